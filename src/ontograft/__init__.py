@@ -1,0 +1,54 @@
+"""Grow an event ontology from text: find the missing types, place them in the tree, name and define them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ontograft.api import demo, expand, load
+    from ontograft.errors import InputError, OntograftError
+    from ontograft.expansion import Assignment, Proposal
+    from ontograft.mention import Mention
+    from ontograft.ontology import EventType, Ontology
+    from ontograft.project import Project
+    from ontograft.stages.registry import register
+
+__all__ = [
+    "Assignment",
+    "EventType",
+    "InputError",
+    "Mention",
+    "OntograftError",
+    "Ontology",
+    "Project",
+    "Proposal",
+    "demo",
+    "expand",
+    "load",
+    "register",
+]
+
+# Resolved on first use, so that `ontograft --help` loads no numerical library.
+_HOMES = {
+    "Assignment": "expansion",
+    "EventType": "ontology",
+    "InputError": "errors",
+    "Mention": "mention",
+    "OntograftError": "errors",
+    "Ontology": "ontology",
+    "Project": "project",
+    "Proposal": "expansion",
+    "demo": "api",
+    "expand": "api",
+    "load": "api",
+    "register": "stages.registry",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ontograft' has no attribute {name!r}")
+    return getattr(import_module(f"ontograft.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

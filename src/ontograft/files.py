@@ -1,0 +1,44 @@
+"""Where ontograft keeps things, and how a file or folder appears whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+PathLike = str | os.PathLike[str]
+
+
+def resource_folder() -> Path:
+    """The home of what is built from public resources, such as the dictionary index. It holds no user's text."""
+    return Path(os.environ.get("ONTOGRAFT_HOME") or user_cache_path("ontograft") / "resources")
+
+
+def text_cache_folder() -> Path:
+    """The home of whatever is derived from users' text."""
+    return Path(os.environ.get("ONTOGRAFT_CACHE") or user_cache_path("ontograft") / "text")
+
+
+@contextmanager
+def whole(target: Path) -> Iterator[Path]:
+    """Yield a free path beside `target`. The file or folder written there becomes `target` if no error occurs."""
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".ontograft-{secrets.token_hex(6)}.part")
+    try:
+        yield draft
+        for file in [draft, *draft.rglob("*")]:
+            if file.is_file():
+                with file.open("rb+") as stream:
+                    os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        else:
+            draft.unlink(missing_ok=True)

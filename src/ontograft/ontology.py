@@ -1,0 +1,118 @@
+"""A tree of event types."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct
+
+from ontograft.errors import InputError, suggest
+
+Status = Literal["proposed", "accepted"]
+
+
+class EventType(Struct, frozen=True, omit_defaults=True):
+    """One type. `parent` is the one under which it is shown, and is None for the root alone."""
+
+    id: str
+    name: str
+    parent: str | None = None
+    other_parents: tuple[str, ...] = ()
+    definition: str | None = None
+    synonyms: tuple[str, ...] = ()
+    deprecated: bool = False
+    synthetic: bool = False
+    new: bool = False
+    status: Status | None = None
+
+
+class Source(Struct, frozen=True):
+    """The file that a tree was read from, kept so that an export in the same format loses nothing."""
+
+    format: str
+    content: bytes
+
+
+class Ontology(Mapping[str, EventType]):
+    """Types by id, in the order given. There is one root, and every other type leads up to it."""
+
+    def __init__(
+        self, types: Iterable[EventType], prefixes: Mapping[str, str] | None = None, source: Source | None = None
+    ) -> None:
+        self.prefixes = dict(prefixes or {})
+        self.source = source
+        self._types: dict[str, EventType] = {}
+        self._children: dict[str | None, list[str]] = {}
+        for type_ in types:
+            if type_.id in self._types:
+                raise InputError(f"Two types have the id {type_.id!r}.", "Give each type its own id.")
+            self._types[type_.id] = type_
+            self._children.setdefault(type_.parent, []).append(type_.id)
+        tops = self._children.get(None, [])
+        if len(tops) != 1:
+            raise InputError(f"The tree has {len(tops)} roots.", "Leave exactly one type without a parent.")
+        self.root = tops[0]
+        if stray := self._types.keys() - set(self.descend()):
+            raise InputError(f"Type {min(stray)!r} does not lead up to the root.", "Give it a parent in the tree.")
+
+    def __getitem__(self, id: str) -> EventType:
+        return self._types[id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._types)
+
+    def __len__(self) -> int:
+        return len(self._types)
+
+    def children(self, id: str) -> list[str]:
+        return self._children.get(id, [])
+
+    def descend(self, top: str | None = None) -> Iterator[str]:
+        """`top` (the root by default) and all below it, each type before its children."""
+        waiting = [self.root if top is None else top]
+        while waiting:
+            id = waiting.pop()
+            yield id
+            waiting.extend(reversed(self.children(id)))
+
+    def path(self, id: str) -> tuple[str, ...]:
+        """The types from below the root down to `id`, itself included. The root's path is empty."""
+        upward = []
+        while (parent := self[id].parent) is not None:
+            upward.append(id)
+            id = parent
+        return tuple(reversed(upward))
+
+    def grown(self, additions: Iterable[EventType], prefixes: Mapping[str, str] | None = None) -> "Ontology":
+        return Ontology([*self.values(), *additions], self.prefixes | dict(prefixes or {}), self.source)
+
+    def find(self, label: str) -> str:
+        """The id of the type that a person means: its id or else its name, whatever the case and separators."""
+        if label in self:
+            return label
+        matches = self._by_name.get(name_key(label), [])
+        matches = [id for id in matches if self[id].name == label] or matches
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise InputError(f"Several types are called {label!r}.", f"Use an id: {', '.join(matches[:5])}.")
+        choices = suggest(label, (type_.name for type_ in self.values()))
+        raise InputError(f"Type {label!r} is not in the ontology.", f"Correct it or add it there. {choices}")
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        ids: dict[str, list[str]] = {}
+        for type_ in self.values():
+            ids.setdefault(name_key(type_.name), []).append(type_.id)
+        return ids
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a name, however it joins them: `Cell_death`, `CellDeath` and `cell-death` have the same two."""
+    return [word for word in re.split(r"[\s_:./\-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", name) if word]
+
+
+def name_key(name: str) -> str:
+    """What two names share when a reader would take them for the same."""
+    return "".join(name_words(name)).casefold()

@@ -1,0 +1,19 @@
+"""Progress bars and notices. Both go to standard error."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+log = logging.getLogger("ontograft")
+
+
+def track(items: Iterable[Item], description: str, total: int | None = None, unit: str = "it") -> Iterator[Item]:
+    """Iterate with a bar, which appears only once the work has proved long."""
+    from tqdm import tqdm
+
+    # A log file gets a line now and then, where a terminal gets a moving bar.
+    pause = 0.3 if sys.stderr.isatty() or "ipykernel" in sys.modules else 15
+    yield from tqdm(items, description, total, unit=f" {unit}", leave=False, delay=pause, mininterval=pause)
