@@ -69,9 +69,10 @@ class Run(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Model:
-    """What typing a mention takes. `cluster_types` has the id of each cluster's type, or None if it was dropped."""
+    """What typing a mention takes: the stages' states, and the ids behind their numbers (None for an empty cluster)."""
 
     states: dict[str, State]
+    known_types: tuple[str, ...]
     cluster_types: tuple[str | None, ...]
 
 

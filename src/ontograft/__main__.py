@@ -1,0 +1,3 @@
+from ontograft.cli import main
+
+main()

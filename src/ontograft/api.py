@@ -1,0 +1,104 @@
+"""The entry points of the Python API."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ontograft import store
+from ontograft.errors import InputError
+from ontograft.expansion import Run
+from ontograft.files import PathLike
+from ontograft.inputs import Inputs, MentionSource, OntologySource, Reading, read_inputs
+from ontograft.ontology import Ontology
+from ontograft.pipeline import Pipeline
+from ontograft.project import Project
+from ontograft.recipes import DEFAULT_RECIPE, configure
+from ontograft.services import Services
+
+EXAMPLE = Path(__file__).parent / "example"
+THIN_EVIDENCE = 3
+
+
+def expand(
+    pile: MentionSource,
+    *,
+    ontology: OntologySource | None = None,
+    labelled: MentionSource | None = None,
+    new_types: int | None = None,
+    all_new: bool = False,
+    method: str = DEFAULT_RECIPE,
+    settings: Mapping[str, object] | None = None,
+    seed: int = 0,
+    prefix: str = "NEW",
+    base_iri: str | None = None,
+    encoder: PathLike | None = None,
+    out: PathLike | None = None,
+    force: bool = False,
+    **reading: Any,
+) -> Project:
+    """Find the types that `ontology` lacks in `pile`, and place, name and define them.
+
+    The arguments are the options of `ontograft expand`; `settings` holds its `--set` pairs. With `out`, the folder is
+    checked before the work and the project saved after it. Further keywords, such as `root` and `skip_bad`, say how
+    to read the input.
+    """
+    if out is not None:
+        store.check_target(Path(out), force)
+    if not 0 <= seed < 2**32:
+        raise InputError(f"The seed {seed} is out of range.", f"Give one from 0 to {2**32 - 1}.")
+    recipe = configure(method, settings or {})
+    inputs = read_inputs(pile, ontology, labelled, Reading(**reading))
+    if new_types is not None and not 1 <= new_types <= len(inputs.pile):
+        raise InputError(
+            f"{new_types} new types were asked for, and the pile has {len(inputs.pile)} mentions.",
+            f"Give --new-types a number from 1 to {len(inputs.pile)}, or leave it out.",
+        )
+    run = Run(recipe, seed, all_new, prefix, _checked_base_iri(prefix, base_iri, inputs.ontology))
+    services = Services(seed, None if encoder is None else str(encoder))
+    for note in [*inputs.notes, *_thin_evidence(inputs)]:
+        services.note(note)
+    project = Project(Pipeline(run, services).grow(inputs.ontology, inputs.labelled, inputs.pile, new_types), services)
+    if out is not None:
+        project.save(out, force)
+    return project
+
+
+def demo(out: PathLike | None = None, force: bool = False) -> Project:
+    """Run `expand` on the bundled example: model-written local news, and a tree that lacks some of its events."""
+    tree, labelled = EXAMPLE / "ontology.tsv", EXAMPLE / "labelled.jsonl"
+    return expand(EXAMPLE / "pile.jsonl", ontology=tree, labelled=labelled, out=out, force=force)
+
+
+def load(folder: PathLike, *, encoder: PathLike | None = None) -> Project:
+    """Open a project folder. `encoder` says where its encoder is, if that came from a folder."""
+    expansion = store.load(Path(folder))
+    run = expansion.run
+    return Project(expansion, Services(run.seed, None if encoder is None else str(encoder), dict(run.models)))
+
+
+def _checked_base_iri(prefix: str, base_iri: str | None, ontology: Ontology) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", prefix):
+        raise InputError(f"{prefix!r} cannot start an id.", "Give --prefix letters and digits, a letter first.")
+    declared = ontology.prefixes.get(prefix)
+    base_iri = base_iri or declared or f"https://example.org/ontograft/{prefix}_"
+    if not re.fullmatch(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]+', base_iri):
+        raise InputError(f"{base_iri!r} is not an IRI.", "Give --base-iri one such as https://example.org/events/.")
+    if declared and declared != base_iri:
+        raise InputError(f"In the tree, {prefix}: stands for {declared}.", "Choose another --prefix.")
+    return base_iri
+
+
+def _thin_evidence(inputs: Inputs) -> list[str]:
+    tree = inputs.ontology
+    counts = Counter(mention.type for mention in inputs.labelled)
+    leaves = [id for id in tree if id != tree.root and not tree.children(id) and not tree[id].deprecated]
+    thin = sorted(tree[id].name for id in leaves if counts[id] < THIN_EVIDENCE)
+    if not thin:
+        return []
+    listed = ", ".join(thin[:5]) + (", …" if len(thin) > 5 else "")
+    return [
+        f"Thin evidence for {len(thin)} of the tree's {len(leaves)} leaves ({listed}): with under {THIN_EVIDENCE} "
+        "labelled mentions, a type is known mostly by its name and definition."
+    ]

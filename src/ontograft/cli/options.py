@@ -1,0 +1,33 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ontograft.errors import InputError
+
+ProjectFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A project folder.")]
+MentionFile = Annotated[Path, typer.Argument(metavar="FILE", help="Mentions.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the project that is in the output folder.")]
+Encoder = Annotated[
+    str | None, typer.Option(metavar="NAME_OR_FOLDER", help="An ONNX sentence encoder, on the hub or in a folder.")
+]
+SkipBad = Annotated[bool, typer.Option("--skip-bad", help="Leave bad records out, and report them.")]
+Root = Annotated[str | None, typer.Option(metavar="ID", help="Use only this branch of the tree.")]
+MentionFormat = Annotated[
+    str | None, typer.Option("--from", metavar="FORMAT", help="The input's format, where it is ambiguous.")
+]
+OntologyFormat = Annotated[str | None, typer.Option(metavar="FORMAT", help="The tree's format, where it is ambiguous.")]
+Columns = Annotated[
+    list[str] | None, typer.Option("--column", metavar="FIELD=NAME", help="The column or key that holds a field.")
+]
+Language = Annotated[str | None, typer.Option(metavar="CODE", help="The language of the tree's labels to use.")]
+
+
+def pairs(option: str, given: list[str] | None) -> dict[str, str]:
+    """The values of a repeatable KEY=VALUE option."""
+    for pair in given or []:
+        if "=" not in pair:
+            raise InputError(f"{option} {pair} has no value.", f"Write it as {option} KEY=VALUE.")
+    return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in given or [])}

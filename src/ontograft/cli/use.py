@@ -1,0 +1,48 @@
+"""The commands that run a project's model on further mentions."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import ontograft
+from ontograft.cli import options
+
+
+def assign(
+    folder: options.ProjectFolder,
+    file: options.MentionFile,
+    nearest: Annotated[bool, typer.Option("--nearest", help="Where no type fits, give the nearest.")] = False,
+    encoder: options.Encoder = None,
+    format: options.MentionFormat = None,
+    columns: options.Columns = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Type unseen mentions: one JSON line each, in input order."""
+    import msgspec
+
+    answers = ontograft.load(folder, encoder=encoder).assign(
+        file, nearest=nearest, format=format, columns=options.pairs("--column", columns), skip_bad=skip_bad
+    )
+    sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(answers))
+
+
+def evaluate(
+    folder: options.ProjectFolder,
+    file: options.MentionFile,
+    gold: Annotated[Path | None, typer.Option(metavar="FILE", help="A benchmark's gold.json.")] = None,
+    encoder: options.Encoder = None,
+    format: options.MentionFormat = None,
+    columns: options.Columns = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Score a project on labelled mentions, whose types may lie outside the tree."""
+    scores = ontograft.load(folder, encoder=encoder).evaluate(
+        file, gold, format=format, columns=options.pairs("--column", columns), skip_bad=skip_bad
+    )
+    print(json.dumps(scores, indent=2))
+
+
+COMMANDS = (assign, evaluate)

@@ -1,0 +1,1 @@
+"""Pretrained encoders: finding their files, and running them on text."""

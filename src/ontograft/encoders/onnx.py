@@ -1,0 +1,77 @@
+"""A sentence encoder on onnxruntime."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+import onnxruntime
+from joblib import cpu_count
+from tokenizers import Tokenizer
+
+from ontograft.arrays import Floats, unit
+from ontograft.encoders.hub import model_file
+from ontograft.encoders.windows import Window, windows
+from ontograft.mention import Mention
+from ontograft.progress import track
+
+WINDOW = 128
+GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+
+Item = TypeVar("Item")
+
+
+class Encoder:
+    """Runs one text at a time, on a thread for each core.
+
+    An int8 model scales its activations over all that it is given, so in a batch a text's vector would depend on
+    the other texts.
+    """
+
+    def __init__(self, model: str, download: bool = True) -> None:
+        graph = model_file(model, *GRAPHS, download=download).read_bytes()
+        self.fingerprint = hashlib.sha256(graph).hexdigest()[:16]
+        self.tokenizer = Tokenizer.from_file(str(model_file(model, "tokenizer.json", download=download)))
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        self.width = self._states(self.tokenizer.encode("a").ids).shape[1]
+
+    def embed(self, texts: Sequence[str], description: str = "Encoding words") -> Floats:
+        """A unit vector for each text."""
+        vectors = np.empty((len(texts), self.width), np.float32)
+
+        def fill(row: int) -> None:
+            vectors[row] = self._states(self.tokenizer.encode(texts[row]).ids[:WINDOW]).mean(axis=0)
+
+        _in_parallel(fill, range(len(texts)), description)
+        return unit(vectors)
+
+    def triggers(self, mentions: Sequence[Mention]) -> Floats:
+        """For each mention, the mean state of its trigger's pieces, as a unit vector."""
+        vectors = np.empty((len(mentions), self.width), np.float32)
+
+        def fill(window: Window) -> None:
+            states = self._states(window.ids)
+            for row, first, end in window.triggers:
+                vectors[row] = states[first:end].mean(axis=0)
+
+        _in_parallel(fill, windows(self.tokenizer, mentions, WINDOW), "Encoding sentences")
+        return unit(vectors)
+
+    def _states(self, ids: list[int]) -> Floats:
+        pieces = np.array([ids], np.int64)
+        feed = {"input_ids": pieces, "attention_mask": np.ones_like(pieces), "token_type_ids": np.zeros_like(pieces)}
+        states: Floats = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        return states
+
+
+def _in_parallel(work: Callable[[Item], None], items: Iterable[Item], description: str) -> None:
+    waiting = list(items)
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        for _ in track(pool.map(work, waiting), description, len(waiting), "texts"):
+            pass

@@ -1,0 +1,134 @@
+"""Scores assignments against gold labels. This is the only module that sees the labels of new types."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+import msgspec
+import numpy as np
+
+from ontograft import metrics
+from ontograft.arrays import Floats
+from ontograft.errors import InputError
+from ontograft.files import PathLike
+from ontograft.ontology import Ontology
+
+# The papers' reference for a type directly under the root starts with this word, whatever the tree calls its root.
+ROOT_IN_REFERENCES = "event_type"
+
+
+class Gold(msgspec.Struct, frozen=True):
+    """A benchmark's `gold.json`: each mention's type, and each new type's ancestors from below the root."""
+
+    types: dict[str, str]
+    new: dict[str, list[str]]
+
+
+def read_gold(path: PathLike) -> Gold:
+    try:
+        return msgspec.json.decode(Path(path).read_text(encoding="utf-8-sig"), type=Gold)
+    except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
+        remedy = 'Give a JSON file of the form {"types": {mention id: type}, "new": {type: [ancestors]}}.'
+        raise InputError(f"The gold file cannot be read ({error}).", remedy, str(path)) from error
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """How the mentions of new gold types fell into proposals."""
+
+    ontology: Ontology
+    clusters: list[str]
+    types: list[str]
+    table: Floats
+
+    @classmethod
+    def of(cls, ontology: Ontology, pairs: Sequence[tuple[str | None, str]], types: list[str]) -> "Overlap":
+        wanted = set(types)
+        kept = [(found, gold) for found, gold in pairs if gold in wanted and found and ontology[found].new]
+        clusters = sorted({found for found, _ in kept})
+        return cls(ontology, clusters, types, metrics.contingency(kept, clusters, types))
+
+    def paths(self) -> list[list[str]]:
+        """Each cluster's ancestors in the given tree."""
+        return [[id for id in self.ontology.path(cluster) if not self.ontology[id].new] for cluster in self.clusters]
+
+    def names(self, gold_paths: Mapping[str, Sequence[str]]) -> list[tuple[list[str], list[str]]]:
+        """For each matched pair: the cluster's path and name, and the reference's."""
+        paths, pairs = self.paths(), []
+        for row, column in metrics.best_matching(self.table):
+            found = [self.ontology[id].name for id in (*paths[row], self.clusters[row])]
+            above = [self.ontology[id].name if id in self.ontology else id for id in gold_paths[self.types[column]]]
+            pairs.append((found, [*(above or [ROOT_IN_REFERENCES]), self.types[column]]))
+        return pairs
+
+
+def score(
+    ontology: Ontology,
+    pairs: Sequence[tuple[str | None, str]],
+    gold_paths: Mapping[str, Sequence[str]] | None = None,
+    all_new: bool = False,
+) -> dict[str, float]:
+    """Percentages and counts for (assigned type, gold type) pairs, with the grown tree as `ontology`.
+
+    A gold type is new unless it is the id of a given type. With `all_new`, mentions of given types are not scored.
+    """
+    is_new = {gold: gold not in ontology or ontology[gold].new for _, gold in pairs}
+    of_new = [(found, gold) for found, gold in pairs if is_new[gold]]
+    of_known = [] if all_new else [(found, gold) for found, gold in pairs if not is_new[gold]]
+    if not of_new and not of_known:
+        raise InputError("No mention of a new type is there to score.", "Give mentions of types outside the tree.")
+    if gold_paths and (unlisted := {gold for _, gold in of_new} - gold_paths.keys()):
+        remedy = 'List it under "new" in the gold file, or evaluate against the tree that the file was made for.'
+        raise InputError(f"The gold type {min(unlisted)!r} is neither in the tree nor among the new types.", remedy)
+    types = list(gold_paths) if gold_paths else sorted({gold for _, gold in of_new})
+    overlap = Overlap.of(ontology, of_new, types)
+
+    shares: dict[str, float] = {}
+    if of_known:
+        shares["known_accuracy"] = fmean(found == gold for found, gold in of_known)
+    if of_new:
+        clustering = _clustering(overlap, of_new)
+        if of_known:
+            shares["new_accuracy"] = clustering["accuracy"]
+            shares["h_score"] = metrics.harmonic(shares["known_accuracy"], shares["new_accuracy"])
+        shares |= clustering
+        shares |= _naming_and_placing(overlap, gold_paths)
+
+    scored = [*of_known, *of_new]
+    return {key: round(100 * float(share), 2) for key, share in shares.items()} | {
+        "mentions": len(scored),
+        "untyped": sum(found is None for found, _ in scored),
+        "new_types": len({found for found, _ in scored if found and ontology[found].new}),
+        "true_new_types": len(types),
+    }
+
+
+def _naming_and_placing(overlap: Overlap, gold_paths: Mapping[str, Sequence[str]] | None) -> dict[str, float]:
+    matched = metrics.best_matching(overlap.table)
+    stems = [metrics.shares_stem(overlap.ontology[overlap.clusters[r]].name, overlap.types[c]) for r, c in matched]
+    shares = {"name_shares_stem": fmean(stems or [0])}
+    if gold_paths:
+        true_paths = list(gold_paths.values())
+        shares["taxo_p"], shares["taxo_r"], shares["taxo_f1"] = metrics.taxo(overlap.table, overlap.paths(), true_paths)
+        shares["taxo_f1_best_constant"] = metrics.best_constant(overlap.table, true_paths)
+        shares["rouge_l"] = fmean([metrics.rouge_l(*pair) for pair in overlap.names(gold_paths)] or [0])
+    return shares
+
+
+def _clustering(overlap: Overlap, of_new: Sequence[tuple[str | None, str]]) -> dict[str, float]:
+    """Scores in which a mention that got no new type counts as wrong.
+
+    It earns nothing in BCubed. ARI and NMI have no score for one mention, so they are scaled by the share placed.
+    """
+    placed = overlap.table.sum() / len(of_new)
+    if not placed:
+        return dict.fromkeys(("ari", "nmi", "accuracy", "bcubed"), 0.0)
+    sizes = Counter(gold for _, gold in of_new)
+    return {
+        "ari": metrics.ari(overlap.table) * placed,
+        "nmi": metrics.nmi(overlap.table) * placed,
+        "accuracy": metrics.matched_mentions(overlap.table) / len(of_new),
+        "bcubed": metrics.bcubed(overlap.table, np.array([sizes[type_] for type_ in overlap.types], float)),
+    }

@@ -1,0 +1,1 @@
+"""Renders an expansion for people."""

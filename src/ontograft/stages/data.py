@@ -1,0 +1,137 @@
+"""What the stages hand to each other."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from ontograft.arrays import Bools, Floats, Ints, group_means, group_sums, unit
+from ontograft.mention import Mention
+from ontograft.ontology import EventType, Ontology, name_words
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Mentions, with a row of `vectors` for each."""
+
+    mentions: Sequence[Mention]
+    vectors: Floats
+
+    def __len__(self) -> int:
+        return len(self.mentions)
+
+    def take(self, rows: Ints) -> "Batch":
+        return Batch([self.mentions[row] for row in rows], self.vectors[rows])
+
+    @staticmethod
+    def join(batches: Sequence["Batch"]) -> "Batch":
+        mentions = [mention for batch in batches for mention in batch.mentions]
+        return Batch(mentions, np.concatenate([batch.vectors for batch in batches]))
+
+    def central_rows(self) -> Ints:
+        """Row numbers, from the most typical mention to the least."""
+        return np.argsort(-(unit(self.vectors) @ self.vectors.mean(axis=0)), kind="stable")
+
+    def trigger_counts(self) -> list[tuple[str, int]]:
+        """The triggers in lower case, the commonest first."""
+        return Counter(map(plain_trigger, self.mentions)).most_common()
+
+
+def plain_trigger(mention: Mention) -> str:
+    return " ".join(mention.trigger.lower().split())
+
+
+@dataclass(frozen=True)
+class Known:
+    """The given tree and its labelled mentions. `embed` puts any mention into the space of their vectors."""
+
+    ontology: Ontology
+    examples: Batch
+    embed: Callable[[Sequence[Mention]], Floats]
+
+    @cached_property
+    def types(self) -> list[str]:
+        """The ids that type numbers refer to."""
+        return list(self.ontology)
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Each example's type number."""
+        numbers = {id: number for number, id in enumerate(self.types)}
+        return np.array([numbers[mention.type or ""] for mention in self.examples.mentions], np.int64)
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many examples each type has."""
+        return np.bincount(self.labels, minlength=len(self.types))
+
+    @cached_property
+    def usable(self) -> Bools:
+        """Which types can be a mention's type or a sibling: all but the root and the deprecated."""
+        return np.array([type_.parent is not None and not type_.deprecated for type_ in self.ontology.values()])
+
+    @cached_property
+    def described(self) -> Floats:
+        """For each type, the vector of its name read as a trigger, with its definition as context."""
+        return self.embed([_as_mention(type_) for type_ in self.ontology.values()])
+
+    @cached_property
+    def centres(self) -> Floats:
+        """A unit vector for each type, in which its name and definition count as one more example."""
+        return unit(group_sums(unit(self.examples.vectors), self.labels, len(self.types)) + unit(self.described))
+
+    @cached_property
+    def means(self) -> Floats:
+        """The mean vector of each type's own examples, and zeros where it has none."""
+        return group_means(self.examples.vectors, self.labels, len(self.types))
+
+
+def _as_mention(type_: EventType) -> Mention:
+    words = " ".join(name_words(type_.name)).lower() or type_.id
+    return Mention(f"type:{type_.id}", f"{words}: {type_.definition}" if type_.definition else words, 0, len(words))
+
+
+@dataclass(frozen=True)
+class Sorting:
+    """For each mention: its likeliest known type's number, a score from 0 to 1, and whether it is of that type."""
+
+    types: Ints
+    scores: Floats
+    is_known: Bools
+
+
+@dataclass(frozen=True)
+class Membership:
+    """For each mention: a score from 0 to 1 for every cluster, and whether it fits the best one.
+
+    `fits` is None where every mention does. A method that trains may hand on better `vectors`.
+    """
+
+    scores: Floats
+    fits: Bools | None = None
+    vectors: Floats | None = None
+
+
+class Placement(Struct, frozen=True):
+    """A cluster's parent in the given tree, with a confidence from 0 to 1 and other likely parents.
+
+    Clusters with the same `branch` number get one new parent under `parent`. The pipeline hands that new parent to the
+    later stages as one more cluster, whose `children` are the positions of its parts.
+    """
+
+    parent: str
+    confidence: float
+    alternatives: tuple[tuple[str, float], ...] = ()
+    branch: int | None = None
+    children: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Naming:
+    """`weak` marks a name that says little, such as one made from triggers like "is" and "it"."""
+
+    name: str
+    weak: bool = False

@@ -1,0 +1,14 @@
+"""Stage 4: a parent for each cluster."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from ontograft.arrays import State
+from ontograft.services import Services
+from ontograft.stages.data import Batch, Known, Placement
+
+
+class Placer(Protocol):
+    def fit(self, known: Known, services: Services) -> State: ...
+
+    def apply(self, state: State, known: Known, clusters: Sequence[Batch], services: Services) -> list[Placement]: ...

@@ -1,0 +1,17 @@
+"""Stage 1: a vector for each mention."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from ontograft.arrays import Floats, State
+from ontograft.mention import Mention
+from ontograft.ontology import Ontology
+from ontograft.services import Services
+
+
+class Representer(Protocol):
+    def fit(self, ontology: Ontology, mentions: Sequence[Mention], services: Services) -> tuple[State, Floats]:
+        """Learn from the labelled mentions and the pile together, and return their vectors too."""
+
+    def apply(self, state: State, mentions: Sequence[Mention], services: Services) -> Floats:
+        """Vectors in the same space. A mention's vector does not depend on the other mentions."""

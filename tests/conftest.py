@@ -1,0 +1,78 @@
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+import ontograft
+from ontograft.api import EXAMPLE
+from ontograft.cli import main
+from ontograft.services import Services
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_text_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ONTOGRAFT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real corpora beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real corpora are not beside the checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def services():
+    return Services()
+
+
+@pytest.fixture(scope="session")
+def example():
+    """The bundled example: its folder, and its mentions as records."""
+
+    class Example:
+        folder = EXAMPLE
+        tree = EXAMPLE / "ontology.tsv"
+        gold = json.loads((EXAMPLE / "gold.json").read_text("utf-8"))
+        pile, labelled = (
+            [json.loads(line) for line in (EXAMPLE / name).read_text("utf-8").splitlines()]
+            for name in ("pile.jsonl", "labelled.jsonl")
+        )
+
+    return Example
+
+
+@pytest.fixture(scope="session")
+def project():
+    return ontograft.demo()
+
+
+@pytest.fixture(scope="session")
+def saved(project, tmp_path_factory):
+    """The demo's project folder. Copy it before changing it."""
+    folder = tmp_path_factory.mktemp("saved") / "project"
+    project.save(folder)
+    return folder
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command line in this process."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        return Result(stopped.value.code, *capsys.readouterr())
+
+    return run
