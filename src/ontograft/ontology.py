@@ -1,15 +1,20 @@
 """A tree of event types."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
+from urllib.parse import unquote
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from ontograft.errors import InputError, suggest
 
 Status = Literal["proposed", "accepted"]
+
+# Where ids live, in formats that need IRIs, when the user named no other place.
+DEFAULT_BASE = "https://example.org/ontograft/"
 
 
 class EventType(Struct, frozen=True, omit_defaults=True):
@@ -25,6 +30,13 @@ class EventType(Struct, frozen=True, omit_defaults=True):
     synthetic: bool = False
     new: bool = False
     status: Status | None = None
+    replaced_by: str | None = None
+    # Columns or keys of the input that ontograft has no use for, kept for the export.
+    extras: tuple[tuple[str, Any], ...] = ()
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return self.other_parents if self.parent is None else (self.parent, *self.other_parents)
 
 
 class Source(Struct, frozen=True):
@@ -32,6 +44,7 @@ class Source(Struct, frozen=True):
 
     format: str
     content: bytes
+    fingerprint: str = ""
 
 
 class Ontology(Mapping[str, EventType]):
@@ -87,30 +100,63 @@ class Ontology(Mapping[str, EventType]):
     def grown(self, additions: Iterable[EventType], prefixes: Mapping[str, str] | None = None) -> "Ontology":
         return Ontology([*self.values(), *additions], self.prefixes | dict(prefixes or {}), self.source)
 
+    def fingerprint(self) -> str:
+        """Changes when a type that was given changes. New types do not count."""
+        return hashlib.sha256(json.encode([type_ for type_ in self.values() if not type_.new])).hexdigest()
+
+    def last_number(self, prefix: str, base_iri: str) -> int:
+        """The highest number in use under a prefix, as a CURIE or an IRI, in this tree or elsewhere in its file."""
+        numbered = re.compile(rf"(?<!\w)(?:{re.escape(prefix)}:|{re.escape(base_iri)})(\d{{1,15}})\b".encode())
+        places = ["\n".join(self).encode(), self.source.content if self.source else b""]
+        return max((int(number) for place in places for number in numbered.findall(place)), default=0)
+
     def find(self, label: str) -> str:
-        """The id of the type that a person means: its id or else its name, whatever the case and separators."""
-        if label in self:
-            return label
-        matches = self._by_name.get(name_key(label), [])
+        """The id of the type that a person means: its id, name, CURIE or path, whatever the case and separators."""
+        prefix, _, local = label.partition(":")
+        for id in (label, self.prefixes.get(prefix, f"{DEFAULT_BASE}{prefix}_") + local):
+            if id in self:
+                return id
+        key = name_key(label)
+        matches = self._by_name.get(key) or self._by_alias.get(key, [])
         matches = [id for id in matches if self[id].name == label] or matches
+        matches = [id for id in matches if not self[id].deprecated] or matches
         if len(matches) == 1:
             return matches[0]
         if matches:
             raise InputError(f"Several types are called {label!r}.", f"Use an id: {', '.join(matches[:5])}.")
-        choices = suggest(label, (type_.name for type_ in self.values()))
+        choices = suggest(label, (type_.name for type_ in self.values() if not type_.synthetic))
         raise InputError(f"Type {label!r} is not in the ontology.", f"Correct it or add it there. {choices}")
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         ids: dict[str, list[str]] = {}
         for type_ in self.values():
-            ids.setdefault(name_key(type_.name), []).append(type_.id)
+            if not type_.synthetic:
+                ids.setdefault(name_key(type_.name), []).append(type_.id)
         return ids
+
+    @cached_property
+    def _by_alias(self) -> dict[str, list[str]]:
+        """Types by their id, by its last part, and by their path with and without the root."""
+        ids: dict[str, list[str]] = {}
+        paths: dict[str | None, str] = {}
+        top = name_key(self[self.root].name)
+        for id in self.descend():
+            parent = self[id].parent
+            path = paths[id] = "" if parent is None else paths[parent] + name_key(self[id].name)
+            for key in {name_key(id), name_key(local_name(id)), path, top + path} - {""}:
+                ids.setdefault(key, []).append(id)
+        return ids
+
+
+def local_name(id: str) -> str:
+    """The last part of an IRI. Any other id stays as it is."""
+    return unquote(re.split("[#/]", id.rstrip("#/"))[-1]) if "://" in id else id
 
 
 def name_words(name: str) -> list[str]:
     """The words of a name, however it joins them: `Cell_death`, `CellDeath` and `cell-death` have the same two."""
-    return [word for word in re.split(r"[\s_:./\-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", name) if word]
+    return [word for word in re.split(r"[\s_:./>\-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", name) if word]
 
 
 def name_key(name: str) -> str:

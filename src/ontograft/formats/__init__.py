@@ -1,0 +1,77 @@
+"""The files that ontograft reads and writes. A format's library is imported only when that format is used."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from ontograft.errors import InputError, OntograftError
+from ontograft.files import PathLike, whole
+from ontograft.progress import log
+
+if TYPE_CHECKING:
+    from ontograft.mention import Mention
+    from ontograft.ontology import Ontology
+
+# Each format's module has `write(export, stream)`.
+TREE_WRITERS = {
+    "json": "trees.json_tree",
+    "tsv": "trees.table_writer",
+    "csv": "trees.table_writer",
+}
+MENTION_WRITERS = {
+    "jsonl": "mentions.plain",
+}
+WRITERS = TREE_WRITERS | MENTION_WRITERS
+
+
+def check_format(format: str, choices: Iterable[str]) -> str:
+    """A format's name as ontograft spells it."""
+    name = format.strip().lower().removeprefix(".").replace("_", "-")
+    if name not in choices:
+        raise InputError(f"There is no format {format!r} here.", f"Choose from: {', '.join(choices)}.")
+    return name
+
+
+def export(
+    format: str,
+    ontology: "Ontology | None",
+    mentions: "Iterable[tuple[Mention, float | None]]",
+    out: PathLike | BinaryIO,
+    *,
+    additions: bool = False,
+) -> None:
+    """Write the tree or the scored mentions, as the format decides. `additions` keeps to the new types."""
+    from ontograft.formats.writing import Export
+
+    format = check_format(format, WRITERS)
+    if additions and ontology is not None:
+        new = {type_.id for type_ in ontology.values() if type_.new}
+        mentions = (scored for scored in mentions if scored[0].type in new)
+    job = Export(format, ontology, mentions, additions)
+    write = import_module(f"{__name__}.{WRITERS[format]}").write
+    with _destination(out) as stream:
+        write(job, stream)
+    for sentence in job.sentences():
+        log.warning(sentence)
+
+
+@contextmanager
+def _destination(out: PathLike | BinaryIO) -> Iterator[BinaryIO]:
+    if not isinstance(out, str | os.PathLike):
+        yield out
+        return
+    path = Path(out)
+    try:
+        # A device or a pipe is written in place, since replacing it would destroy it.
+        with (
+            nullcontext(path) if path.exists() and not path.is_file() else whole(path) as draft,
+            draft.open("wb") as stream,
+        ):
+            yield stream
+    except OSError as error:
+        mistake = isinstance(error, PermissionError | IsADirectoryError | NotADirectoryError | FileExistsError)
+        failure = InputError if mistake else OntograftError
+        raise failure(f"The file cannot be written: {error.strerror}.", "Choose another place.", str(path)) from None

@@ -1,0 +1,70 @@
+"""ontograft's own mentions: a record or a row for each."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO
+
+import msgspec
+
+from ontograft.errors import InputError
+from ontograft.formats.fields import Fields, Record, as_number, as_text, is_missing, listed
+from ontograft.formats.mentions.offsets import Passage, Span
+from ontograft.formats.reading import Context
+from ontograft.formats.tables import Table, View, find_table
+from ontograft.formats.writing import Export
+
+FIELDS = Fields(
+    id="mention_id uid identifier",
+    text="sentence sentence_text context passage content body",
+    start="trigger_start start_offset start_char char_start start_index span_start begin",
+    end="trigger_end end_offset end_char char_end end_index span_end stop",
+    trigger="trigger_word trigger_words trigger_text anchor span_text word",
+    type="event_type label type_id event_label class category",
+    document="document_id doc_id doc",
+    offset="",
+)
+
+
+def find(candidates: list[View], context: Context) -> Table | None:
+    def test(header: Sequence[str]) -> int:
+        found = FIELDS.among(header, context)
+        return len(found) if "text" in found else 0
+
+    return find_table(candidates, test)
+
+
+def passages(record: Record, context: Context) -> Iterator[Passage]:
+    found = FIELDS.among(record, context)
+    if "text" not in found:
+        cause = f"The text is missing. Expected the keys text, start and end; found {listed(record)}."
+        raise InputError(cause, "Add the text, or say where it is with --column text=NAME.")
+    value = {field: record[key] for field, key in found.items()}.get
+    text = value("text")
+    if not isinstance(text, str):
+        text = as_text(text, "text") or ""
+    document = as_text(value("document"), "document")
+    if not found.keys() & {"start", "end", "trigger"}:
+        yield Passage(text, None, document)
+        return
+    words = as_text(value("trigger"), "trigger")
+    start, end = as_number(value("start"), "start"), as_number(value("end"), "end")
+    if words and start is not None and end is None:
+        end = start + len(words)
+    span = Span(start, end, words, as_text(value("type"), "type"), as_text(value("id"), "id"))
+    offset = None if is_missing(document) else as_number(value("offset"), "offset")
+    yield Passage(text, [span], document, offset, unique_ids=True)
+
+
+def records(export: Export) -> Iterator[dict[str, Any]]:
+    for mention, score in export.mentions:
+        record: dict[str, Any] = msgspec.to_builtins(mention)
+        if score is not None:
+            record |= {"type": mention.type, "score": float(score)}
+        if (name := export.type_name(mention.type)) != mention.type:
+            record["type_name"] = name
+        yield record
+
+
+def write(export: Export, stream: BinaryIO) -> None:
+    encode = msgspec.json.Encoder().encode
+    for record in records(export):
+        stream.write(encode(record) + b"\n")

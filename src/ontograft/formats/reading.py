@@ -1,0 +1,89 @@
+"""The options of a reading, and what it has to tell the user."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ontograft.errors import InputError
+
+# A long list of repairs hides the rest of a run's output.
+_MOST_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read. `columns` maps one of ontograft's fields to the name that the file has for it."""
+
+    root: str | None = None
+    skip_bad: bool = False
+    format: str | None = None
+    ontology_format: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    language: str | None = None
+
+
+class Remarks:
+    """Notices that may recur, each kept once with a count and its first case."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._first: dict[str, str] = {}
+
+    def note(self, sentence: str, case: str = "") -> None:
+        self._counts[sentence] += 1
+        self._first.setdefault(sentence, case)
+
+    def sentences(self) -> Iterator[str]:
+        for sentence, count in self._counts.items():
+            if not (case := self._first[sentence]):
+                yield sentence
+            else:
+                cases = case if count == 1 else f"{count:,} cases, the first: {case}"
+                yield f"{sentence.removesuffix('.')} ({cases})."
+
+
+class Context(Remarks):
+    """What the readers of one job share."""
+
+    def __init__(self, reading: Reading) -> None:
+        super().__init__()
+        self.reading = reading
+        self.mapped_fields: set[str] = set()
+        self.left_out = 0
+        self._reasons: list[str] = []
+
+    def bad(self, error: InputError, where: str = "") -> None:
+        """Stop at a bad record, or leave it out if the user asked for that."""
+        error = InputError(error.cause, error.remedy, error.where or where)
+        if not self.reading.skip_bad:
+            raise error from None
+        self.left_out += 1
+        if len(self._reasons) < _MOST_NAMED:
+            self._reasons.append(f"Left out {error.where}: {error.cause}")
+
+    def sentences(self) -> Iterator[str]:
+        if self.left_out:
+            yield f"Skipped {self.left_out:,} bad record{'s' * (self.left_out > 1)}."
+        yield from self._reasons
+        yield from super().sentences()
+
+
+@contextmanager
+def job(reading: Reading, notes: list[str]) -> Iterator[Context]:
+    """A context whose notices join `notes` at the end."""
+    context = Context(reading)
+    yield context
+    for name in sorted(reading.columns.keys() - context.mapped_fields):
+        cause = f"--column {name}={reading.columns[name]} matches nothing in the input."
+        raise InputError(cause, "Put ontograft's field first and the file's column second, as in text=Sentence.")
+    notes.extend(context.sentences())
+
+
+@contextmanager
+def at(where: str) -> Iterator[None]:
+    """Give a place to the errors that have none."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.cause, error.remedy, error.where or where) from None

@@ -1,0 +1,83 @@
+"""Tables as records: finding the header, whatever holds the rows."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import islice
+from typing import Any
+
+from ontograft.errors import InputError
+from ontograft.formats.fields import Record, is_missing, listed, plain_key
+from ontograft.formats.file import File
+from ontograft.formats.reading import Context
+
+Row = tuple[str, Sequence[Any]]
+# One way to see a file as rows: a separator of a text file, or a sheet of a workbook.
+View = Callable[[], Iterator[Row]]
+# How many of a row's cells name a field, or 0 if the row lacks one that is needed.
+HeaderTest = Callable[[Sequence[str]], int]
+
+TABLES = {"csv": "delimited", "tsv": "delimited", "xlsx": "xlsx", "parquet": "parquet"}
+_TITLE_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Table:
+    view: View
+    position: int
+    where: str
+    header: list[str]
+
+    def records(self, context: Context) -> Iterator[tuple[str, Record]]:
+        named = [plain_key(name) for name in self.header if name]
+        if len(set(named)) < len(named):
+            repeated = next(name for name in self.header if named.count(plain_key(name)) > 1)
+            raise InputError(f"Two columns are called {repeated!r}.", "Rename or remove one.", self.where)
+        columns = [(index, name) for index, name in enumerate(self.header) if name]
+        width = len(self.header)
+        for where, cells in islice(_filled(self.view()), self.position + 1, None):
+            if len(cells) > width and not all(map(is_missing, cells[width:])):
+                cause = f"The row has {len(cells)} cells, but the header has {width}."
+                context.bad(InputError(cause, "Put double quotes around a cell that holds the separator.", where))
+            elif any(cell != name for cell, name in zip(cells, self.header, strict=False)) or len(cells) < width:
+                yield where, {name: cells[index] if index < len(cells) else None for index, name in columns}
+
+
+def views(file: File, format: str) -> list[View]:
+    found: list[View] = import_module(f"ontograft.formats.{TABLES[format]}").views(file)
+    return found
+
+
+def find_table(candidates: Iterable[View], test: HeaderTest) -> Table | None:
+    """The view and the row that look most like a header. Rows above it are a title."""
+    best, most = None, 0
+    for view in candidates:
+        for position, (where, header) in enumerate(_opening(view)):
+            if (score := test(header)) > most:
+                best, most = Table(view, position, where, header), score
+            if score > 1:
+                break
+    return best
+
+
+def no_header(candidates: Iterable[View], file: File, expected: str) -> InputError:
+    firsts = [row for view in candidates for row in islice(_opening(view), 1)]
+    where, header = max(firsts, key=lambda row: len(row[1]), default=(file.name, []))
+    remedy = "Add a header, rename the columns, or map them with --column FIELD=NAME."
+    return InputError(f"No header row has {expected}. The first row has: {listed(header)}.", remedy, where)
+
+
+def _filled(rows: Iterator[Row]) -> Iterator[Row]:
+    return (row for row in rows if not all(map(is_missing, row[1])))
+
+
+def _opening(view: View) -> Iterator[tuple[str, list[str]]]:
+    try:
+        for where, cells in islice(_filled(view()), _TITLE_ROWS):
+            yield where, ["" if cell is None else str(cell).strip() for cell in cells]
+    except Unsplittable:
+        return
+
+
+class Unsplittable(InputError):
+    """A row that makes no sense with this separator, which may just be the wrong one."""

@@ -1,0 +1,64 @@
+"""What the writers are given."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from ontograft.formats.reading import Remarks
+from ontograft.mention import Mention
+from ontograft.ontology import EventType, Ontology
+
+Scored = Iterable[tuple[Mention, float | None]]
+
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class Export(Remarks):
+    """One export: its content, and what it had to change."""
+
+    def __init__(self, format: str, ontology: Ontology | None, mentions: Scored, additions: bool) -> None:
+        super().__init__()
+        self.format = format
+        self.mentions = mentions
+        self.additions = additions
+        self._ontology = ontology
+
+    @property
+    def ontology(self) -> Ontology:
+        assert self._ontology is not None, "only mentions are written without a tree"
+        return self._ontology
+
+    @cached_property
+    def new_types(self) -> list[EventType]:
+        return [type_ for type_ in self.ontology.values() if type_.new]
+
+    @cached_property
+    def types(self) -> list[EventType]:
+        """The types to write. A root that ontograft added is not one of them."""
+        return self.new_types if self.additions else [t for t in self.ontology.values() if not t.synthetic]
+
+    def parents(self, type_: EventType) -> list[str]:
+        return [id for id in type_.parents if not self.ontology[id].synthetic]
+
+    def type_name(self, id: str | None) -> str | None:
+        return self._ontology[id].name if id and self._ontology and id in self._ontology else id
+
+    def original(self, format: str) -> bytes | None:
+        """The input file, if it has this format and the new types are all that it lacks."""
+        source = self.ontology.source
+        if self.additions or source is None or source.format != format:
+            return None
+        if source.fingerprint != self.ontology.fingerprint():
+            self.note("Types of the input have changed, so the file was written afresh and holds the tree alone.")
+            return None
+        return source.content
+
+    def substitute(self, text: str, pattern: re.Pattern[str], replacement: str, what: str) -> str:
+        """Replace what the format cannot hold, and say so."""
+        changed = pattern.sub(replacement, text)
+        if changed != text:
+            self.note(f"The {self.format} format cannot hold {what}, so {replacement!r} stands there.", repr(text[:40]))
+        return changed
+
+    def xml_safe(self, text: str) -> str:
+        return self.substitute(text, NOT_IN_XML, "\ufffd", "control characters")
