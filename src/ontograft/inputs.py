@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from ontograft.errors import InputError
+from ontograft.formats.labels import without_filler
 from ontograft.formats.mentions import MentionSource, read_mentions
 from ontograft.formats.mentions.ids import Found, identified
 from ontograft.formats.reading import Context, Reading, job
 from ontograft.formats.trees import OntologySource, read_tree
-from ontograft.formats.trees.build import Draft, build
-from ontograft.formats.trees.paths import from_labels, without_filler
+from ontograft.formats.trees.paths import tree_of_labels
 from ontograft.mention import Mention
 from ontograft.ontology import Ontology
 
@@ -77,7 +77,7 @@ def _tree_of_labels(examples: list[Found], context: Context) -> Ontology:
     if not labels:
         raise InputError("There is no tree to grow.", "Give one with --ontology, or labelled mentions with --labelled.")
     context.note("No ontology was given, so the labels are the tree.")
-    return build(Draft(from_labels(dict(sorted(labels.items())))), "labelled", context, add_root=True)
+    return tree_of_labels(labels, context)
 
 
 def _typed(examples: Iterable[Found], tree: Ontology, context: Context) -> Iterator[Found]:

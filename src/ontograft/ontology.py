@@ -44,7 +44,9 @@ class Source(Struct, frozen=True):
 
     format: str
     content: bytes
-    fingerprint: str = ""
+    fingerprint: str = ""  # of the tree that was read from it
+    sheet: str | None = None  # the one that held the tree
+    language: str | None = None  # the tag of the labels that were read
 
 
 class Ontology(Mapping[str, EventType]):
@@ -104,6 +106,10 @@ class Ontology(Mapping[str, EventType]):
         """Changes when a type that was given changes. New types do not count."""
         return hashlib.sha256(json.encode([type_ for type_ in self.values() if not type_.new])).hexdigest()
 
+    def base_iri(self, prefix: str) -> str:
+        """What a CURIE prefix stands for."""
+        return self.prefixes.get(prefix) or f"{DEFAULT_BASE}{prefix}_"
+
     def last_number(self, prefix: str, base_iri: str) -> int:
         """The highest number in use under a prefix, as a CURIE or an IRI, in this tree or elsewhere in its file."""
         numbered = re.compile(rf"(?<!\w)(?:{re.escape(prefix)}:|{re.escape(base_iri)})(\d{{1,15}})\b".encode())
@@ -113,7 +119,7 @@ class Ontology(Mapping[str, EventType]):
     def find(self, label: str) -> str:
         """The id of the type that a person means: its id, name, CURIE or path, whatever the case and separators."""
         prefix, _, local = label.partition(":")
-        for id in (label, self.prefixes.get(prefix, f"{DEFAULT_BASE}{prefix}_") + local):
+        for id in (label, self.base_iri(prefix) + local):
             if id in self:
                 return id
         key = name_key(label)

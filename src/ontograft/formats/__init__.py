@@ -18,11 +18,16 @@ if TYPE_CHECKING:
 # Each format's module has `write(export, stream)`.
 TREE_WRITERS = {
     "json": "trees.json_tree",
-    "tsv": "trees.table_writer",
-    "csv": "trees.table_writer",
+    **dict.fromkeys(["tsv", "csv", "xlsx"], "trees.table_writer"),
+    **dict.fromkeys(["owl", "ttl", "skos"], "trees.rdf_writer"),
+    "obo": "trees.obo_writer",
+    **{name: f"trees.{name}" for name in ("obographs", "robot", "kgcl", "brat")},
 }
 MENTION_WRITERS = {
     "jsonl": "mentions.plain",
+    "parquet": "parquet",
+    "textee": "mentions.textee",
+    "label-studio": "mentions.label_studio",
 }
 WRITERS = TREE_WRITERS | MENTION_WRITERS
 

@@ -17,7 +17,7 @@ FORMULA = re.compile(r"'*[=+\-@]")
 
 def views(file: File) -> list[View]:
     separators = "\t,;|" if file.suffix in (".tsv", ".tab") else ",\t;|"
-    return [partial(_rows, file, mark) for mark in separators if mark in file.head or mark == separators[0]]
+    return [View(partial(_rows, file, mark)) for mark in separators if mark in file.head or mark == separators[0]]
 
 
 def _rows(file: File, separator: str) -> Iterator[Row]:

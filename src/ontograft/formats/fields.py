@@ -5,12 +5,15 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from numbers import Integral, Real
 from reprlib import repr as brief
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from ontograft.errors import InputError
 from ontograft.formats.reading import Context
 
 Record = Mapping[Any, Any]
+Shape = TypeVar("Shape")
 
 _WHOLE_NUMBER = re.compile(r"\s*([-+]?\d{1,15})(?:[.,]0{1,2})?\s*")
 
@@ -81,6 +84,15 @@ def as_number(value: Any, field: str) -> int | None:
     ):
         return int(value)
     raise InputError(f"The {field} is {brief(value)}, which is not a whole number.", "Write it in digits alone.")
+
+
+def as_shape(record: Any, shape: type[Shape], format: str) -> Shape:
+    """A record checked against the fields that a format defines."""
+    try:
+        return msgspec.convert(record, shape, strict=False)
+    except msgspec.ValidationError as error:
+        remedy = "Correct the record, or name another format with --from."
+        raise InputError(f"This is not valid {format}: {error}.", remedy) from None
 
 
 def encodable(text: str, field: str) -> str:

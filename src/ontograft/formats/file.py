@@ -39,6 +39,10 @@ class File:
         """The opening, by which a format is recognised."""
         return self.rewound().read(_HEAD).decode("utf-8-sig", "replace")
 
+    @property
+    def is_zip(self) -> bool:
+        return self.head.startswith("PK\x03\x04")
+
     def content(self, limit: int = limits.TREE_FILE) -> bytes:
         self.check_size(limit)
         return self.rewound().read()
@@ -76,7 +80,10 @@ class File:
 
 
 @contextmanager
-def opened(location: PathLike) -> Iterator[File]:
+def opened(location: PathLike | File) -> Iterator[File]:
+    if isinstance(location, File):
+        yield location
+        return
     path = Path(location)
     with ExitStack() as stack:
         try:

@@ -31,14 +31,15 @@ def _lines(file: File, context: Context) -> Iterator[tuple[str, Any]]:
         try:
             value = decode(line)
         except msgspec.DecodeError as error:
-            context.bad(_broken(str(error).removeprefix("JSON is malformed: "), where))
+            context.bad(broken(str(error).removeprefix("JSON is malformed: "), where))
         except RecursionError:
             context.bad(limits.too_deep(where))
         else:
             yield where, value
 
 
-def _broken(detail: str, where: str) -> InputError:
+def broken(detail: str, where: str) -> InputError:
+    detail = detail.removesuffix(" at").removesuffix(" starting")
     remedy = "Check its quotes, commas and brackets, and write a line break inside a string as \\n."
     return InputError(f"This is not valid JSON: {detail[:1].lower()}{detail[1:]}.", remedy, where)
 
@@ -62,7 +63,7 @@ class _Scanner:
             while not self._take("]"):
                 yield self._value()
                 if not self._take(",") and self._peek() != "]":
-                    raise _broken("expecting ',' or ']'", self._where())
+                    raise broken("expecting ',' or ']'", self._where())
 
     def _value(self) -> tuple[str, Any]:
         self._peek()
@@ -75,11 +76,11 @@ class _Scanner:
                 if cut_short and self._fill():
                     continue
                 self._advance(error.pos)
-                raise _broken(error.msg.removesuffix(" at").removesuffix(" starting"), self._where()) from None
+                raise broken(error.msg, self._where()) from None
             except RecursionError:
                 raise limits.too_deep(where) from None
             except ValueError:
-                raise _broken("a number is too long", where) from None
+                raise broken("a number is too long", where) from None
             self._advance(end)
             return where, value
 

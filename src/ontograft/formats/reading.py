@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ontograft.errors import InputError
 
@@ -50,6 +51,7 @@ class Context(Remarks):
         super().__init__()
         self.reading = reading
         self.mapped_fields: set[str] = set()
+        self.companions: set[Path] = set()  # files that were read as part of another
         self.left_out = 0
         self._reasons: list[str] = []
 
@@ -61,6 +63,12 @@ class Context(Remarks):
         self.left_out += 1
         if len(self._reasons) < _MOST_NAMED:
             self._reasons.append(f"Left out {error.where}: {error.cause}")
+
+    def check_columns(self) -> None:
+        """Once all is read, a mapping that no file used must be a slip."""
+        for name in sorted(self.reading.columns.keys() - self.mapped_fields):
+            cause = f"--column {name}={self.reading.columns[name]} matches nothing in the input."
+            raise InputError(cause, "Put ontograft's field first and the file's column second, as in text=Sentence.")
 
     def sentences(self) -> Iterator[str]:
         if self.left_out:
@@ -74,9 +82,7 @@ def job(reading: Reading, notes: list[str]) -> Iterator[Context]:
     """A context whose notices join `notes` at the end."""
     context = Context(reading)
     yield context
-    for name in sorted(reading.columns.keys() - context.mapped_fields):
-        cause = f"--column {name}={reading.columns[name]} matches nothing in the input."
-        raise InputError(cause, "Put ontograft's field first and the file's column second, as in text=Sentence.")
+    context.check_columns()
     notes.extend(context.sentences())
 
 

@@ -12,13 +12,22 @@ from ontograft.formats.file import File
 from ontograft.formats.reading import Context
 
 Row = tuple[str, Sequence[Any]]
-# One way to see a file as rows: a separator of a text file, or a sheet of a workbook.
-View = Callable[[], Iterator[Row]]
 # How many of a row's cells name a field, or 0 if the row lacks one that is needed.
 HeaderTest = Callable[[Sequence[str]], int]
 
-TABLES = {"csv": "delimited", "tsv": "delimited", "xlsx": "xlsx", "parquet": "parquet"}
 _TITLE_ROWS = 30
+
+
+class Unsplittable(InputError):
+    """A row that makes no sense with this separator, which may just be the wrong one."""
+
+
+@dataclass(frozen=True)
+class View:
+    """One way to see a file as rows: by one separator of a text file, or one sheet of a workbook."""
+
+    rows: Callable[[], Iterator[Row]]
+    sheet: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,7 @@ class Table:
             raise InputError(f"Two columns are called {repeated!r}.", "Rename or remove one.", self.where)
         columns = [(index, name) for index, name in enumerate(self.header) if name]
         width = len(self.header)
-        for where, cells in islice(_filled(self.view()), self.position + 1, None):
+        for where, cells in islice(_filled(self.view.rows()), self.position + 1, None):
             if len(cells) > width and not all(map(is_missing, cells[width:])):
                 cause = f"The row has {len(cells)} cells, but the header has {width}."
                 context.bad(InputError(cause, "Put double quotes around a cell that holds the separator.", where))
@@ -43,21 +52,29 @@ class Table:
                 yield where, {name: cells[index] if index < len(cells) else None for index, name in columns}
 
 
-def views(file: File, format: str) -> list[View]:
-    found: list[View] = import_module(f"ontograft.formats.{TABLES[format]}").views(file)
+def views(file: File) -> list[View]:
+    found: list[View] = import_module(f"ontograft.formats.{'xlsx' if file.is_zip else 'delimited'}").views(file)
     return found
 
 
-def find_table(candidates: Iterable[View], test: HeaderTest) -> Table | None:
+def find_table(candidates: list[View], test: HeaderTest, context: Context) -> Table | None:
     """The view and the row that look most like a header. Rows above it are a title."""
-    best, most = None, 0
+    scored = []
     for view in candidates:
         for position, (where, header) in enumerate(_opening(view)):
-            if (score := test(header)) > most:
-                best, most = Table(view, position, where, header), score
+            if score := test(header):
+                scored.append((score, Table(view, position, where, header)))
             if score > 1:
                 break
-    return best
+    if chosen := [pair for pair in scored if pair[1].view.sheet == context.reading.columns.get("sheet", "")]:
+        context.mapped_fields.add("sheet")
+    scored = chosen or scored
+    most = max((score for score, _ in scored), default=0)
+    best = [table for score, table in scored if score == most]
+    if len(sheets := dict.fromkeys(table.view.sheet for table in best)) > 1:
+        cause = f"Several sheets hold such a table: {listed(sheets)}."
+        raise InputError(cause, "Choose one with --column sheet=NAME.", best[0].where)
+    return best[0] if best else None
 
 
 def no_header(candidates: Iterable[View], file: File, expected: str) -> InputError:
@@ -73,11 +90,7 @@ def _filled(rows: Iterator[Row]) -> Iterator[Row]:
 
 def _opening(view: View) -> Iterator[tuple[str, list[str]]]:
     try:
-        for where, cells in islice(_filled(view()), _TITLE_ROWS):
+        for where, cells in islice(_filled(view.rows()), _TITLE_ROWS):
             yield where, ["" if cell is None else str(cell).strip() for cell in cells]
     except Unsplittable:
         return
-
-
-class Unsplittable(InputError):
-    """A row that makes no sense with this separator, which may just be the wrong one."""

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 
+from ontograft.errors import InputError
 from ontograft.formats.reading import Remarks
 from ontograft.mention import Mention
 from ontograft.ontology import EventType, Ontology
@@ -43,6 +45,14 @@ class Export(Remarks):
     def type_name(self, id: str | None) -> str | None:
         return self._ontology[id].name if id and self._ontology and id in self._ontology else id
 
+    def label(self, id: str) -> str:
+        """What to show an annotator: the type's name, or its id where the name would mean another type."""
+        name = self.type_name(id) or id
+        with suppress(InputError):
+            if name == id or self.ontology.find(name) == id:
+                return name
+        return id
+
     def original(self, format: str) -> bytes | None:
         """The input file, if it has this format and the new types are all that it lacks."""
         source = self.ontology.source
@@ -57,8 +67,12 @@ class Export(Remarks):
         """Replace what the format cannot hold, and say so."""
         changed = pattern.sub(replacement, text)
         if changed != text:
-            self.note(f"The {self.format} format cannot hold {what}, so {replacement!r} stands there.", repr(text[:40]))
+            self.substituted(what, text, changed)
         return changed
+
+    def substituted(self, what: str, before: str, after: str) -> None:
+        change = f"{before[:40]!r} became {after[:40]!r}"
+        self.note(f"The {self.format} format cannot hold {what}, so a substitute was written.", change)
 
     def xml_safe(self, text: str) -> str:
         return self.substitute(text, NOT_IN_XML, "\ufffd", "control characters")

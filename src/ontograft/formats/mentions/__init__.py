@@ -1,48 +1,74 @@
-"""Reading mentions, from files or from Python values."""
+"""Reading mentions. Each format's reader gives passages, which are checked and cut into mentions here."""
 
-import os
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from msgspec.structs import asdict
-
 from ontograft.errors import InputError
 from ontograft.files import PathLike
-from ontograft.formats.fields import encodable
-from ontograft.formats.file import opened
-from ontograft.formats.frames import Frame, numbered_records
-from ontograft.formats.json_values import json_values
-from ontograft.formats.mentions import plain
+from ontograft.formats.fields import as_text, encodable
+from ontograft.formats.file import File
+from ontograft.formats.frames import Frame
 from ontograft.formats.mentions.ids import Found
-from ontograft.formats.mentions.offsets import locate
+from ontograft.formats.mentions.offsets import Passage, cuts_word, locate
+from ontograft.formats.mentions.sources import read_passages
 from ontograft.formats.reading import Context
 from ontograft.mention import Mention
 
 MentionSource = PathLike | Iterable[PathLike] | Iterable[Mapping[str, Any]] | Iterable[Mention] | Frame
 
-
-def read_mentions(source: MentionSource, name: str, context: Context) -> Iterator[Found]:
-    for where, item in numbered_records([source] if isinstance(source, str | os.PathLike) else source, name):
-        if isinstance(item, str | os.PathLike):
-            with opened(item) as file:
-                for place, record in json_values(file, context):
-                    yield from _found(place, record, context)
-        else:
-            yield from _found(where, asdict(item) if isinstance(item, Mention) else item, context)
+# A document without sentence ends would otherwise be copied whole into each of its mentions.
+_REACH = 1000
 
 
-def _found(where: str, record: Any, context: Context) -> Iterator[Found]:
-    try:
-        if not isinstance(record, Mapping):
-            raise InputError("This is not a record.", "Give an object with text, start and end.")
-        (passage,) = plain.passages(record, context)
-        if not encodable(passage.text, "text").strip():
-            raise InputError("The text is empty.", "Fill it in, or remove the record.")
-        if passage.spans is None:
-            raise InputError("The record has text but no trigger.", "Give start and end, or the trigger's words.")
-    except InputError as error:
-        context.bad(error, where)
+def read_mentions(source: MentionSource | File, name: str, context: Context) -> Iterator[Found]:
+    total = cut = 0
+    first_cut = ""
+    for where, passage in read_passages(source, name, context):
+        try:
+            mentions = list(_mentions(passage, where, context))
+        except InputError as error:
+            context.bad(error, where)
+            continue
+        for found in mentions:
+            total += 1
+            if cuts_word(found.mention.text, found.mention.start, found.mention.end):
+                cut += 1
+                first_cut = first_cut or f"{found.mention.trigger[:40]!r} at {found.where}"
+            yield found
+    if 3 * cut > total:
+        context.note(
+            f"{cut:,} of {total:,} triggers begin or end inside a word, such as {first_cut}. "
+            "Offsets should count characters from 0, with the end one past the trigger."
+        )
+
+
+def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]:
+    if passage.spans == []:
         return
+    if not encodable(passage.text, "text").strip():
+        raise InputError("The text is empty.", "Fill it in, or remove the record.")
+    if passage.spans is None:
+        remedy = "Give `start` and `end`, or the words as `trigger`; --column maps other names to these."
+        raise InputError("The record has text but marks no trigger.", remedy)
+    seen = set()
+    document = as_text(passage.document, "document")
     for span, start, end in locate(passage, where, context):
-        mention = Mention(span.id or "", passage.text, start, end, span.type, passage.document, passage.offset)
-        yield Found(mention, where, passage.unique_ids)
+        id, type_ = as_text(span.id, "id") or "", as_text(span.type, "type")
+        # Several events may share one trigger.
+        if id or (start, end, type_) not in seen:
+            seen.add((start, end, type_))
+            text, offset = passage.text, passage.offset
+            if passage.sentences:
+                text, offset = _sentence(text, passage.sentences, start, end)
+                start, end = start - offset, end - offset
+            yield Found(Mention(id, text, start, end, type_, document, offset), span.where or where, passage.unique_ids)
+
+
+def _sentence(text: str, starts: list[int], start: int, end: int) -> tuple[str, int]:
+    """The sentences that a span touches, and where they start."""
+    following = bisect_left(starts, end)
+    first = max(starts[bisect_right(starts, start) - 1], start - _REACH)
+    last = min(starts[following] if following < len(starts) else len(text), end + _REACH)
+    sentence = text[first:last].lstrip()
+    return sentence.rstrip(), min(last, len(text)) - len(sentence)

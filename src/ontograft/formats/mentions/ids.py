@@ -1,6 +1,7 @@
 """Giving each mention an id of its own."""
 
 import hashlib
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -26,14 +27,14 @@ def identified(stream: Iterable[Found], context: Context) -> Iterator[Mention]:
     """Make missing ids from the content. A repeat is an error if the user chose the id, and else gets a number."""
     # A nameless database spills to a private temporary file, so that memory stays flat however long the stream is.
     with closing(sqlite3.connect("")) as seen:
-        seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, place TEXT, uses INTEGER) WITHOUT ROWID")
+        seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, place BLOB, uses INTEGER) WITHOUT ROWID")
         for mention, where, unique_id in stream:
             id = stem = mention.id or hashlib.blake2b(json.encode(mention), digest_size=8).hexdigest()
-            while not seen.execute("INSERT OR IGNORE INTO ids VALUES (?, ?, 1)", (id, ascii(where))).rowcount:
+            while not seen.execute("INSERT OR IGNORE INTO ids VALUES (?, ?, 1)", (id, os.fsencode(where))).rowcount:
                 seen.execute("UPDATE ids SET uses = uses + 1 WHERE id = ?", (stem,))
                 first, uses = seen.execute("SELECT place, uses FROM ids WHERE id = ?", (stem,)).fetchone()
                 if unique_id and mention.id:
-                    cause = f"The id {id!r} is repeated; it was first used at {first[1:-1]}."
+                    cause = f"The id {id!r} is repeated; it was first used at {os.fsdecode(first)}."
                     context.bad(InputError(cause, "Give each mention its own id, or leave the ids out.", where))
                     break
                 id = f"{stem}-{uses}"

@@ -34,23 +34,25 @@ class Passage(Struct, gc=False):
     document: str | None = None
     offset: int | None = None
     utf16: bool = False  # the format's offsets count UTF-16 units
-    whole_document: bool = False  # each mention is cut down to its sentence
+    tokens: list[Range] | None = None  # where each token lies, if the offsets count tokens
+    sentences: list[int] | None = None  # where sentences start, if the text is a whole document
     unique_ids: bool = False  # the format promises ids that never repeat
 
 
-CODE_POINTS = "code points"
-UTF16 = "UTF-16 units"
+AS_GIVEN = "in code points"
+UTF16 = "in UTF-16 units"
+INCLUSIVE = "with an inclusive end"
 # How many units each character takes, in the ways that other programs count.
 _WIDTHS: dict[str, Callable[[str], int]] = {
     UTF16: lambda character: 1 + (character > "\uffff"),
-    "one character for each CRLF": lambda character: int(character != "\r"),
-    "two characters for each line break": lambda character: 1 + (character == "\n"),
-    "UTF-16 units, with one for each CRLF": lambda character: (character != "\r") + (character > "\uffff"),
-    "UTF-8 bytes": lambda character: len(character.encode()),
+    "with CRLF as one character": lambda character: int(character != "\r"),
+    "with each line break as CRLF": lambda character: 1 + (character == "\n"),
+    "in UTF-16 units with CRLF as one": lambda character: (character != "\r") + (character > "\uffff"),
+    "in UTF-8 bytes": lambda character: len(character.encode()),
 }
 _SHIFTS: dict[str, Counting] = {
-    CODE_POINTS: lambda start, end: (start, end),
-    "with an inclusive end": lambda start, end: (start, end + 1),
+    AS_GIVEN: lambda start, end: (start, end),
+    INCLUSIVE: lambda start, end: (start, end + 1),
     "from one, with an inclusive end": lambda start, end: (start - 1, end),
     "from one": lambda start, end: (start - 1, end - 1),
 }
@@ -59,11 +61,10 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 def locate(passage: Passage, where: str, context: Context) -> Iterator[tuple[Span, int, int]]:
     """Each span with its start and end in code points, checked against its words and trimmed of spaces."""
-    text, spans = passage.text, passage.spans or []
     count = _choose_counting(passage, where, context)
-    for span in spans:
+    for span in passage.spans or []:
         try:
-            start, end = _place(text, span, count)
+            start, end = _place(passage, span, count)
         except InputError as error:
             context.bad(error, span.where or where)
         else:
@@ -73,29 +74,36 @@ def locate(passage: Passage, where: str, context: Context) -> Iterator[tuple[Spa
 def _choose_counting(passage: Passage, where: str, context: Context) -> Counting:
     """The format's own way of counting, unless another fits every span of the text and that one does not."""
     text = passage.text
-    own = UTF16 if passage.utf16 else CODE_POINTS
+    own = UTF16 if passage.utf16 else AS_GIVEN
     given = [(s.start, s.end, s.words) for s in passage.spans or [] if s.start is not None and s.end is not None]
     if worded := [span for span in given if span[2]]:
-        given, names = worded, [own, *_WIDTHS, *_SHIFTS]
-    elif not text.isascii() and _ASTRAL.search(text):
+        given, names = worded, [*_WIDTHS, *_SHIFTS] if passage.tokens is None else [INCLUSIVE]
+    elif passage.tokens is None and not text.isascii() and _ASTRAL.search(text):
         # With no words to compare, only the edges of words can tell these two apart.
-        names = [own, UTF16, CODE_POINTS]
+        names = [UTF16, AS_GIVEN]
     else:
-        return _SHIFTS[CODE_POINTS]
-    for name in dict.fromkeys(names):
-        count = _counting(name, text)
+        return _counting(AS_GIVEN, passage)
+    for name in dict.fromkeys([own, *names]):
+        count = _counting(name, passage)
         if all(_fits(text, *count(start, end), words) for start, end, words in given):
             if name != own:
-                context.note(f"Offsets fitted their triggers only when read as counting {name}.", where)
+                context.note(f"Offsets fitted their triggers only when counted {name}, and were read so.", where)
             return count
-    return _counting(own, text)
+    return _counting(own, passage)
 
 
-def _counting(name: str, text: str) -> Counting:
-    if name in _SHIFTS:
+def _counting(name: str, passage: Passage) -> Counting:
+    if name in _WIDTHS:
+        units = [0, *accumulate(map(_WIDTHS[name], passage.text))]
+        return lambda start, end: (bisect_left(units, start) if start >= 0 else start, bisect_left(units, end))
+    if (tokens := passage.tokens) is None:
         return _SHIFTS[name]
-    units = [0, *accumulate(map(_WIDTHS[name], text))]
-    return lambda start, end: (bisect_left(units, start) if start >= 0 else start, bisect_left(units, end))
+
+    def count(start: int, end: int) -> Range:
+        start, end = _SHIFTS[name](start, end)
+        return (tokens[start][0], tokens[end - 1][1]) if 0 <= start < end <= len(tokens) else (-1, -1)
+
+    return count
 
 
 def _fits(text: str, start: int, end: int, words: str | None) -> bool:
@@ -119,22 +127,24 @@ def cuts_word(text: str, start: int, end: int) -> bool:
     return False
 
 
-def _place(text: str, span: Span, count: Counting) -> Range:
+def _place(passage: Passage, span: Span, count: Counting) -> Range:
+    text = passage.text
     if span.start is None or span.end is None:
         if not span.words or span.end is not None:
             raise InputError("The trigger's start or end is missing.", "Give both offsets, or the trigger's words.")
         return _search(text, span.words)
     start, end = count(span.start, span.end)
-    if start < 0 or end > len(text) or start > len(text):
-        cause = f"The offsets {span.start} to {span.end} lie outside the text, which has {len(text)} characters."
-        raise InputError(cause, "Count characters from 0, with the end one past the trigger.")
-    if start >= end:
+    if span.start >= span.end and start >= end:
         raise InputError(f"The offsets {span.start} to {span.end} mark no text.", "The end must come after the start.")
+    if not 0 <= start <= end <= len(text):
+        size, unit = (len(text), "characters") if passage.tokens is None else (len(passage.tokens), "tokens")
+        cause = f"The offsets {span.start} to {span.end} lie outside the text, which has {size} {unit}."
+        raise InputError(cause, f"Count {unit} from 0, with the end one past the trigger.")
     found = text[start:end]
     if span.words and not same_words(found, span.words):
         cause = f"The offsets {span.start} to {span.end} mark {brief(found)}, but the trigger is {brief(span.words)}."
         raise InputError(cause, "Correct the offsets or the trigger.")
-    if found.isspace():
+    if not found.strip():
         raise InputError(f"The trigger at {span.start} to {span.end} is blank.", "Correct the offsets.")
     return end - len(found.lstrip()), start + len(found.rstrip())
 
@@ -153,24 +163,31 @@ def _search(text: str, words: str) -> Range:
     return found[0]
 
 
-def from_tokens(tokens: Sequence[str], spans: Sequence[Span], text: str | None, document: str | None) -> Passage:
-    """A passage from spans that count tokens. The text is kept if the tokens spell it, and else made from them."""
-    if text is None or "".join(text.split()) != "".join("".join(tokens).split()):
+def from_tokens(tokens: Sequence[str], spans: list[Span], text: str | None, document: str | None) -> Passage:
+    """A passage whose spans count tokens. The text is kept if the tokens spell it, and else is made from them."""
+    edges = None if text is None else _align(tokens, text)
+    if text is None or edges is None:
         text = " ".join(tokens)
+        starts = accumulate((len(token) + 1 for token in tokens), initial=0)
+        edges = [(start, start + len(token)) for start, token in zip(starts, tokens, strict=False)]
+    return Passage(text, spans, document, tokens=edges)
+
+
+def from_sentences(sentences: Sequence[Sequence[str]], spans: list[Span], document: str | None) -> Passage:
+    """A passage whose spans count tokens across a whole document."""
+    passage = from_tokens([token for sentence in sentences for token in sentence], spans, None, document)
+    lengths = (sum(len(token) + 1 for token in sentence) for sentence in sentences)
+    passage.sentences = list(accumulate(lengths, initial=0))
+    return passage
+
+
+def _align(tokens: Sequence[str], text: str) -> list[Range] | None:
     edges = []
     position = 0
-    for token in tokens:
-        start = None
-        for part in token.split():
-            found = text.find(part, position)
-            if found < 0 or text[position:found].strip():
-                return from_tokens(tokens, spans, None, document)
-            start, position = found if start is None else start, found + len(part)
-        edges.append((position if start is None else start, position))
-    placed = []
-    for span in spans:
-        if span.start is None or span.end is None or not 0 <= span.start < span.end <= len(tokens):
-            cause = f"The trigger's tokens {span.start} to {span.end} lie outside the sentence's {len(tokens)} tokens."
-            raise InputError(cause, "Count tokens from 0, as the format does.", span.where)
-        placed.append(Span(edges[span.start][0], edges[span.end - 1][1], span.words, span.type, span.id, span.where))
-    return Passage(text, placed, document)
+    for token in map(str.strip, tokens):
+        start = text.find(token, position)
+        if start < 0 or text[position:start].strip():
+            return None
+        position = start + len(token)
+        edges.append((start, position))
+    return None if text[position:].strip() else edges

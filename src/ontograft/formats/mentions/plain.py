@@ -1,6 +1,6 @@
 """ontograft's own mentions: a record or a row for each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 
 import msgspec
@@ -22,6 +22,7 @@ FIELDS = Fields(
     document="document_id doc_id doc",
     offset="",
 )
+_TRIGGER_FIELDS = ("start", "end", "trigger")
 
 
 def find(candidates: list[View], context: Context) -> Table | None:
@@ -29,20 +30,26 @@ def find(candidates: list[View], context: Context) -> Table | None:
         found = FIELDS.among(header, context)
         return len(found) if "text" in found else 0
 
-    return find_table(candidates, test)
+    return find_table(candidates, test, context)
+
+
+def has_trigger(keys: Iterable[Any], context: Context) -> bool:
+    return not FIELDS.among(keys, context).keys().isdisjoint(_TRIGGER_FIELDS)
+
+
+def text_of(record: Record, context: Context) -> str:
+    if (key := FIELDS.among(record, context).get("text")) is None:
+        cause = f"The text is missing. Expected the key 'text'; found {listed(record)}."
+        raise InputError(cause, "Add the text, or say where it is with --column text=NAME.")
+    return text if isinstance(text := record[key], str) else as_text(text, "text") or ""
 
 
 def passages(record: Record, context: Context) -> Iterator[Passage]:
     found = FIELDS.among(record, context)
-    if "text" not in found:
-        cause = f"The text is missing. Expected the keys text, start and end; found {listed(record)}."
-        raise InputError(cause, "Add the text, or say where it is with --column text=NAME.")
     value = {field: record[key] for field, key in found.items()}.get
-    text = value("text")
-    if not isinstance(text, str):
-        text = as_text(text, "text") or ""
+    text = text_of(record, context)
     document = as_text(value("document"), "document")
-    if not found.keys() & {"start", "end", "trigger"}:
+    if found.keys().isdisjoint(_TRIGGER_FIELDS):
         yield Passage(text, None, document)
         return
     words = as_text(value("trigger"), "trigger")

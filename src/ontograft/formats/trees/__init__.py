@@ -1,30 +1,63 @@
-"""Reading a tree, from a file or from Python values."""
+"""Reading a tree. Each format's reader gives a draft, which is checked and rooted in one place."""
 
 import os
 from collections.abc import Iterable, Mapping
+from importlib import import_module
 from typing import Any
 
+from ontograft.errors import InputError
 from ontograft.files import PathLike
-from ontograft.formats import limits
-from ontograft.formats.file import opened
+from ontograft.formats import check_format, limits
+from ontograft.formats.file import File, opened
 from ontograft.formats.frames import Frame, numbered_records
-from ontograft.formats.json_values import json_values
-from ontograft.formats.reading import Context
-from ontograft.formats.trees import table
+from ontograft.formats.reading import Context, at
+from ontograft.formats.recognise import syntax, unreadable
+from ontograft.formats.tables import no_header, views
+from ontograft.formats.trees import nested, outline, table
 from ontograft.formats.trees.build import Draft, branch, build
 from ontograft.ontology import Ontology
 
-OntologySource = PathLike | Ontology | Mapping[str, Any] | Iterable[Mapping[str, Any]] | Iterable[str] | Frame
+OntologySource = PathLike | Ontology | Mapping[str, Any] | Iterable[Any] | Frame
+
+# What `--ontology-format` may name, with the syntax that it means. RDF's syntax is always plain from the content.
+SYNTAXES = {
+    **dict.fromkeys(["tsv", "csv", "xlsx"], "table"),
+    **dict.fromkeys(["json", "obographs"], "json"),
+    **dict.fromkeys(["owl", "ttl", "skos"], "turtle"),
+    **{name: name for name in ("parquet", "yaml", "outline", "paths", "obo", "brat")},
+}
+# Each module has `read(file, context)`.
+_READERS = {"json": "json_tree", "yaml": "yaml_tree", "xml": "rdf", "turtle": "rdf", "obo": "obo", "brat": "brat"}
 
 
-def read_tree(source: OntologySource, context: Context) -> Ontology:
+def read_tree(source: OntologySource | File, context: Context) -> Ontology:
     if isinstance(source, Ontology):
         return source if context.reading.root is None else branch(source, context.reading.root)
-    if isinstance(source, str | os.PathLike):
-        with opened(source) as file:
+    if isinstance(source, str | os.PathLike | File):
+        with opened(source) as file, at(file.name):
             file.check_size(limits.TREE_FILE)
-            if file.head.lstrip().startswith("{"):
-                return read_tree(next(json_values(file, context))[1], context)
-            return build(table.read(file, "tsv", context), file.name, context)
-    records = source["types"] if isinstance(source, Mapping) else source
-    return build(Draft(table.from_records(numbered_records(records, "ontology"), context)), "ontology", context)
+            return build(_draft(file, context), file.name, context)
+    value = source if isinstance(source, Mapping) else [record for _, record in numbered_records(source, "ontology")]
+    with at("ontology"):
+        return build(nested.from_value(value, "ontology", context), "ontology", context)
+
+
+def _draft(file: File, context: Context) -> Draft:
+    chosen = context.reading.ontology_format and check_format(context.reading.ontology_format, SYNTAXES)
+    kind = SYNTAXES[chosen] if chosen else syntax(file)
+    if not file.head.strip():
+        raise InputError("The file is empty.", "Check that it is the right file.")
+    if kind in _READERS:
+        draft: Draft = import_module(f"{__name__}.{_READERS[kind]}").read(file, context)
+        return draft
+    if kind == "parquet":
+        return Draft(table.from_records(import_module("ontograft.formats.parquet").records(file), context))
+    if kind in ("outline", "paths"):
+        return outline.read(file, context, paths=kind == "paths")
+    if kind not in ("table", "text", "conll"):
+        raise unreadable(file, "tree")
+    if found := table.find(candidates := views(file), context):
+        return table.from_table(found, file, context)
+    if chosen or file.is_zip or outline.has_columns(file, candidates):
+        raise no_header(candidates, file, table.EXPECTED)
+    return outline.read(file, context)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -38,10 +39,13 @@ class Draft:
     nodes: Iterable[Node]
     prefixes: Mapping[str, str] = field(default_factory=dict)
     source: Source | None = None
+    imports: Iterable[str] = ()
 
 
 def build(draft: Draft, name: str, context: Context, *, add_root: bool = False) -> Ontology:
     nodes = _index(draft.nodes, name)
+    if imports := ", ".join(islice(draft.imports, 10)):
+        context.note(f"The ontology imports other files, which were not fetched: {imports}.")
     _add_stubs(nodes, context)
     _check_links(nodes)
     types = [_as_type(node, nodes) for node in nodes.values()]

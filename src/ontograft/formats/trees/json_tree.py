@@ -1,11 +1,75 @@
-"""The project's own JSON: a flat list of types under `types`."""
+"""Trees in JSON. The project's own is a flat list of types under `types`."""
 
+import json
+import re
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 from typing import Any, BinaryIO
 
 import msgspec
 
+from ontograft.formats import limits
+from ontograft.formats.file import File
+from ontograft.formats.json_values import broken
+from ontograft.formats.reading import Context
+from ontograft.formats.trees import obographs
+from ontograft.formats.trees.build import Draft
+from ontograft.formats.trees.nested import Located, from_value
 from ontograft.formats.writing import Export
-from ontograft.ontology import DEFAULT_BASE, EventType
+from ontograft.ontology import DEFAULT_BASE, EventType, Source
+
+_STRUCTURE = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}\n]')
+_VALUE_START = re.compile(r"\S")
+
+
+def read(file: File, context: Context) -> Draft:
+    values = list(_values(file))
+    value = values[0] if len(values) == 1 else values
+    first = value[0] if isinstance(value, list) and value else value
+    if isinstance(first, Mapping) and first.keys() & {"@context", "@graph", "@id"}:
+        linked: Draft = import_module("ontograft.formats.trees.rdf").read(file, context)
+        return linked
+    if isinstance(value, Mapping) and "graphs" in value:
+        return obographs.from_document(value, file)
+    draft = from_value(value, file.name, context)
+    # The types' other keys are all that an export needs of this file.
+    draft.source = Source("json", b"")
+    return draft
+
+
+def _values(file: File) -> Iterator[Any]:
+    text = file.text()
+    lines = iter(_object_lines(text, file.name))
+    decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: Located.of(pairs, f"{file.name}:{next(lines)}"))
+    position = 0
+    while start := _VALUE_START.search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise broken(error.msg, f"{file.name}:{error.lineno}") from None
+        except ValueError:
+            raise broken("a number is too long", file.name) from None
+        yield value
+
+
+def _object_lines(text: str, name: str) -> list[int]:
+    """The line on which each object opens, in the order in which the decoder completes them."""
+    line = 1
+    opened: list[int] = []
+    completed = []
+    for match in _STRUCTURE.finditer(text):
+        mark = match[0]
+        if mark == "\n":
+            line += 1
+        elif mark in "[{":
+            opened.append(line)
+            if len(opened) > limits.NESTING:
+                raise limits.too_deep(f"{name}:{line}")
+        elif mark in "]}" and opened:
+            start = opened.pop()
+            if mark == "}":
+                completed.append(start)
+    return completed
 
 
 def write(export: Export, stream: BinaryIO) -> None:

@@ -1,18 +1,15 @@
 """Trees whose types are known by their place: lists of paths, and the layouts that reduce to one."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from ontograft.formats import limits
-from ontograft.formats.trees.build import Node
+from ontograft.formats.labels import Path, split_paths
+from ontograft.formats.reading import Context
+from ontograft.formats.trees.build import Draft, Node, build
+from ontograft.ontology import Ontology
 
-Path = tuple[str, ...]
 Placed = tuple[Path, Node]
-
-_SEPARATORS = ("->", ">", "→", "»", "::", ":", "\\", "|", "/", ".")
-_IDENTIFIER = re.compile(r"\w+://.*|[A-Za-z]\w*:\d+")
-_FILLER = re.compile(r"([.:/])n/a(\1n/a)*$", re.IGNORECASE)
 
 
 def from_paths(placed: Iterable[Placed], separator: str | None = None) -> list[Node]:
@@ -50,32 +47,6 @@ def from_labels(labels: Mapping[str, str]) -> list[Node]:
     return from_paths(placed, separator)
 
 
-def split_paths(labels: Sequence[str]) -> tuple[str | None, list[Path]]:
-    """The separator that the labels use, as they space it, and each label's parts."""
-    labels = [without_filler(label) for label in labels]
-    mark = _separator(labels)
-    if mark is None:
-        return None, [(label,) for label in labels]
-    spaced = f" {mark} " if any(f" {mark} " in label for label in labels) else mark
-    # Where the separator is spaced, the same mark without spaces belongs to a name.
-    splitter = spaced if mark in "/.:" else mark
-    return spaced, [tuple(filter(None, map(str.strip, label.split(splitter)))) or (label,) for label in labels]
-
-
-def without_filler(label: str) -> str:
-    """`n/a` pads a path to a fixed depth, and is no type."""
-    return _FILLER.sub("", label) or label
-
-
-def _separator(labels: Sequence[str]) -> str | None:
-    if all(_IDENTIFIER.fullmatch(label) for label in labels):
-        return None
-    # DuEE's labels. Elsewhere a hyphen belongs to a name, as in Arrest-Jail.
-    if all(label.count("-") == 1 and re.search("[\u4e00-\u9fff]", label) for label in labels):
-        return "-"
-    known = set(labels)
-    for mark in _SEPARATORS:
-        tops = [label.partition(mark)[0].strip() for label in labels if mark in label]
-        if tops and (2 * len(tops) > len(labels) or known.intersection(tops) or len(set(tops)) < len(tops)):
-            return mark
-    return None
+def tree_of_labels(labels: Mapping[str, str], context: Context) -> Ontology:
+    """The tree of some mentions' labels, whatever order they came in."""
+    return build(Draft(from_labels(dict(sorted(labels.items())))), "labels", context, add_root=True)

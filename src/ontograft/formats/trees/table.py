@@ -9,10 +9,11 @@ from ontograft.errors import InputError
 from ontograft.formats.delimited import unguard
 from ontograft.formats.fields import Fields, Record, as_text, is_missing, listed, plain_key
 from ontograft.formats.file import File
+from ontograft.formats.labels import split_paths
 from ontograft.formats.reading import Context, at
-from ontograft.formats.tables import Table, View, find_table, no_header, views
+from ontograft.formats.tables import Table, View, find_table
 from ontograft.formats.trees.build import Draft, Node
-from ontograft.formats.trees.paths import Placed, from_paths, split_paths
+from ontograft.formats.trees.paths import Placed, from_paths
 from ontograft.ontology import Source, Status, name_key
 
 FIELDS = Fields(
@@ -29,7 +30,7 @@ FIELDS = Fields(
     new="",
     status="",
 )
-_EXPECTED = "'parent' and 'child', or 'id', 'name' and 'parent', or 'level 1', 'level 2' and so on, or 'path'"
+EXPECTED = "'parent' and 'child', or 'id', 'name' and 'parent', or 'level 1', 'level 2' and so on, or 'path'"
 _NUMBERED_LEVEL = re.compile(r"(?:level|lvl|l|tier|depth|category)(\d{1,3})(?:name|label)?")
 _NAMED_LEVEL = re.compile(r"(?:event)?((?:sub)*)(?:event)?(type|category|class|topic)")
 _FLAGS = dict.fromkeys(["true", "yes", "y", "t", "1", "x"], True) | dict.fromkeys(["false", "no", "n", "f", "0"], False)
@@ -42,67 +43,50 @@ Rows = Iterable[tuple[str, Record]]
 def find(candidates: list[View], context: Context) -> Table | None:
     def test(header: Sequence[str]) -> int:
         found = FIELDS.among(header, context)
-        return (
-            len(found) + len(_levels(header, found))
-            if found.keys() & {"name", "path"} or _is_tree(header, found)
-            else 0
-        )
+        levels = levels_of(header, found)
+        # One word that could head a column, such as Event, is likelier to be a type.
+        if levels or "path" in found or (len(found) > 1 and found.keys() & {"id", "name"}):
+            return len(found) + len(levels)
+        return int("name" in found and ("name" in context.reading.columns or list(map(plain_key, header)) == ["name"]))
 
-    return find_table(candidates, test)
+    return find_table(candidates, test, context)
 
 
-def read(file: File, format: str, context: Context) -> Draft:
-    candidates = views(file, format)
-    if (table := find(candidates, context)) is None:
-        raise no_header(candidates, file, _EXPECTED)
-    rows = [
-        (
-            where,
-            {key: unguard(cell) if isinstance(cell, str) and format != "xlsx" else cell for key, cell in row.items()},
-        )
-        for where, row in table.records(context)
-    ]
-    with at(table.where):
-        return Draft(from_records(rows, context), source=Source(format, file.content()) if format == "xlsx" else None)
+def from_table(table: Table, file: File, context: Context) -> Draft:
+    rows = list(table.records(context))
+    if file.is_zip:
+        return Draft(from_records(rows, context), source=Source("xlsx", file.content(), sheet=table.view.sheet))
+    rows = [(where, {key: cell and unguard(cell) for key, cell in row.items()}) for where, row in rows]
+    return Draft(from_records(rows, context))
 
 
 def from_records(records: Rows, context: Context) -> list[Node]:
     rows = list(records)
     for where, record in rows:
         if not isinstance(record, Mapping):
-            raise InputError(f"{brief(record)} is not a record.", f"Give each type the keys {_EXPECTED}.", where)
+            raise InputError(f"{brief(record)} is not a record.", f"Give each type the keys {EXPECTED}.", where)
     keys = list(dict.fromkeys(key for _, record in rows for key in record))
     found = FIELDS.among(keys, context)
-    if levels := _levels(keys, found):
+    if levels := levels_of(keys, found):
         found = {field: key for field, key in found.items() if key not in levels and field != "name"}
         return from_paths(_by_level(rows, levels, found))
     if "path" in found and "parent" not in found:
         return from_paths(_by_path(rows, found))
     if rows and not found.keys() & {"name", "id"}:
-        cause = f"The types need the fields {_EXPECTED}. They have: {listed(keys)}."
+        cause = f"The types need the fields {EXPECTED}. They have: {listed(keys)}."
         raise InputError(cause, "Rename them, or map them with --column FIELD=NAME.", rows[0][0])
     if "parent" not in found and len(rows) > 1:
         context.note("No field names a parent, so the types are a flat list. --column parent=NAME names one.")
     return _linked(rows, found, context)
 
 
-def is_tree(keys: Sequence[Any], context: Context) -> bool:
-    return _is_tree(keys, FIELDS.among(keys, context))
-
-
-def _is_tree(keys: Sequence[Any], found: Record) -> bool:
-    return ("parent" in found and bool(found.keys() & {"id", "name"})) or bool(_levels(keys, found))
-
-
-def _levels(keys: Sequence[Any], found: Record) -> list[Any]:
+def levels_of(keys: Sequence[Any], found: Record) -> list[Any]:
     """The columns that hold a level each, from the top down."""
     if "parent" in found:
         return []
     numbered = {key: int(match[1]) for key in keys if (match := _NUMBERED_LEVEL.fullmatch(plain_key(key)))}
     named = {
-        key: (match[2] != "category", len(match[1]))
-        for key in keys
-        if (match := _NAMED_LEVEL.fullmatch(plain_key(key)))
+        key: (match[2] == "type", len(match[1])) for key in keys if (match := _NAMED_LEVEL.fullmatch(plain_key(key)))
     }
     if numbered:
         return sorted(numbered, key=numbered.__getitem__)

@@ -1,14 +1,19 @@
 """A tree as a table with a row for each type."""
 
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgspec
 
+from ontograft.formats import xlsx
 from ontograft.formats.delimited import guard, join_rows
+from ontograft.formats.file import File
 from ontograft.formats.writing import Export
 
+_PAST_CELL_END = re.compile(rf"\A(.{{{xlsx.LONGEST_CELL - 1}}}).{{2,}}", re.DOTALL)
 _COLUMNS = [
     "id",
     "name",
@@ -24,13 +29,29 @@ _COLUMNS = [
 
 
 def write(export: Export, stream: BinaryIO) -> None:
+    stream.write(_workbook(export) if export.format == "xlsx" else _delimited(export))
+
+
+def _workbook(export: Export) -> bytes:
+    def fitted(cell: str) -> str:
+        return export.substitute(export.xml_safe(cell), _PAST_CELL_END, r"\1…", "a cell of that length")
+
+    table = [[fitted(cell) for cell in row] for row in rows(export)]
+    sheets: dict[str, Iterable[Sequence[Any]]] = {"Types": table}
+    if (source := export.ontology.source) and source.sheet and not export.additions:
+        views = xlsx.views(File(Path(), io.BytesIO(source.content)))
+        sheets = {str(view.sheet): (cells for _, cells in view.rows()) for view in views} | {source.sheet: table}
+    return xlsx.workbook(sheets)
+
+
+def _delimited(export: Export) -> bytes:
     def as_text(cell: str) -> str:
         if (guarded := guard(cell)) != cell:
             export.note("An apostrophe was put before text that a spreadsheet would run as a formula.", repr(cell[:40]))
         return guarded
 
     cells = [[as_text(cell) for cell in row] for row in rows(export)]
-    stream.write(join_rows(cells, "\t" if export.format == "tsv" else ","))
+    return join_rows(cells, "\t" if export.format == "tsv" else ",")
 
 
 def rows(export: Export) -> list[list[str]]:

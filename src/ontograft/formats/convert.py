@@ -1,0 +1,91 @@
+"""Any file that ontograft reads, in any format that it writes."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ontograft.errors import InputError
+from ontograft.files import PathLike
+from ontograft.formats import MENTION_WRITERS, TREE_WRITERS, WRITERS, check_format, export
+from ontograft.formats.file import File, opened
+from ontograft.formats.mentions import MentionSource, read_mentions
+from ontograft.formats.mentions.ids import identified
+from ontograft.formats.mentions.sources import SYNTAXES as MENTION_FORMATS
+from ontograft.formats.mentions.sources import holds_mentions
+from ontograft.formats.reading import Context, Reading, job
+from ontograft.formats.trees import SYNTAXES as TREE_FORMATS
+from ontograft.formats.trees import OntologySource, read_tree
+from ontograft.formats.trees.paths import tree_of_labels
+from ontograft.mention import Mention
+from ontograft.ontology import Ontology
+from ontograft.progress import log, track
+
+
+def convert(
+    source: MentionSource | OntologySource,
+    to: str,
+    out: PathLike | BinaryIO,
+    *,
+    format: str | None = None,
+    root: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    language: str | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Write a tree or mentions in the format `to`. Mentions are streamed; as a tree, they give that of their labels.
+
+    `format` names the source's format where its name and content do not, and `root` picks a branch of a tree.
+    """
+    to = check_format(to, WRITERS)
+    format = format and check_format(format, MENTION_FORMATS | TREE_FORMATS)
+    reading = Reading(root, skip_bad, format, format, columns or {}, language)
+    notes: list[str] = []
+    with ExitStack() as stack, job(reading, notes) as context:
+        given: Any = source
+        if isinstance(source, str | os.PathLike) and not Path(source).is_dir():
+            given = stack.enter_context(opened(source))
+        if to in MENTION_WRITERS:
+            export(to, None, ((mention, None) for mention in track(_mentions(given, context), "Converting")), out)
+        else:
+            tree = _tree(given, context)
+            context.check_columns()
+            export(to, tree, [], out)
+    for note in notes:
+        log.warning(note)
+
+
+def _mentions(source: Any, context: Context) -> Iterator[Mention]:
+    name = source.name if isinstance(source, File) else ""
+    remedy = f"If it holds a tree, write it as one of: {', '.join(TREE_WRITERS)}."
+    if isinstance(source, Ontology) or context.reading.root is not None:
+        raise InputError("A tree cannot be written as mentions.", remedy, name)
+    mentions = identified(read_mentions(source, "mentions", context), context)
+    if (first := next(mentions, None)) is None:
+        raise InputError("There are no mentions.", " ".join([*context.sentences(), remedy]), name)
+    yield from chain([first], mentions)
+    context.check_columns()
+
+
+def _tree(source: Any, context: Context) -> Ontology:
+    if _is_mentions(source, context):
+        labels = {f.mention.type: f.where for f in read_mentions(source, "mentions", context) if f.mention.type}
+        if not labels:
+            remedy = f"Write them as one of: {', '.join(MENTION_WRITERS)}."
+            raise InputError("The mentions have no types to make a tree of.", remedy, getattr(source, "name", ""))
+        context.note("The input holds mentions, so the tree of their labels was written.")
+        return tree_of_labels(labels, context)
+    tree = read_tree(source, context)
+    # The original file would bring back what lies outside the branch.
+    return tree if context.reading.root is None else Ontology(tree.values(), tree.prefixes)
+
+
+def _is_mentions(source: Any, context: Context) -> bool:
+    if not isinstance(source, File):
+        return isinstance(source, str | os.PathLike)
+    format = context.reading.format
+    if format and (format in MENTION_FORMATS) != (format in TREE_FORMATS) and format != "jsonl":
+        return format in MENTION_FORMATS
+    return holds_mentions(source, context)

@@ -1,0 +1,107 @@
+"""Label Studio's tasks, from its JSON and JSON-MIN exports and for its import."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, BinaryIO
+
+import msgspec
+from msgspec import Struct
+
+from ontograft.errors import InputError
+from ontograft.formats.fields import Record, as_shape, as_text
+from ontograft.formats.mentions.grouping import by_text
+from ontograft.formats.mentions.offsets import Passage, Span
+from ontograft.formats.mentions.plain import FIELDS, text_of
+from ontograft.formats.reading import Context
+from ontograft.formats.writing import Export
+
+
+class _Region(Struct):
+    start: int
+    end: int
+    text: str | None = None
+    labels: list[str] = []
+
+
+class _Result(Struct):
+    type: str = ""
+    value: dict[str, Any] = {}
+    id: str | int | None = None
+
+
+class _Annotation(Struct):
+    result: list[_Result] = []
+    was_cancelled: bool = False
+
+
+class _Task(Struct):
+    data: dict[str, Any] = {}
+    # An export may give only the numbers of its predictions.
+    annotations: list[_Annotation] = []
+    predictions: list[_Annotation | int] = []
+
+
+def regions_of(record: Record) -> list[Any]:
+    """The regions of a JSON-MIN task, under whatever key the project chose."""
+    lists = (value for value in record.values() if isinstance(value, list))
+    return [item for value in lists for item in value if isinstance(item, Mapping) and "labels" in item]
+
+
+def passages(record: Record, context: Context) -> Iterator[Passage]:
+    task = as_shape(record, _Task, "Label Studio JSON")
+    annotations = task.annotations or [item for item in task.predictions if isinstance(item, _Annotation)]
+    if annotations and not task.annotations:
+        context.note("Label Studio tasks without annotations were read from their predictions.")
+    if regions := regions_of(record):
+        annotations = [_Annotation([_Result("labels", dict(region)) for region in regions])]
+    spans: list[Span] = []
+    for annotation in annotations:
+        # Annotators who agree have marked one mention.
+        marked = {(span.start, span.end, span.type) for span in spans}
+        if not annotation.was_cancelled:
+            spans += [span for span in _spans(annotation) if (span.start, span.end, span.type) not in marked]
+    data = task.data or record
+    document = as_text(data.get("document") or record.get("id"), "id")
+    yield Passage(_text(data, context), spans if annotations else None, document)
+
+
+def _spans(annotation: _Annotation) -> Iterator[Span]:
+    for result in annotation.result:
+        if result.type == "hypertextlabels" or "startOffset" in result.value:
+            cause = "The task is HTML or paragraphs, whose offsets do not count the characters of a text."
+            raise InputError(cause, "Annotate with the Text tag.")
+        if result.type == "labels":
+            region = as_shape(result.value, _Region, "Label Studio JSON")
+            # Label Studio escapes a line break in a region's own text.
+            words = region.text and region.text.replace("\\n", "\n")
+            for label in region.labels or [""]:
+                yield Span(region.start, region.end, words, label, as_text(result.id, "id"))
+
+
+def _text(data: Record, context: Context) -> str:
+    """The project chooses the key, so a lone string is the text under any name."""
+    strings = [value for value in data.values() if isinstance(value, str)]
+    lone = len(strings) == 1 and "text" not in FIELDS.among(data, context)
+    text = strings[0] if lone else text_of(data, context)
+    if text.startswith(("/data/", "http://", "https://", "s3://", "gs://")) and len(text.split()) == 1:
+        raise InputError("The task holds the address of its text, not the text.", "Put the text itself under `data`.")
+    return text
+
+
+def write(export: Export, stream: BinaryIO) -> None:
+    """Types that ontograft assigned are predictions, and those that a file gave are annotations."""
+    stream.write(b"[")
+    for number, group in enumerate(by_text(export.mentions)):
+        results = []
+        for mention, score in group:
+            labels = [export.label(mention.type)] if mention.type else []
+            value = {"start": mention.start, "end": mention.end, "text": mention.trigger, "labels": labels}
+            result = {"id": mention.id, "from_name": "label", "to_name": "text", "type": "labels", "value": value}
+            results.append(result if score is None else result | {"score": score})
+        first, score = group[0]
+        task: dict[str, Any] = {"data": {"text": first.text} | ({"document": first.document} if first.document else {})}
+        if score is None:
+            task["annotations"] = [{"result": results}]
+        else:
+            task["predictions"] = [{"model_version": "ontograft", "result": results}]
+        stream.write(b",\n"[number == 0 :] + msgspec.json.encode(task))
+    stream.write(b"\n]\n")

@@ -1,0 +1,182 @@
+"""From files, folders and Python values to passages, each by the reader of its format."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from reprlib import repr as brief
+from types import ModuleType
+from typing import Any
+
+from msgspec.structs import asdict
+
+from ontograft.errors import InputError
+from ontograft.formats import check_format
+from ontograft.formats.file import File, opened
+from ontograft.formats.frames import numbered_records
+from ontograft.formats.json_values import json_values
+from ontograft.formats.mentions import plain
+from ontograft.formats.mentions.offsets import Passage
+from ontograft.formats.reading import Context
+from ontograft.formats.recognise import syntax, unreadable
+from ontograft.formats.tables import no_header, views
+from ontograft.mention import Mention
+
+Placed = Iterator[tuple[str, Passage]]
+
+# What `--from` may name. A shape is a module with `passages(record, context)`.
+SHAPES = {
+    **{
+        name: name for name in ("maven", "textee", "dygie", "rams", "wikievents", "duee", "doccano", "prodigy", "spacy")
+    },
+    "oneie": "textee",
+    "label-studio": "label_studio",
+}
+SYNTAXES = {
+    **dict.fromkeys(["jsonl", "json", *SHAPES], "json"),
+    **dict.fromkeys(["csv", "tsv", "xlsx"], "table"),
+    **dict.fromkeys(["brat", "brat-spans", "bionlp"], "standoff"),
+    **{name: name for name in ("parquet", "conll", "ace", "ere")},
+}
+# A key that only one shape has. The first that a record holds decides.
+_TELLTALES = {
+    "evt_triggers": "rams",
+    "event_list": "duee",
+    "golden-event-mentions": "textee",
+    "event_mentions": "textee",
+    "doc_key": "dygie",
+    "negative_triggers": "maven",
+    "annotations": "label_studio",
+    "predictions": "label_studio",
+    "ents": "spacy",
+    "spans": "prodigy",
+    "_input_hash": "prodigy",
+}
+
+
+def read_passages(source: Any, name: str, context: Context) -> Placed:
+    single = isinstance(source, str | os.PathLike | File | Mapping | Mention)
+    for where, item in numbered_records([source] if single else source, name):
+        if isinstance(item, str) and ("\n" in item or len(item) > 4096):
+            raise InputError("A string is taken as a path, but this one is text.", "Give it as a record.", where)
+        if isinstance(item, str | os.PathLike) and os.path.isdir(item):  # noqa: PTH112 (false for a name too long)
+            yield from _folder(Path(item), context)
+        elif isinstance(item, str | os.PathLike | File):
+            with opened(item) as file:
+                yield from _file(file, context)
+        else:
+            yield from _record(where, asdict(item) if isinstance(item, Mention) else item, context)
+
+
+def holds_mentions(file: File, context: Context) -> bool:
+    """Whether a file that may hold a tree or mentions holds mentions."""
+    kind = _syntax(file)
+    if kind in ("json", "parquet"):
+        try:
+            first = next(_records(file, kind, Context(replace(context.reading, skip_bad=False))), ("", None))[1]
+        except InputError:
+            # A tree may be larger than a record. If the file is broken, its reader will say so.
+            return False
+        return isinstance(first, Mapping) and (_shape(first) != "plain" or plain.has_trigger(first, context))
+    if kind in ("table", "text"):
+        table = plain.find(views(file), context)
+        return table is not None and plain.has_trigger(table.header, context)
+    return kind in SYNTAXES.values()
+
+
+def _shape(record: Mapping[Any, Any]) -> str:
+    shape = next((shape for key, shape in _TELLTALES.items() if key in record), None)
+    if shape == "textee" and "sentences" in record:
+        return "wikievents"
+    if shape == "prodigy" and isinstance(record.get("spans"), Mapping):
+        return "spacy"
+    if shape:
+        return shape
+    if isinstance(record.get("content"), list):
+        return "maven"
+    if isinstance(record.get("data"), Mapping) or _module("label_studio").regions_of(record):
+        return "label_studio"
+    return "doccano" if any(isinstance(record.get(key), list) for key in ("label", "labels", "entities")) else "plain"
+
+
+@cache
+def _module(name: str) -> ModuleType:
+    return import_module(f"ontograft.formats.mentions.{name}")
+
+
+def _syntax(file: File) -> str:
+    """Recognises a document's text as well as its annotations."""
+    annotated = file.suffix == ".txt" and any(file.path.with_suffix(end).is_file() for end in (".ann", ".a2"))
+    return "standoff" if annotated else syntax(file)
+
+
+def _folder(folder: Path, context: Context) -> Placed:
+    others = []
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
+        if hidden or not path.is_file() or path.suffix in (".conf", ".dtd"):
+            continue
+        with opened(path) as file:
+            if _syntax(file) in SYNTAXES.values():
+                yield from _file(file, context)
+            else:
+                others.append(path)
+    for path in others:
+        if path not in context.companions:
+            context.note("A file that marks no triggers was passed over.", str(path))
+
+
+def _file(file: File, context: Context) -> Placed:
+    chosen = context.reading.format and check_format(context.reading.format, SYNTAXES)
+    kind = _syntax(file)
+    # The option speaks for every file of a job, so one that is unmistakable keeps its own syntax.
+    if chosen and not (file.is_zip or kind == "parquet" or file.head.startswith('{"')):
+        kind = SYNTAXES[chosen]
+    if file.suffix == ".sgm" and (annotations := file.path.with_suffix(".apf.xml")).is_file():
+        yield from read_passages(annotations, file.name, context)
+    elif kind in ("standoff", "conll", "ace", "ere"):
+        yield from _module(kind).read(file, context)
+    else:
+        for where, record in _records(file, kind, context):
+            yield from _record(where, record, context, SHAPES.get(chosen or ""))
+
+
+def _records(file: File, kind: str, context: Context) -> Iterator[tuple[str, Any]]:
+    if kind == "json":
+        for where, value in json_values(file, context):
+            if (inner := _wrapped(value, context)) is None:
+                yield where, value
+            else:
+                yield from numbered_records(inner, where)
+    elif kind == "parquet":
+        yield from import_module("ontograft.formats.parquet").records(file)
+    elif kind not in ("table", "text"):
+        raise unreadable(file, "mentions")
+    elif table := plain.find(candidates := views(file), context):
+        yield from table.records(context)
+    elif file.head.strip():
+        raise no_header(candidates, file, "'text' with 'start' and 'end', or 'text' with 'trigger'")
+
+
+def _wrapped(value: Any, context: Context) -> list[Any] | None:
+    """The records of an object such as {"mentions": [...]}."""
+    if type(value) is dict and "text" not in value and not plain.FIELDS.among(value, context).keys() & {"text"}:
+        for key in ("mentions", "data", "records", "rows", "items", "events"):
+            if isinstance(value.get(key), list) and _shape(value) == "plain":
+                return list(value[key])
+    return None
+
+
+def _record(where: str, record: Any, context: Context, shape: str | None = None) -> Placed:
+    try:
+        if type(record) is not dict and not isinstance(record, Mapping):
+            raise InputError(f"{brief(record)} is not a record.", "Give an object with text, start and end.")
+        shape = "plain" if plain.has_trigger(record, context) else shape or _shape(record)
+        passages = list(_module(shape).passages(record, context))
+    except InputError as error:
+        context.bad(error, where)
+    else:
+        for passage in passages:
+            yield where, passage

@@ -1,0 +1,38 @@
+"""Records of a Parquet file, in and out."""
+
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ontograft.errors import InputError
+from ontograft.formats import limits
+from ontograft.formats.file import File
+from ontograft.formats.mentions import plain
+from ontograft.formats.writing import Export
+
+_TEXT, _WHOLE = pa.string(), pa.int64()
+_COLUMNS = {"id": _TEXT, "text": _TEXT, "start": _WHOLE, "end": _WHOLE, "type": _TEXT, "type_name": _TEXT}
+_SCHEMA = pa.schema(_COLUMNS | {"score": pa.float64(), "document": _TEXT, "offset": _WHOLE})
+
+
+def records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:
+    numbers = count(1)
+    try:
+        table = pq.ParquetFile(file.rewound(), buffer_size=limits.MEGABYTE, pre_buffer=False)
+        groups = map(table.metadata.row_group, range(table.num_row_groups))
+        limits.check_growth(file.size, sum(group.total_byte_size for group in groups), file.name)
+        for batch in table.iter_batches(256, use_threads=False):
+            for record in batch.to_pylist():
+                yield f"{file.name}, row {next(numbers)}", record
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise InputError(f"The Parquet file is damaged: {error}", "Copy or write it again.", file.name) from None
+
+
+def write(export: Export, stream: BinaryIO) -> None:
+    rows = ({"type_name": record.get("type")} | record for record in plain.records(export))
+    with pq.ParquetWriter(stream, _SCHEMA) as writer:
+        while batch := list(islice(rows, 20_000)):
+            writer.write_table(pa.Table.from_pylist(batch, _SCHEMA))

@@ -1,0 +1,65 @@
+"""Reading OBO 1.2 and 1.4."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import fastobo
+
+from ontograft.errors import InputError
+from ontograft.formats.file import File
+from ontograft.formats.reading import Context
+from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.iris import OBO
+from ontograft.ontology import Source
+
+
+def read(file: File, context: Context) -> Draft:
+    text = file.text()
+    places = (
+        f"{file.name}:{number}" for number, line in enumerate(text.split("\n"), 1) if line.lstrip().startswith("[Term]")
+    )
+    try:
+        frames = fastobo.iter(io.BytesIO(text.encode() + b"\n"), threads=1)
+        header = frames.header()
+        nodes = [_node(frame, next(places, file.name)) for frame in frames if isinstance(frame, fastobo.term.TermFrame)]
+    except SyntaxError as error:
+        remedy = 'Correct the line. A definition is written as def: "Text." [], and { and ! need a backslash.'
+        raise InputError(f"This is not valid OBO: {error.msg}.", remedy, f"{file.name}:{error.lineno or 1}") from None
+    prefixes = {prefix: f"{OBO}{prefix}_" for prefix in _prefixes(nodes)}
+    prefixes |= {str(clause.prefix): str(clause.url) for clause in header if clause.raw_tag() == "idspace"}
+    imports = [clause.raw_value() for clause in header if clause.raw_tag() == "import"]
+    return Draft(nodes, prefixes, Source("obo", text.encode()), imports)
+
+
+def _prefixes(nodes: list[Node]) -> Iterator[str]:
+    ids = (id for node in nodes for id in (node.id, *node.parents))
+    return (match[1] for id in ids if (match := re.match(r"(?!urn:)(\w+):(?!//)", id)))
+
+
+def _node(frame: Any, where: str) -> Node:
+    node = Node(_id(frame.id), "", where)
+    for clause in frame:
+        match clause.raw_tag():
+            case "name":
+                node.name = node.name or clause.name.strip()
+            case "def":
+                node.definition = clause.definition.strip()
+            case "synonym" if synonym := clause.synonym.desc.strip():
+                node.synonyms += (synonym,)
+            case "is_a":
+                node.parents.setdefault(_id(clause.term), where)
+            case "is_obsolete":
+                node.deprecated = clause.obsolete
+            case "replaced_by":
+                node.replaced_by = node.replaced_by or _id(clause.term)
+    node.name = node.name or node.id
+    return node
+
+
+def _id(ident: Any) -> str:
+    """An id without its escapes."""
+    if isinstance(ident, fastobo.id.PrefixedIdent):
+        return f"{ident.prefix}:{ident.local}"
+    return str(ident.unescaped if isinstance(ident, fastobo.id.UnprefixedIdent) else ident)

@@ -1,0 +1,117 @@
+"""Reading OWL classes and SKOS concepts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from pyoxigraph import Literal, NamedNode
+
+from ontograft.errors import InputError
+from ontograft.formats.file import File
+from ontograft.formats.reading import Context
+from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.iris import DEFINITION, OBO, OBO_IN_OWL, REPLACED_BY
+from ontograft.formats.trees.rdf_syntax import DCTERMS, OWL, RDF, RDFS, SKOS, Document
+from ontograft.ontology import Source, local_name
+
+# For each field, the properties that give it, the best first.
+_NAME = (f"{SKOS}prefLabel", f"{RDFS}label")
+_DEFINITION = (DEFINITION, f"{SKOS}definition", f"{DCTERMS}description", f"{RDFS}comment", f"{SKOS}scopeNote")
+_SYNONYM = (f"{SKOS}altLabel", *(f"{OBO_IN_OWL}has{scope}Synonym" for scope in ("Exact", "Related", "Narrow", "Broad")))
+_REPLACEMENT = (REPLACED_BY, f"{DCTERMS}isReplacedBy")
+_DEPRECATED = (f"{OWL}deprecated", "http://cv.iptc.org/newscodes/ikos/retired")
+_VALUES = {*_NAME, *_DEFINITION, *_SYNONYM, *_REPLACEMENT, *_DEPRECATED}
+_BUILT_IN = {f"{OWL}Thing", f"{OWL}Nothing", f"{RDFS}Resource"}
+
+Links = dict[str, dict[str, str]]
+
+
+class _Graph:
+    """The statements that bear on a tree. Blank nodes, such as restrictions, do not."""
+
+    def __init__(self, document: Document) -> None:
+        self.members: Links = defaultdict(dict)  # of each rdf:type, with their places
+        self.superclasses: Links = defaultdict(dict)
+        self.broader: Links = defaultdict(dict)
+        self.values: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+        self.imports: list[str] = []
+        for line, statement in document.statements():
+            subject, target = statement.subject, statement.object
+            if not isinstance(subject, NamedNode) or not isinstance(target, NamedNode | Literal):
+                continue
+            id, property_, value = subject.value, statement.predicate.value, target.value
+            if property_ in _VALUES:
+                self.values[id, property_].append((getattr(target, "language", None) or "", value.strip()))
+            elif isinstance(target, NamedNode) and id not in _BUILT_IN:
+                self._link(id, property_, value, f"{document.name}:{line}")
+
+    def _link(self, id: str, property_: str, target: str, where: str) -> None:
+        if property_ == f"{RDF}type":
+            self.members[target].setdefault(id, where)
+        elif property_ == f"{RDFS}subClassOf" and target not in _BUILT_IN:
+            self.superclasses[id].setdefault(target, where)
+        elif property_ == f"{SKOS}broader":
+            self.broader[id].setdefault(target, where)
+        elif property_ == f"{SKOS}narrower":
+            self.broader[target].setdefault(id, where)
+        elif property_ == f"{OWL}imports":
+            self.imports.append(target)
+
+    def all(self, id: str, properties: Iterable[str]) -> list[tuple[str, str]]:
+        return [pair for property_ in properties for pair in self.values.get((id, property_), ()) if pair[1]]
+
+    def best(self, id: str, properties: Iterable[str], language: str) -> tuple[str, str]:
+        """A language and a value: the language asked for, then none, then English, then any."""
+
+        def rank(pair: tuple[str, str]) -> tuple[bool, bool, bool, bool]:
+            tag = pair[0]
+            return tag != language or not tag, _main(tag) != _main(language) or not tag, bool(tag), _main(tag) != "en"
+
+        return min(self.all(id, properties), key=rank, default=("", ""))
+
+
+def read(file: File, context: Context) -> Draft:
+    document = Document(file.content(), file.name)
+    graph = _Graph(document)
+    concepts = graph.members[f"{SKOS}Concept"] | _children(graph.broader)
+    classes = graph.members[f"{OWL}Class"] | graph.members[f"{RDFS}Class"] or _children(graph.superclasses)
+    if not concepts and not classes:
+        raise InputError("The RDF has no owl:Class and no skos:Concept.", "Give an OWL ontology or a SKOS scheme.")
+    vocabulary, declared, links = ("owl", classes, graph.superclasses)
+    if len(concepts) > len(classes) or (len(concepts) == len(classes) and not graph.superclasses):
+        vocabulary, declared, links = ("skos", concepts, graph.broader)
+    if concepts and classes:
+        context.note(f"The file has both classes and concepts, and was read as {vocabulary.upper()}.")
+    # A parent that lacks only its rdf:type is still described here.
+    described = {id: at for child in declared for id, at in links.get(child, {}).items() if graph.all(id, _NAME)}
+    language = (context.reading.language or "").lower().replace("_", "-")
+    tags: Counter[str] = Counter()
+    nodes = []
+    for id, where in (declared | {id: at for id, at in described.items() if id not in declared}).items():
+        tag, name = graph.best(id, _NAME, language)
+        tags[tag] += bool(name)
+        node = Node(id, name or local_name(id) or id, where, dict(links.get(id, {})))
+        node.definition = graph.best(id, _DEFINITION, language or tag)[1]
+        node.synonyms = tuple(
+            text for other, text in graph.all(id, _SYNONYM) if not (other and tag) or _main(other) == _main(tag)
+        )
+        node.deprecated = any(value.lower() not in ("false", "0") for _, value in graph.all(id, _DEPRECATED))
+        node.deprecated |= id in graph.members[f"{OWL}DeprecatedClass"]
+        node.replaced_by = _expanded(graph.best(id, _REPLACEMENT, "")[1], document, declared) or None
+        nodes.append(node)
+    source = Source(vocabulary, document.content, language=tags.most_common(1)[0][0] or None)
+    return Draft(nodes, {prefix: base for prefix, base in document.prefixes.items() if prefix}, source, graph.imports)
+
+
+def _children(links: Links) -> dict[str, str]:
+    return {child: next(iter(parents.values())) for child, parents in links.items()}
+
+
+def _main(tag: str) -> str:
+    return tag.partition("-")[0]
+
+
+def _expanded(reference: str, document: Document, declared: dict[str, str]) -> str:
+    """A replacement may be given as an IRI or as a CURIE."""
+    prefix, _, local = reference.partition(":")
+    iri = document.prefixes.get(prefix, f"{OBO}{prefix}_") + local
+    return iri if iri in declared else reference
