@@ -48,7 +48,8 @@ def convert(
         if isinstance(source, str | os.PathLike) and not Path(source).is_dir():
             given = stack.enter_context(opened(source))
         if to in MENTION_WRITERS:
-            export(to, None, ((mention, None) for mention in track(_mentions(given, context), "Converting")), out)
+            mentions = _mentions(given, context)
+            export(to, None, ((mention, None) for mention in track(mentions, "Converting", unit="mentions")), out)
         else:
             tree = _tree(given, context)
             context.check_columns()
@@ -58,15 +59,28 @@ def convert(
 
 
 def _mentions(source: Any, context: Context) -> Iterator[Mention]:
+    """The first mention is read at once, so that a wrong file is refused before anything is written."""
     name = source.name if isinstance(source, File) else ""
-    remedy = f"If it holds a tree, write it as one of: {', '.join(TREE_WRITERS)}."
+    as_tree = InputError("This holds a tree, not mentions.", f"Write it as one of: {', '.join(TREE_WRITERS)}.", name)
     if isinstance(source, Ontology) or context.reading.root is not None:
-        raise InputError("A tree cannot be written as mentions.", remedy, name)
+        raise as_tree
     mentions = identified(read_mentions(source, "mentions", context), context)
-    if (first := next(mentions, None)) is None:
-        raise InputError("There are no mentions.", " ".join([*context.sentences(), remedy]), name)
-    yield from chain([first], mentions)
+    try:
+        first = next(mentions)
+    except StopIteration:
+        raise InputError("There are no mentions.", " ".join([*context.sentences(), "Check the file."]), name) from None
+    except InputError as error:
+        raise as_tree if isinstance(source, File) and _has_links(source, context.reading) else error from None
     context.check_columns()
+    return chain([first], mentions)
+
+
+def _has_links(file: File, reading: Reading) -> bool:
+    try:
+        tree = read_tree(file, Context(reading))
+    except InputError:
+        return False
+    return any(type_.parent and not tree[type_.parent].synthetic for type_ in tree.values())
 
 
 def _tree(source: Any, context: Context) -> Ontology:

@@ -26,10 +26,18 @@ def _rows(file: File, separator: str) -> Iterator[Row]:
     returned: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
 
+    size = 0
+
     def take() -> str | None:
-        if line := returned.popleft() if returned else next(lines, None):
-            taken.append(line)
-        return line[1] if line else None
+        nonlocal size
+        if not (line := returned.popleft() if returned else next(lines, None)):
+            return None
+        size = len(line[1]) + (size if taken else 0)
+        taken.append(line)
+        if size > limits.RECORD:
+            cause = f"The row is over the limit of {limits.RECORD // limits.MEGABYTE} MB."
+            raise Unsplittable(cause, "Look for a quote that is never closed.", f"{file.name}:{taken[0][0]}")
+        return line[1]
 
     # A space after a comma is padding. After a tab it may be text, which offsets count.
     padded = separator != "\t" and f"{separator} " in file.head.partition("\n")[0]

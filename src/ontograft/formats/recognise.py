@@ -23,11 +23,11 @@ _BY_CONTENT = {
     "turtle": r"^[ \t]*(@prefix|@base|(?i:prefix|base)\s+\S*\s*<|<\w+:[^\s>]*>\s+(<|a\s))",
     "yaml": r"\A(%YAML|---\s*$)|^\S.*:[ \t]*\r?\n[ \t]+(- |\S.*:\s)",
 }
-_XML = re.compile(r"\s*+<(\?xml|!|[\w.-]+(:[A-Za-z][\w.-]*)?[\s>])")
+_XML = re.compile(r"\s*+<(\?xml|!|[\w.-]+(>|(:[\w.-]+)?\s))")
 _XML_ROOTS = {"<source_file": "ace", "<deft_ere": "ere", "<hoppers": "ere"}
 _TAGGED = re.compile(r"\S.*[ \t](O|[BIESLU](-\S.*)?)\s*")
 _FOREIGN = {
-    "\ufffd\ufffd\x11\ufffd\ufffd\x1a": ("an old Excel or Word file", "Save it as .xlsx or CSV."),
+    "\ufffd\ufffd\x11": ("an old Excel or Word file", "Save it as .xlsx or CSV."),
     "%PDF": ("a PDF file", "Save its text first."),
     "Prefix(": ("OWL functional syntax", "Convert it with `robot convert --format owl`."),
     "Prefix:": ("OWL Manchester syntax", "Convert it with `robot convert --format owl`."),
@@ -56,7 +56,7 @@ def syntax(file: File) -> str:
 
 def is_xml(head: str) -> bool:
     """Turtle may open with `<` too, but then an IRI follows."""
-    return bool(_XML.match(head)) and not head.lstrip().startswith("<urn:")
+    return bool(_XML.match(head))
 
 
 def unreadable(file: File, wanted: str) -> InputError:

@@ -23,6 +23,7 @@ class Export(Remarks):
         self.format = format
         self.mentions = mentions
         self.additions = additions
+        self.from_project = ontology is not None  # so the mentions' types are ontograft's, not a file's
         self._ontology = ontology
 
     @property

@@ -97,11 +97,11 @@ def write(export: Export, stream: BinaryIO) -> None:
             value = {"start": mention.start, "end": mention.end, "text": mention.trigger, "labels": labels}
             result = {"id": mention.id, "from_name": "label", "to_name": "text", "type": "labels", "value": value}
             results.append(result if score is None else result | {"score": score})
-        first, score = group[0]
+        first = group[0][0]
         task: dict[str, Any] = {"data": {"text": first.text} | ({"document": first.document} if first.document else {})}
-        if score is None:
-            task["annotations"] = [{"result": results}]
-        else:
+        if export.from_project:
             task["predictions"] = [{"model_version": "ontograft", "result": results}]
+        else:
+            task["annotations"] = [{"result": results}]
         stream.write(b",\n"[number == 0 :] + msgspec.json.encode(task))
     stream.write(b"\n]\n")

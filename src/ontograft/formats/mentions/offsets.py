@@ -111,7 +111,7 @@ def _fits(text: str, start: int, end: int, words: str | None) -> bool:
         return False
     if words:
         return same_words(text[start:end], words)
-    return text[start:end] == text[start:end].strip() and not cuts_word(text, start, end)
+    return (text[start] + text[end - 1]).isalnum() and not cuts_word(text, start, end)
 
 
 def same_words(found: str, given: str) -> bool:

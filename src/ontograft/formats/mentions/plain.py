@@ -37,6 +37,10 @@ def has_trigger(keys: Iterable[Any], context: Context) -> bool:
     return not FIELDS.among(keys, context).keys().isdisjoint(_TRIGGER_FIELDS)
 
 
+def is_mention(keys: Iterable[Any], context: Context) -> bool:
+    return has_trigger(keys, context) and "text" in FIELDS.among(keys, context)
+
+
 def text_of(record: Record, context: Context) -> str:
     if (key := FIELDS.among(record, context).get("text")) is None:
         cause = f"The text is missing. Expected the key 'text'; found {listed(record)}."
@@ -64,8 +68,8 @@ def passages(record: Record, context: Context) -> Iterator[Passage]:
 def records(export: Export) -> Iterator[dict[str, Any]]:
     for mention, score in export.mentions:
         record: dict[str, Any] = msgspec.to_builtins(mention)
-        if score is not None:
-            record |= {"type": mention.type, "score": float(score)}
+        if export.from_project:
+            record |= {"type": mention.type, "score": score and float(score)}
         if (name := export.type_name(mention.type)) != mention.type:
             record["type_name"] = name
         yield record

@@ -79,7 +79,7 @@ def holds_mentions(file: File, context: Context) -> bool:
         except InputError:
             # A tree may be larger than a record. If the file is broken, its reader will say so.
             return False
-        return isinstance(first, Mapping) and (_shape(first) != "plain" or plain.has_trigger(first, context))
+        return isinstance(first, Mapping) and (_shape(first) != "plain" or plain.is_mention(first, context))
     if kind in ("table", "text"):
         table = plain.find(views(file), context)
         return table is not None and plain.has_trigger(table.header, context)

@@ -1,6 +1,7 @@
 """Ids as IRIs and as CURIEs."""
 
 import re
+from itertools import count
 from urllib.parse import quote
 
 from pyoxigraph import NamedNode
@@ -31,6 +32,7 @@ class Names:
         self._ontology = ontology
         self._ids: dict[str, str] = {}
         self._declared = {base: prefix for prefix, base in ontology.prefixes.items() if re.fullmatch(r"\w+", prefix)}
+        self._spare = (prefix for number in count(1) if (prefix := f"ns{number}") not in ontology.prefixes)
         self.prefixes: dict[str, str] = {}
 
     def is_iri(self, id: str) -> bool:
@@ -70,7 +72,9 @@ class Names:
         else:
             local = _PLAIN_LOCAL.search(iri[-2000:])
             base = iri.removesuffix(local[0]) if local else iri[:-1]
-            prefix = self._declared.setdefault(base, f"ns{len(self._declared) + 1}")
+            if base not in self._declared:
+                self._declared[base] = next(self._spare)
+            prefix = self._declared[base]
         self.prefixes[prefix] = base
         return f"{prefix}:{iri.removeprefix(base)}"
 

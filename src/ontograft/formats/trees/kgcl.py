@@ -26,20 +26,15 @@ def _statements(export: Export, names: Names) -> Iterator[str]:
         text = export.substitute(text, _APOSTROPHE, "’", "an apostrophe")
         return "'" + export.substitute(text, _LINE_BREAK, " ", "a line break") + "'"
 
-    written = {type_.id for type_ in export.types}
-
-    def reference(id: str) -> str:
-        # Only a node's creation needs a CURIE.
-        return f"<{id}>" if id not in written and names.is_iri(id) else names.curie(id)
-
-    yield from (f"create node {reference(type_.id)} {literal(type_.name)}" for type_ in export.types)
+    # The reference parser accepts a full IRI but silently drops it, so every type is a CURIE.
+    yield from (f"create node {names.curie(type_.id)} {literal(type_.name)}" for type_ in export.types)
     for type_ in export.types:
-        node = reference(type_.id)
-        yield from (f"create edge {node} rdfs:subClassOf {reference(parent)}" for parent in export.parents(type_))
+        node = names.curie(type_.id)
+        yield from (f"create edge {node} rdfs:subClassOf {names.curie(parent)}" for parent in export.parents(type_))
         if type_.definition:
             yield f"add definition {literal(type_.definition)} to {node}"
         yield from (f"create exact synonym {literal(synonym)} for {node}" for synonym in type_.synonyms)
         if type_.deprecated:
             yield f"obsolete {node}" + (
-                f" with replacement {reference(type_.replaced_by)}" if type_.replaced_by else ""
+                f" with replacement {names.curie(type_.replaced_by)}" if type_.replaced_by else ""
             )

@@ -43,6 +43,8 @@ def from_value(value: Any, name: str, context: Context) -> Draft:
 
 
 def _nodes(value: Any, name: str, context: Context) -> list[Node]:
+    if isinstance(value, Mapping) and _is_record(value, context):
+        value = [value]
     if isinstance(value, list | tuple):
         places = [getattr(item, "where", f"{name}, record {number}") for number, item in enumerate(value, 1)]
         if all(isinstance(item, str) for item in value):

@@ -9,6 +9,7 @@ from ontograft.formats.writing import Export
 from ontograft.ontology import EventType
 
 _ESCAPES = {"\n": "n", "\r": "r", "\t": "t", "\f": "f"}
+_LAST_BACKSLASH = re.compile(r"(?<=\\)\Z")
 _HEADER = "format-version: 1.4\n{idspaces}default-namespace: events\nontology: events\n"
 
 
@@ -35,8 +36,8 @@ def _term(type_: EventType, export: Export, names: Names) -> Iterator[str]:
     yield f"id: {_id(type_.id, names)}"
     yield f"name: {_escaped(type_.name, '!{}')}"
     if type_.definition:
-        yield f"def: {_quoted(type_.definition)} []"
-    yield from (f"synonym: {_quoted(synonym)} EXACT []" for synonym in type_.synonyms)
+        yield f"def: {_quoted(type_.definition, export)} []"
+    yield from (f"synonym: {_quoted(synonym, export)} EXACT []" for synonym in type_.synonyms)
     yield from (f"is_a: {_id(parent, names)}" for parent in export.parents(type_))
     if type_.deprecated:
         yield "is_obsolete: true"
@@ -51,7 +52,9 @@ def _id(id: str, names: Names) -> str:
     return ":".join(_escaped(part, ' !{}":[],') for part in parts)
 
 
-def _quoted(text: str) -> str:
+def _quoted(text: str, export: Export) -> str:
+    # Common parsers take even an escaped backslash before the closing quote as escaping the quote.
+    text = export.substitute(text, _LAST_BACKSLASH, " ", "a backslash at the end of a text")
     return '"' + _escaped(text, '"') + '"'
 
 

@@ -21,6 +21,7 @@ _SYNONYM = f"{OBO_IN_OWL}hasExactSynonym"
 _TITLE = Literal("Event types")
 _DESCRIPTION = Literal("A tree of event types, written by ontograft.")
 _XML_END = b"</rdf:RDF>"
+_PREFIX = re.compile(r"(?!xml)[A-Za-z]([\w.-]*\w)?", re.ASCII)
 
 
 def write(export: Export, stream: BinaryIO) -> None:
@@ -152,10 +153,10 @@ def _stands_alone(document: Document) -> bool:
     return False
 
 
-def _serialised(triples: Iterable[Triple], syntax: RdfFormat, prefixes: dict[str, str]) -> bytes:
-    usable = {
-        p: base for p, base in prefixes.items() if re.fullmatch(r"(?!xml)[A-Za-z]([\w.-]*\w)?", p) and is_valid(base)
-    }
+def _serialised(statements: Iterable[Triple], syntax: RdfFormat, prefixes: dict[str, str]) -> bytes:
+    triples = list(statements)
+    iris = "".join({str(term) for triple in triples for term in triple if isinstance(term, NamedNode)})
+    usable = {p: base for p, base in prefixes.items() if _PREFIX.fullmatch(p) and f"<{base}" in iris and is_valid(base)}
     content = serialize(triples, format=syntax, prefixes=usable) or b""
     # An XML parser would read a bare carriage return as a line feed.
     return content.replace(b"\r", b"&#13;").rstrip(b"\n") + b"\n"

@@ -10,6 +10,7 @@ from ontograft.formats.delimited import unguard
 from ontograft.formats.fields import Fields, Record, as_text, is_missing, listed, plain_key
 from ontograft.formats.file import File
 from ontograft.formats.labels import split_paths
+from ontograft.formats.mentions import plain
 from ontograft.formats.reading import Context, at
 from ontograft.formats.tables import Table, View, find_table
 from ontograft.formats.trees.build import Draft, Node
@@ -67,6 +68,8 @@ def from_records(records: Rows, context: Context) -> list[Node]:
             raise InputError(f"{brief(record)} is not a record.", f"Give each type the keys {EXPECTED}.", where)
     keys = list(dict.fromkeys(key for _, record in rows for key in record))
     found = FIELDS.among(keys, context)
+    if "parent" not in found and plain.is_mention(keys, context):
+        raise InputError("This holds mentions, not a tree.", "Give it as the pile or as --labelled.", rows[0][0])
     if levels := levels_of(keys, found):
         found = {field: key for field, key in found.items() if key not in levels and field != "name"}
         return from_paths(_by_level(rows, levels, found))
