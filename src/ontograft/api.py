@@ -3,19 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ontograft import store
+from ontograft.concept_file import read_concepts
 from ontograft.errors import InputError
 from ontograft.expansion import Run
 from ontograft.files import PathLike
 from ontograft.inputs import Inputs, MentionSource, OntologySource, Reading, read_inputs
+from ontograft.llm.address import Address, no_llm
 from ontograft.ontology import Ontology
 from ontograft.pipeline import Pipeline
 from ontograft.project import Project
 from ontograft.recipes import DEFAULT_RECIPE, configure
 from ontograft.services import Services
+from ontograft.stages.registry import STAGES, method_class
 
 EXAMPLE = Path(__file__).parent / "example"
 THIN_EVIDENCE = 3
@@ -34,6 +38,9 @@ def expand(
     prefix: str = "NEW",
     base_iri: str | None = None,
     encoder: PathLike | None = None,
+    concepts: PathLike | None = None,
+    llm: str | None = None,
+    llm_url: str | None = None,
     out: PathLike | None = None,
     force: bool = False,
     **reading: Any,
@@ -49,17 +56,28 @@ def expand(
     if not 0 <= seed < 2**32:
         raise InputError(f"The seed {seed} is out of range.", f"Give one from 0 to {2**32 - 1}.")
     recipe = configure(method, settings or {})
-    inputs = read_inputs(pile, ontology, labelled, Reading(**reading))
+    address = Address.of(llm, llm_url)
+    if address is None and (asking := llm_methods(settings or {})):
+        raise no_llm(asking[0])
+    how = Reading(**reading)
+    inputs = read_inputs(pile, ontology, labelled, how)
+    kept = {} if concepts is None else read_concepts(concepts, how.skip_bad, inputs.notes)
+    if kept and not any(mention.id in kept for mention in (*inputs.labelled, *inputs.pile)):
+        remedy = f"Give each concept its mention's id, such as {inputs.pile[0].id!r}."
+        raise InputError("None of the file's ids is a mention's.", remedy, str(concepts))
     if new_types is not None and not 1 <= new_types <= len(inputs.pile):
         raise InputError(
             f"{new_types} new types were asked for, and the pile has {len(inputs.pile)} mentions.",
             f"Give --new-types a number from 1 to {len(inputs.pile)}, or leave it out.",
         )
     run = Run(recipe, seed, all_new, prefix, _checked_base_iri(prefix, base_iri, inputs.ontology))
-    services = Services(seed, None if encoder is None else str(encoder))
+    services = Services(seed, _text(encoder), llm_address=address, kept_concepts=kept, ontology=inputs.ontology)
+    if any("epochs" in step.settings for step in recipe.steps.values()) and services.llm:
+        services.llm.check()
     for note in [*inputs.notes, *_thin_evidence(inputs)]:
         services.note(note)
-    project = Project(Pipeline(run, services).grow(inputs.ontology, inputs.labelled, inputs.pile, new_types), services)
+    grown = Pipeline(run, services, services.states).grow(inputs.ontology, inputs.labelled, inputs.pile, new_types)
+    project = Project(replace(grown, concepts=dict(kept)), services)
     if out is not None:
         project.save(out, force)
     return project
@@ -71,11 +89,35 @@ def demo(out: PathLike | None = None, force: bool = False) -> Project:
     return expand(EXAMPLE / "pile.jsonl", ontology=tree, labelled=labelled, out=out, force=force)
 
 
-def load(folder: PathLike, *, encoder: PathLike | None = None) -> Project:
-    """Open a project folder. `encoder` says where its encoder is, if that came from a folder."""
+def load(
+    folder: PathLike,
+    *,
+    encoder: PathLike | None = None,
+    concepts: PathLike | None = None,
+    llm: str | None = None,
+    llm_url: str | None = None,
+) -> Project:
+    """Open a project folder. `encoder` says where its encoder is, if that came from a folder.
+
+    `concepts` and `llm` give concepts to mentions that the project has none for. Only an LLM named here is asked.
+    """
+    address = Address.of(llm, llm_url)
     expansion = store.load(Path(folder))
     run = expansion.run
-    return Project(expansion, Services(run.seed, None if encoder is None else str(encoder), dict(run.models)))
+    kept = expansion.concepts | ({} if concepts is None else read_concepts(concepts, False, []))
+    services = Services(run.seed, _text(encoder), dict(run.models), [], address, kept, expansion.base)
+    services.states = expansion.model.states
+    return Project(expansion, services)
+
+
+def llm_methods(settings: Mapping[str, object]) -> list[str]:
+    """The methods among these changes that ask an LLM. Unlike a recipe's own, they do not fall back without one."""
+    swaps = [(stage, str(settings[stage])) for stage in STAGES if stage in settings]
+    return ["=".join(swap) for swap in swaps if getattr(method_class(*swap), "asks_llm", False)]
+
+
+def _text(name: PathLike | None) -> str | None:
+    return None if name is None else str(name)
 
 
 def _checked_base_iri(prefix: str, base_iri: str | None, ontology: Ontology) -> str:

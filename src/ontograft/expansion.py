@@ -1,6 +1,6 @@
 """What a run finds, as plain data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,13 @@ class Assignment(Struct, frozen=True, gc=False):
     id: str
     type: str | None
     score: float
+
+
+class Concept(Struct, frozen=True, gc=False):
+    """What a mention's trigger means: a short category and one sentence."""
+
+    name: str
+    description: str
 
 
 class Proposal(Struct, frozen=True):
@@ -88,6 +95,7 @@ class Expansion:
     proposals: tuple[Proposal, ...]
     model: Model
     vectors: Floats
+    concepts: dict[str, Concept] = field(default_factory=dict)
 
     @cached_property
     def ontology(self) -> Ontology:

@@ -1,7 +1,6 @@
 """The one result object."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -73,10 +72,17 @@ class Project:
         vectors = self.expansion.vectors[len(self.expansion.labelled) :][rows]
         return list(zip(self.leftovers, self._nearest(vectors), strict=True))
 
-    def evaluate(self, mentions: MentionSource, gold: PathLike | None = None, **reading: Any) -> dict[str, float]:
-        """Score the project on mentions whose types, given with them or in `gold`, may lie outside the tree."""
+    def evaluate(
+        self, mentions: MentionSource, gold: PathLike | None = None, *, bertscore: str | None = None, **reading: Any
+    ) -> dict[str, float]:
+        """Score the project on mentions whose types, given with them or in `gold`, may lie outside the tree.
+
+        `bertscore` names the model with which to add BERTScore.
+        """
         from ontograft import evaluation
 
+        if bertscore and gold is None:
+            raise InputError("BERTScore compares names with their true paths.", "Give these with --gold.")
         key = None if gold is None else evaluation.read_gold(gold)
         notes: list[str] = []
         scored = read_scored(mentions, Reading(**reading), notes)
@@ -85,12 +91,16 @@ class Project:
         if None in labels:
             cause = f"Mention {scored[labels.index(None)].id!r} has no gold type."
             raise InputError(cause, 'Give each mention a "type", or give --gold a file that lists it.')
-        ids = {label: self._given_id(label) for label in set(labels) if label}
+        ids = {label: evaluation.given_id(self.expansion.base, label) for label in set(labels) if label}
         ids |= {label: label for label in (key.new if key else ())}
-        paths = key and {type_: [self._given_id(above) for above in path] for type_, path in key.new.items()}
+        paths = key.paths_in(self.expansion.base) if key else {}
+        scorer = evaluation.bertscorer(bertscore) if bertscore else None
         answers = self._assign(scored, nearest=False)
         pairs = [(answer.type, ids[label or ""]) for answer, label in zip(answers, labels, strict=True)]
-        return evaluation.score(self.ontology, pairs, paths or None, self.expansion.run.all_new)
+        scores = evaluation.score(self.ontology, pairs, paths or None, self.expansion.run.all_new)
+        if scorer:
+            scores["bertscore"] = scorer(evaluation.matched_names(self.ontology, pairs, paths))
+        return scores
 
     def export(self, format: str, out: PathLike | BinaryIO, *, accepted: bool = False, additions: bool = False) -> None:
         """Write the ontology or the typed pile. `accepted` leaves out the proposals that still await a decision."""
@@ -125,11 +135,6 @@ class Project:
         rows = [row for row, type_ in enumerate(types) if type_ is not None]
         ids, groups = np.unique(np.array(types, object)[rows], return_inverse=True)
         return ids.tolist(), unit(group_sums(unit(self.expansion.vectors[rows]), groups, len(ids)))
-
-    def _given_id(self, label: str) -> str:
-        with suppress(InputError):
-            return self.expansion.base.find(label)
-        return label
 
     def _tell(self, notes: list[str]) -> None:
         for note in notes:

@@ -5,23 +5,40 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ontograft.arrays import State
+from ontograft.concepts.source import Concepts
 from ontograft.encoders.hub import DEFAULT_ENCODER, PINNED_REVISIONS
 from ontograft.errors import InputError
+from ontograft.expansion import Concept
+from ontograft.llm.address import Address
+from ontograft.ontology import Ontology
 from ontograft.progress import log
 
 if TYPE_CHECKING:
     from ontograft.concepts.dictionary import Dictionary
     from ontograft.encoders.onnx import Encoder
+    from ontograft.llm.client import Client
+    from ontograft.nn.bert import Bert
+
+DEFAULT_BERT = "google-bert/bert-base-uncased"
 
 
 @dataclass
 class Services:
-    """`models` and `notes` are saved with the project. A loaded project's `models` say which encoder it needs."""
+    """`models`, `notes` and `kept_concepts` are saved with the project. `llm_address` never is.
+
+    A loaded project's `models` say which encoders it needs. `ontology` is the given tree, and `states` holds what
+    the earlier stages have learnt.
+    """
 
     seed: int = 0
     encoder_name: str | None = None
     models: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    llm_address: Address | None = None
+    kept_concepts: dict[str, Concept] = field(default_factory=dict)
+    ontology: Ontology | None = None
+    states: dict[str, State] = field(default_factory=dict)
 
     def note(self, text: str) -> None:
         """Tell the user something about this run, once."""
@@ -33,21 +50,56 @@ class Services:
     def encoder(self) -> "Encoder":
         from ontograft.encoders.onnx import Encoder
 
-        name = self.encoder_name or self.models.get("encoder", DEFAULT_ENCODER)
-        # A project may come from someone else, so a name found in it is not enough to start a download.
-        encoder = Encoder(name, download=self.encoder_name is not None or name in PINNED_REVISIONS)
-        if self.models.setdefault("encoder_fingerprint", encoder.fingerprint) != encoder.fingerprint:
-            raise InputError(
-                f"The project was made with another encoder than {name!r}.",
-                f"Give --encoder the one that made it: {self.models['encoder']}.",
-            )
-        self.models.setdefault("encoder", Path(name).resolve().name if Path(name).is_dir() else name)
-        if name in PINNED_REVISIONS:
-            self.models.setdefault("encoder_revision", PINNED_REVISIONS[name])
+        name, download = self._model_for("encoder", DEFAULT_ENCODER)
+        encoder = Encoder(name, download)
+        self._record("encoder", name, encoder.fingerprint)
         return encoder
+
+    @cached_property
+    def bert(self) -> "Bert":
+        from ontograft.nn.bert import Bert
+
+        name, download = self._model_for("bert", DEFAULT_BERT)
+        bert = Bert(name, download)
+        self._record("bert", name, bert.fingerprint)
+        return bert
 
     @cached_property
     def dictionary(self) -> "Dictionary":
         from ontograft.concepts.dictionary import Dictionary
 
         return Dictionary(self.encoder)
+
+    @cached_property
+    def llm(self) -> "Client | None":
+        """None unless the user named an LLM for this very run."""
+        if self.llm_address is None:
+            return None
+        from ontograft.llm.client import Client
+
+        self.models["llm"] = self.llm_address.public_name
+        return Client(self.llm_address, self.note)
+
+    @cached_property
+    def concepts(self) -> Concepts:
+        return Concepts(self.kept_concepts, self.ontology, self.llm, lambda: (self.encoder, self.dictionary), self.note)
+
+    def _model_for(self, role: str, default: str) -> tuple[str, bool]:
+        """The name of the model for a role, and whether it may be downloaded.
+
+        `--encoder` stands for the model that represents the mentions, which is the first to be asked for.
+        """
+        given = self.encoder_name if self.models.setdefault("represented_by", role) == role else None
+        name = given or self.models.get(role, default)
+        # A project may come from someone else, so a name found in it is not enough to start a download.
+        return name, given is not None or name == default or name in PINNED_REVISIONS
+
+    def _record(self, role: str, name: str, fingerprint: str) -> None:
+        if self.models.setdefault(f"{role}_fingerprint", fingerprint) != fingerprint:
+            raise InputError(
+                f"The project was made with another encoder than {name!r}.",
+                f"Give --encoder the one that made it: {self.models[role]}.",
+            )
+        self.models.setdefault(role, Path(name).resolve().name if Path(name).is_dir() else name)
+        if name in PINNED_REVISIONS:
+            self.models.setdefault(f"{role}_revision", PINNED_REVISIONS[name])

@@ -11,7 +11,16 @@ ProjectFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A project fo
 MentionFile = Annotated[Path, typer.Argument(metavar="FILE", help="Mentions.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the project that is in the output folder.")]
 Encoder = Annotated[
-    str | None, typer.Option(metavar="NAME_OR_FOLDER", help="An ONNX sentence encoder, on the hub or in a folder.")
+    str | None, typer.Option(metavar="NAME_OR_FOLDER", help="An ONNX encoder, or a BERT for a recipe that trains.")
+]
+Concepts = Annotated[Path | None, typer.Option(metavar="FILE", help="A concept for each mention, for ConceptE.")]
+Llm = Annotated[str | None, typer.Option(metavar="MODEL", help="Send text to this LLM. Key: ONTOGRAFT_LLM_KEY.")]
+LlmUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server. Default: OpenAI.")]
+BertScore = Annotated[bool, typer.Option("--bertscore", help="Also score the names by BERTScore. Needs torch.")]
+BertScoreModel = Annotated[str, typer.Option(metavar="NAME", help="The model for --bertscore.")]
+BERTSCORE_MODEL = "FacebookAI/roberta-large"
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, or swap a stage.")
 ]
 SkipBad = Annotated[bool, typer.Option("--skip-bad", help="Leave bad records out, and report them.")]
 Root = Annotated[str | None, typer.Option(metavar="ID", help="Use only this branch of the tree.")]

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ontograft.arrays import State
 from ontograft.errors import InputError
-from ontograft.expansion import Assignment, Expansion, Model, Proposal, Run
+from ontograft.expansion import Assignment, Concept, Expansion, Model, Proposal, Run
 from ontograft.mention import Mention
 from ontograft.ontology import EventType, Ontology, Source
 
@@ -26,6 +26,7 @@ PRAGMA synchronous = OFF;
 CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE types (position INTEGER PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE proposals (position INTEGER PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE concepts (key TEXT PRIMARY KEY, name TEXT NOT NULL, description TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 CREATE TABLE labelled (position INTEGER PRIMARY KEY, text INTEGER NOT NULL REFERENCES texts, record TEXT NOT NULL);
 CREATE TABLE pile (
@@ -64,6 +65,8 @@ def write(path: Path, expansion: Expansion, array_files: dict[str, str]) -> None
         db.executemany("INSERT INTO facts VALUES (?, ?)", ((key, _json(value)) for key, value in facts.items()))
         db.executemany("INSERT INTO types VALUES (NULL, ?)", ([_json(type_)] for type_ in expansion.base.values()))
         db.executemany("INSERT INTO proposals VALUES (NULL, ?)", ([_json(found)] for found in expansion.proposals))
+        concepts = ((key, concept.name, concept.description) for key, concept in sorted(expansion.concepts.items()))
+        db.executemany("INSERT INTO concepts VALUES (?, ?, ?)", concepts)
         db.executemany("INSERT INTO texts VALUES (?, ?)", enumerate(texts))
         db.executemany("INSERT INTO labelled VALUES (NULL, ?, ?)", map(row, expansion.labelled))
         typed = zip(expansion.pile, expansion.assignments, strict=True)
@@ -78,6 +81,7 @@ def read(path: Path, read_arrays: Callable[[str], State]) -> Expansion:
             raise InputError(cause, "Upgrade ontograft.", str(path.parent))
         facts = dict(db.execute("SELECT key, value FROM facts"))
         texts = dict(db.execute("SELECT id, text FROM texts"))
+        concepts = {key: Concept(*words) for key, *words in db.execute("SELECT key, name, description FROM concepts")}
         types = _records(db, "types", EventType)
         proposals = _records(db, "proposals", Proposal)
         labelled = db.execute("SELECT text, record FROM labelled ORDER BY position").fetchall()
@@ -102,6 +106,7 @@ def read(path: Path, read_arrays: Callable[[str], State]) -> Expansion:
         proposals=proposals,
         model=Model(states, fact("known_types", tuple[str, ...]), fact("cluster_types", tuple[str | None, ...])),
         vectors=vectors,
+        concepts=concepts,
     )
 
 

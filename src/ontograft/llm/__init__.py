@@ -1,0 +1,1 @@
+"""The one LLM client, for any server that speaks OpenAI's chat protocol."""

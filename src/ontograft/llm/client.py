@@ -1,0 +1,126 @@
+"""Asks many questions at once, and takes only the replies that are usable."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
+from threading import Event
+
+from msgspec.structs import replace
+
+from ontograft.cache import Cache, digest
+from ontograft.llm import replies
+from ontograft.llm.address import Address
+from ontograft.llm.prompts import Decoding
+from ontograft.llm.replies import Reply
+from ontograft.llm.server import Server, Unanswered
+from ontograft.progress import log, track
+
+OUTAGES_IN_A_ROW = 10
+LARGER_LIMIT = 8
+REMINDER = "\n\nAnswer in exactly the form that is asked for above, and add nothing."
+PLAIN = Decoding()
+
+
+class Client:
+    def __init__(self, address: Address, note: Callable[[str], None]) -> None:
+        self.name = address.public_name
+        self._address = address
+        self._note = note
+        self._server = Server(address)
+        self._cache = Cache("llm-replies")
+        self._outages = 0
+
+    def check(self) -> None:
+        """Stop now if the key is refused, rather than after long work."""
+        self._server.check()
+
+    def ask(
+        self,
+        purpose: str,
+        prompts: Sequence[str],
+        shape: type[Reply],
+        valid: Callable[[int, Reply], bool] = lambda number, reply: True,
+        *,
+        system: str = "",
+        decoding: Decoding = PLAIN,
+    ) -> list[Reply | None]:
+        """A reply to each prompt, or None where none was usable. The caller then falls back for that one.
+
+        `shape` is `str` for plain text, or a `msgspec.Struct` for JSON, which the prompt should describe as well.
+        `valid` gets the prompt's position and the reply. `purpose`, such as "naming", is shown to the user.
+        """
+        schema = replies.schema(shape)
+        keys = [digest(self._address.model, system, prompt, schema, decoding.temperature) for prompt in prompts]
+        numbers = {key: number for number, key in enumerate(keys)}
+
+        def read(number: int, content: str) -> Reply | None:
+            reply = replies.read(content, shape)
+            return reply if reply is not None and valid(number, reply) else None
+
+        def obtain(number: int) -> str:
+            prompt, settings = prompts[number], decoding
+            for _ in range(decoding.attempts):
+                turns = [{"role": "system", "content": system}] * bool(system) + [{"role": "user", "content": prompt}]
+                answer = self._server.complete(turns, schema, settings)
+                if answer.cut_short and settings is decoding:
+                    settings = replace(decoding, limit=LARGER_LIMIT * decoding.limit)
+                    answer = self._server.complete(turns, schema, settings)
+                if answer.cut_short:
+                    raise Unanswered("cut short")
+                if read(number, answer.content) is not None:
+                    return answer.content
+                prompt = prompts[number] + REMINDER
+            raise Unanswered("not in the form asked for")
+
+        def cached(number: int) -> Reply | None:
+            return read(number, self._cache[keys[number]].decode()) if keys[number] in self._cache else None
+
+        waiting = {key: partial(obtain, number) for key, number in numbers.items() if cached(number) is None}
+        if waiting:
+            plan = f"{len(waiting):,} requests to {self.name} at {self._address.host}"
+            log.info("For %s: sending %s. %d replies were cached.", purpose, plan, len(numbers) - len(waiting))
+        reasons = self._fill_cache(purpose, waiting) if waiting else Counter()
+        results = [cached(number) for number in range(len(prompts))]
+        if failed := sum(result is None for result in results):
+            listed = "; ".join(f"{reason.rstrip('.')}: {count}" for reason, count in reasons.most_common(3))
+            self._note(f"For {purpose}, {failed:,} of {len(prompts):,} got no usable reply and fell back ({listed}).")
+        return results
+
+    def _fill_cache(self, purpose: str, waiting: Mapping[str, Callable[[], str]]) -> Counter[str]:
+        """Run the requests, and count why some failed. Each reply is stored as it arrives, so a rerun resumes."""
+        server, stopped = self._server, Event()
+        before = server.requests, server.tokens_in, server.tokens_out
+        reasons: Counter[str] = Counter()
+        self._outages = 0
+        pool = ThreadPoolExecutor(self._address.concurrency)
+        # The first request goes alone: it finds a bad key, and the form that the server takes.
+        first, *rest = waiting
+        try:
+            for wave in ([first], rest):
+                futures = {pool.submit(self._guarded, waiting[key], stopped): key for key in wave}
+                for future in track(as_completed(futures), f"Asking {self.name}", len(futures), "replies"):
+                    try:
+                        self._cache.put([(futures[future], future.result().encode())])
+                    except Unanswered as error:
+                        reasons[str(error)] += 1
+        finally:
+            stopped.set()
+            pool.shutdown(wait=False, cancel_futures=True)
+        used = server.requests - before[0], server.tokens_in - before[1], server.tokens_out - before[2]
+        log.info("For %s: %d requests used %d prompt tokens and %d completion tokens.", purpose, *used)
+        return reasons
+
+    def _guarded(self, request: Callable[[], str], stopped: Event) -> str:
+        if stopped.is_set() or self._outages >= OUTAGES_IN_A_ROW:
+            raise Unanswered("not sent, as the server kept failing")
+        try:
+            content = request()
+        except Unanswered as error:
+            self._outages = self._outages + 1 if error.outage else 0
+            raise
+        except Exception:
+            stopped.set()
+            raise
+        self._outages = 0
+        return content

@@ -1,0 +1,95 @@
+"""A pretrained BERT, cut before its last block. What the frozen part makes of a text is computed once and cached."""
+
+import hashlib
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from ontograft.cache import Cache, digest
+from ontograft.errors import InputError
+from ontograft.nn import pretrained
+from ontograft.nn.block import LastBlock
+from ontograft.nn.device import device, mixed_precision, working_dtype
+from ontograft.progress import track
+
+MARKERS = 5
+TOKENS_A_PASS = 1536
+ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
+
+
+class Passage(NamedTuple):
+    """The piece ids that BERT reads for a mention, and for each part of its vector the positions that are pooled."""
+
+    ids: tuple[int, ...]
+    parts: tuple[tuple[int, ...], ...]
+
+
+class Bert:
+    """`markers` are ids past the vocabulary, with fixed random embeddings. No text can produce them."""
+
+    def __init__(self, name: str, download: bool = True) -> None:
+        model, tokenizer = pretrained.load("AutoModel", name, download)
+        if model.config.model_type not in ARCHITECTURES:
+            remedy = f"Give --encoder a model of one of these kinds: {', '.join(ARCHITECTURES)}."
+            raise InputError(f"{name!r} is a {model.config.model_type} model, and this recipe trains a BERT.", remedy)
+        self.name = name
+        self.width: int = model.config.hidden_size
+        self.longest: int = model.config.max_position_embeddings - 2
+        self.mask: int = tokenizer.mask_token_id
+        self.tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text stays text
+
+        weights = hashlib.sha256()
+        for _, weight in sorted(model.named_parameters()):
+            weights.update(weight.flatten()[:4096].numpy().tobytes())
+        self.fingerprint = weights.hexdigest()[:16]
+
+        words = model.embeddings.word_embeddings.weight
+        self.markers = range(len(words), len(words) + MARKERS)
+        added = torch.randn(MARKERS, self.width, generator=torch.Generator().manual_seed(0))
+        words = torch.cat([words, added * model.config.initializer_range])
+        model.embeddings.word_embeddings = nn.Embedding.from_pretrained(words)  # type: ignore[no-untyped-call]
+        self._last = model.encoder.layer.pop(-1)
+        model.pooler = None
+        for module in model.modules():
+            if isinstance(module, nn.Linear):
+                module.to(working_dtype())
+        self._frozen = model.to(device())
+        self._stored = torch.bfloat16 if working_dtype() == torch.bfloat16 else torch.float16
+        self._cache = Cache(f"states-{self.fingerprint}-{str(self._stored).removeprefix('torch.')}")
+
+    def last_block(self) -> LastBlock:
+        """A fresh copy, with the pretrained weights."""
+        return LastBlock(self._last).to(device())
+
+    def prepare(self, passages: Sequence[Passage]) -> list[str]:
+        """Run the frozen blocks on what the cache lacks, and return each passage's key to `states`."""
+        keys = [digest(passage.ids) for passage in passages]
+        missing = {key: passage.ids for key, passage in zip(keys, passages, strict=True) if key not in self._cache}
+        passes = []
+        # Texts of one length need no padding.
+        for length, same in groupby(sorted(missing, key=lambda key: len(missing[key])), lambda key: len(missing[key])):
+            waiting, size = list(same), max(1, TOKENS_A_PASS // length)
+            passes += [waiting[first : first + size] for first in range(0, len(waiting), size)]
+        for own in track(passes, "Running the frozen blocks", unit="batches"):
+            with torch.no_grad(), mixed_precision():
+                states = self._frozen(torch.tensor([missing[key] for key in own], device=device())).last_hidden_state
+            raw = states.to("cpu", self._stored).view(torch.int16).numpy()
+            self._cache.put(zip(own, (text.tobytes() for text in raw), strict=True))
+        return keys
+
+    def states(self, keys: Sequence[str], length: int) -> Tensor:
+        """The last block's input for prepared passages, padded with zeros to `length` tokens."""
+        size = length * self.width * self._stored.itemsize
+        raw = bytearray(size * len(keys))
+        for row, key in enumerate(keys):
+            stored = self._cache[key]
+            raw[row * size : row * size + len(stored)] = stored
+        states = torch.frombuffer(raw, dtype=self._stored).view(len(keys), length, self.width)
+        return states.to(device(), working_dtype())

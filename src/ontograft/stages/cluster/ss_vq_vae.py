@@ -1,0 +1,18 @@
+"""The SS-VQ-VAE baseline: a learnt codebook row for each type. BERT's last block trains."""
+
+from ontograft.arrays import State
+from ontograft.nn import ss_vq_vae
+from ontograft.services import Services
+from ontograft.stages._bert import corpus
+from ontograft.stages.cluster._task import task
+from ontograft.stages.data import Batch, Known, Membership
+
+
+class Method(ss_vq_vae.Settings, frozen=True):
+    def fit(self, known: Known, pool: Batch, count: int | None, services: Services) -> State:
+        services.note("SS-VQ-VAE trains BERT's last block here, and all of BERT as published.")
+        return ss_vq_vae.fit(task(known, pool, count, "marked", services), self)
+
+    def apply(self, state: State, batch: Batch, services: Services) -> Membership:
+        scores, vectors = ss_vq_vae.predict(state, corpus(batch.mentions, "marked", services))
+        return Membership(scores, vectors=vectors)
