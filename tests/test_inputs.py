@@ -112,3 +112,10 @@ def test_json_lines_and_a_table_load_no_format_library(example):
     )
     command = [sys.executable, "-c", script, example.folder / "pile.jsonl", example.tree]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "set()\n"
+
+
+def test_one_brat_folder_can_be_both_pile_and_labelled(tmp_path):
+    (tmp_path / "a.txt").write_text("They hit it.")
+    (tmp_path / "a.ann").write_text("T1\tRaid 5 8\thit\nE1\tRaid:T1\n")
+    inputs = read_inputs(tmp_path, None, tmp_path, Reading())
+    assert [found.trigger for found in inputs.pile + inputs.labelled] == ["hit", "hit"]

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Literal
@@ -167,4 +168,4 @@ def name_words(name: str) -> list[str]:
 
 def name_key(name: str) -> str:
     """What two names share when a reader would take them for the same."""
-    return "".join(name_words(name)).casefold()
+    return "".join(name_words(unicodedata.normalize("NFKC", name))).casefold()

@@ -212,7 +212,8 @@ def test_bad_brat(files):
 
 
 def test_ace_counts_without_tags_and_with_entities_as_written(files):
-    files.write("ace/d1.sgm", f"<DOC>\n<DOCID> d1 </DOCID>\n<SLUG>Port &amp; Co</SLUG>\n\n<TEXT>{TEXT}</TEXT></DOC>")
+    source = f"<DOC>\n<DOCID> d1 </DOCID>\n<SLUG>Port &amp; Co</SLUG>\n\n<TEXT>{TEXT}</TEXT></DOC>"
+    files.write("ace/d1.sgm", source)
     events = "".join(
         f'<event ID="e{n}" TYPE="{type_.split(":")[0]}" SUBTYPE="{type_.split(":")[1]}">\n<event_mention ID="d1-e{n}-1">'
         f'<extent><charseq START="0" END="1">x</charseq></extent>\n<anchor><charseq START="{start}" END="{last}">'

@@ -345,8 +345,9 @@ def test_a_changed_tree_is_not_written_as_its_old_file(caplog):
 
 
 def test_other_columns_keys_and_sheets_are_kept(files):
-    table = grown(files.tree("t.csv", "parent,child,Owner\nA,B,desk 4\n"))
+    table = grown(files.tree("t.csv", "parent,child,Owner,Status\nA,B,desk 4,draft\n"))
     assert pl.read_csv(written("csv", table))["Owner"].to_list() == [None, "desk 4", None, None]
+    assert dict(loaded(written("csv", table), "csv")["B"].extras) == {"Owner": "desk 4", "status": "draft"}
     keyed = grown(files.tree("t.json", {"types": [{"id": "A", "tags": [1, 2]}, {"id": "B", "parent": "A"}]}))
     assert json.loads(written("json", keyed))["types"][0]["tags"] == [1, 2]
     book = openpyxl.Workbook()

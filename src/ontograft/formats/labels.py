@@ -1,6 +1,7 @@
 """Labels that are paths, such as `Conflict:Attack`."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 Path = tuple[str, ...]
@@ -20,6 +21,11 @@ def split_paths(labels: Sequence[str]) -> tuple[str | None, list[Path]]:
     # Where the separator is spaced, the same mark without spaces belongs to a name.
     splitter = spaced if mark in "/.:" else mark
     return spaced, [tuple(filter(None, map(str.strip, label.split(splitter)))) or (label,) for label in labels]
+
+
+def spelling(name: str) -> str:
+    """What stays when a name is typed twice: not its case, spacing or last full stop, nor the .0 of a number."""
+    return re.sub(r"\.0?$", "", " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split()))
 
 
 def without_filler(label: str) -> str:

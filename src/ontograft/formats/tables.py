@@ -85,7 +85,8 @@ def no_header(candidates: Iterable[View], file: File, expected: str) -> InputErr
 
 
 def _filled(rows: Iterator[Row]) -> Iterator[Row]:
-    return (row for row in rows if not all(map(is_missing, row[1])))
+    """Without the empty rows, and the fence of a table that was copied from Markdown."""
+    return (row for row in rows if not all(map(is_missing, row[1])) and row[1] != ["```"])
 
 
 def _opening(view: View) -> Iterator[tuple[str, list[str]]]:

@@ -76,7 +76,7 @@ def workbook(sheets: Mapping[str, Iterable[Sequence[Any]]]) -> bytes:
         book.set_properties({"created": datetime(2000, 1, 1)})
         text = book.add_format({"num_format": "@"})
         for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
+            sheet = book.add_worksheet(name[:31])
             sheet.freeze_panes(1, 0)
             for row, cells in enumerate(rows):
                 for column, cell in enumerate(cells):

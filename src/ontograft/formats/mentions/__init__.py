@@ -11,6 +11,7 @@ from ontograft.formats.file import File
 from ontograft.formats.frames import Frame
 from ontograft.formats.mentions.ids import Found
 from ontograft.formats.mentions.offsets import Passage, cuts_word, locate
+from ontograft.formats.mentions.plain import MARK_TRIGGERS
 from ontograft.formats.mentions.sources import read_passages
 from ontograft.formats.reading import Context
 from ontograft.mention import Mention
@@ -22,6 +23,7 @@ _REACH = 1000
 
 
 def read_mentions(source: MentionSource | File, name: str, context: Context) -> Iterator[Found]:
+    context.companions.clear()
     total = cut = 0
     first_cut = ""
     for where, passage in read_passages(source, name, context):
@@ -49,8 +51,7 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]
     if not encodable(passage.text, "text").strip():
         raise InputError("The text is empty.", "Fill it in, or remove the record.")
     if passage.spans is None:
-        remedy = "Give `start` and `end`, or the words as `trigger`; --column maps other names to these."
-        raise InputError("The record has text but marks no trigger.", remedy)
+        raise InputError("The record has text but marks no trigger.", MARK_TRIGGERS)
     seen = set()
     document = as_text(passage.document, "document")
     for span, start, end in locate(passage, where, context):

@@ -22,6 +22,7 @@ FIELDS = Fields(
     document="document_id doc_id doc",
     offset="",
 )
+MARK_TRIGGERS = "Give `text` with `start` and `end`, or with the words as `trigger`. --column maps other names."
 _TRIGGER_FIELDS = ("start", "end", "trigger")
 
 

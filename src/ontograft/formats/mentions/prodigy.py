@@ -1,6 +1,7 @@
 """Prodigy's tasks. Only what the annotator accepted is read."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from msgspec import Struct
 
@@ -9,18 +10,20 @@ from ontograft.formats.mentions.offsets import Passage, Span
 from ontograft.formats.mentions.plain import text_of
 from ontograft.formats.reading import Context
 
+_Answer = Literal["accept", "reject", "ignore"]
+
 
 class _Span(Struct):
     start: int
     end: int
     label: str | None = None
     text: str | None = None
-    answer: str = "accept"
+    answer: _Answer = "accept"
 
 
 class _Task(Struct):
     spans: list[_Span] | None = None
-    answer: str = "accept"
+    answer: _Answer = "accept"
 
 
 def passages(record: Record, context: Context) -> Iterator[Passage]:

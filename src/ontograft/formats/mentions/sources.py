@@ -40,6 +40,7 @@ SYNTAXES = {
     **dict.fromkeys(["brat", "brat-spans", "bionlp"], "standoff"),
     **{name: name for name in ("parquet", "conll", "ace", "ere")},
 }
+_TEXT_KEYS = {"text", "data", "tokens", "words", "sentences", "content"}
 # A key that only one shape has. The first that a record holds decides.
 _TELLTALES = {
     "evt_triggers": "rams",
@@ -79,7 +80,9 @@ def holds_mentions(file: File, context: Context) -> bool:
         except InputError:
             # A tree may be larger than a record. If the file is broken, its reader will say so.
             return False
-        return isinstance(first, Mapping) and (_shape(first) != "plain" or plain.is_mention(first, context))
+        if not isinstance(first, Mapping):
+            return False
+        return plain.is_mention(first, context) or (_shape(first) != "plain" and not _TEXT_KEYS.isdisjoint(first))
     if kind in ("table", "text"):
         table = plain.find(views(file), context)
         return table is not None and plain.has_trigger(table.header, context)
@@ -156,6 +159,8 @@ def _records(file: File, kind: str, context: Context) -> Iterator[tuple[str, Any
         raise unreadable(file, "mentions")
     elif table := plain.find(candidates := views(file), context):
         yield from table.records(context)
+    elif file.suffix in (".txt", ".md") and "\t" not in file.head:
+        raise InputError("The file is plain text, and marks no triggers.", plain.MARK_TRIGGERS, file.name)
     elif file.head.strip():
         raise no_header(candidates, file, "'text' with 'start' and 'end', or 'text' with 'trigger'")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from ontograft.errors import InputError
 from ontograft.formats import limits
@@ -23,7 +24,7 @@ def read(file: File, context: Context) -> Iterator[tuple[str, Passage]]:
     text = companion_text(file, [source], source.name, context)
     spans: dict[str, Span] = {}
     events: list[tuple[str, str, str]] = []
-    for where, line in _lines(file, context):
+    for where, line in _lines(file):
         if span := _SPAN.fullmatch(line):
             spans[span[1]] = _span(span, text, f"{name}:{span[1]}", where, context)
         elif event := _EVENT.fullmatch(line):
@@ -45,11 +46,9 @@ def read(file: File, context: Context) -> Iterator[tuple[str, Passage]]:
     yield file.name, document(text, list(triggers.values()), name, context, line_ends_sentence=True)
 
 
-def _lines(file: File, context: Context) -> Iterator[tuple[str, str]]:
-    paths = [file.path.with_suffix(suffix) for suffix in (".ann", ".a1", ".a2")]
-    paths = [path for path in paths if path.is_file()]
-    context.companions.update(paths)
-    for path in paths[:1] if paths and paths[0].suffix == ".ann" else paths:
+def _lines(file: File) -> Iterator[tuple[str, str]]:
+    brat = file.path if file.suffix == ".ann" else file.path.with_suffix(".ann")
+    for path in filter(Path.is_file, [brat] if brat.is_file() else map(file.path.with_suffix, (".a1", ".a2"))):
         with opened(path) as part:
             part.check_size(limits.RECORD)
             yield from ((f"{part.name}:{number}", line.strip()) for number, line in part.lines())

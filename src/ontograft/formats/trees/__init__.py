@@ -10,6 +10,7 @@ from ontograft.files import PathLike
 from ontograft.formats import check_format, limits
 from ontograft.formats.file import File, opened
 from ontograft.formats.frames import Frame, numbered_records
+from ontograft.formats.mentions.sources import holds_mentions
 from ontograft.formats.reading import Context, at
 from ontograft.formats.recognise import syntax, unreadable
 from ontograft.formats.tables import no_header, views
@@ -47,6 +48,8 @@ def _draft(file: File, context: Context) -> Draft:
     kind = SYNTAXES[chosen] if chosen else syntax(file)
     if not file.head.strip():
         raise InputError("The file is empty.", "Check that it is the right file.")
+    if kind == "json" and holds_mentions(file, context):
+        raise table.not_a_tree(file.name)
     if kind in _READERS:
         draft: Draft = import_module(f"{__name__}.{_READERS[kind]}").read(file, context)
         return draft

@@ -95,8 +95,7 @@ def _index(stated: Iterable[Node], name: str) -> dict[str, Node]:
     nodes: dict[str, Node] = {}
     for node in stated:
         first = nodes.setdefault(node.id, node)
-        if len(nodes) > limits.TYPES:
-            raise InputError(f"The tree is over the limit of {limits.TYPES:,} types.", "Give one branch.", node.where)
+        limits.check_types(len(nodes))
         if first is node:
             continue
         if first.name != node.name or len({first.definition, node.definition} - {None}) > 1:

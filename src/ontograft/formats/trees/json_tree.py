@@ -69,6 +69,8 @@ def _object_lines(text: str, name: str) -> list[int]:
             start = opened.pop()
             if mark == "}":
                 completed.append(start)
+                # A type may take several objects to describe.
+                limits.check_types(len(completed) // 10)
     return completed
 
 

@@ -53,9 +53,13 @@ def _nodes(value: Any, name: str, context: Context) -> list[Node]:
             )
         if all(isinstance(item, list | tuple) and len(item) == 2 for item in value):
             value = [{"parent": parent, "child": child} for parent, child in value]
-        if all(isinstance(item, Mapping) and _is_record(item, context) and not _children_key(item) for item in value):
+        flat = all(isinstance(item, Mapping) and not _children_key(item) for item in value)
+        if flat and any(_is_record(item, context) for item in value):
             return table.from_records(zip(places, value, strict=True), context)
     elif isinstance(value, Mapping):
+        if all(type(number) is int for number in value.values()):
+            # A classifier's labels with their indexes.
+            return _nodes(list(map(str, value)), name, context)
         if links := _links(value):
             where = getattr(value, "where", name)
             return table.from_records([(where, {"parent": parent, "child": child}) for parent, child in links], context)
@@ -93,6 +97,11 @@ def _walk(value: Any, above: Path, where: str, context: Context, depth: int = 0)
         for key, content in named:
             if isinstance(content, str):
                 content = {"definition": content}
+            elif content is not None and not _is_nested(content):
+                cause = f"{key!r} holds {brief(content)}, which is neither children nor a definition."
+                raise InputError(
+                    cause, "Give each type as its name with its children, or as a record with `name`.", where
+                )
             elif key is not None and not _describes(content, context):
                 content = {"children": content}
             found = table.FIELDS.among(content, context)

@@ -8,6 +8,7 @@ from typing import Any
 import fastobo
 
 from ontograft.errors import InputError
+from ontograft.formats import limits
 from ontograft.formats.file import File
 from ontograft.formats.reading import Context
 from ontograft.formats.trees.build import Draft, Node
@@ -23,7 +24,8 @@ def read(file: File, context: Context) -> Draft:
     try:
         frames = fastobo.iter(io.BytesIO(text.encode() + b"\n"), threads=1)
         header = frames.header()
-        nodes = [_node(frame, next(places, file.name)) for frame in frames if isinstance(frame, fastobo.term.TermFrame)]
+        terms = limits.few_types(frame for frame in frames if isinstance(frame, fastobo.term.TermFrame))
+        nodes = [_node(term, next(places, file.name)) for term in terms]
     except SyntaxError as error:
         remedy = 'Correct the line. A definition is written as def: "Text." [], and { and ! need a backslash.'
         raise InputError(f"This is not valid OBO: {error.msg}.", remedy, f"{file.name}:{error.lineno or 1}") from None

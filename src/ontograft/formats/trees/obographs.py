@@ -2,12 +2,12 @@
 
 import codecs
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, BinaryIO
 
 from msgspec import Struct
 
-from ontograft.formats.fields import as_shape, as_text
+from ontograft.formats.fields import Shape, as_shape, as_text
 from ontograft.formats.file import File
 from ontograft.formats.reading import at
 from ontograft.formats.trees.build import Draft, Node
@@ -51,21 +51,25 @@ class _Graph(Struct):
 
 def from_document(document: Mapping[str, Any], file: File) -> Draft:
     graphs = as_shape(document["graphs"], list[_Graph], _FORMAT)
+    edges = [(where, edge) for where, edge in _shaped([g.edges for g in graphs], _Edge, file) if edge.pred in _IS_A]
+    linked = {id for _, edge in edges for id in (edge.sub, edge.obj)}
     nodes: dict[str, Node] = {}
-    typed = any("type" in record for graph in graphs for record in graph.nodes or [] if isinstance(record, Mapping))
-    for record in (record for graph in graphs for record in graph.nodes or []):
-        with at(where := getattr(record, "where", file.name)):
-            stated = as_shape(record, _Node, _FORMAT)
-        if (stated.type == "CLASS" or not typed) and not stated.id.endswith("owl#Thing"):
+    for where, stated in _shaped([graph.nodes for graph in graphs], _Node, file):
+        is_class = stated.type == "CLASS" if stated.type else stated.lbl or stated.id in linked
+        if is_class and not stated.id.endswith("owl#Thing"):
             nodes.setdefault(obo_curie(stated.id), _node(stated, where))
-    for record in (record for graph in graphs for record in graph.edges or []):
-        with at(where := getattr(record, "where", file.name)):
-            edge = as_shape(record, _Edge, _FORMAT)
-        if edge.pred in _IS_A and (child := nodes.get(obo_curie(edge.sub))) and not edge.obj.endswith("owl#Thing"):
+    for where, edge in edges:
+        if (child := nodes.get(obo_curie(edge.sub))) and not edge.obj.endswith("owl#Thing"):
             child.parents.setdefault(obo_curie(edge.obj), where)
     ids = (id for node in nodes.values() for id in (node.id, *node.parents) if ":" in id and "://" not in id)
     prefixes = {prefix: f"{OBO}{prefix}_" for id in ids if (prefix := id.partition(":")[0]) != "urn"}
     return Draft(nodes.values(), prefixes, Source("obographs", file.content().removeprefix(codecs.BOM_UTF8)))
+
+
+def _shaped(lists: list[list[Any] | None], shape: type[Shape], file: File) -> Iterator[tuple[str, Shape]]:
+    for record in (record for records in lists for record in records or []):
+        with at(where := getattr(record, "where", file.name)):
+            yield where, as_shape(record, shape, _FORMAT)
 
 
 def _node(stated: _Node, where: str) -> Node:

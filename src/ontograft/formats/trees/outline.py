@@ -6,6 +6,7 @@ from itertools import islice
 
 from ontograft.errors import InputError
 from ontograft.formats import limits
+from ontograft.formats.fields import plain_key
 from ontograft.formats.file import File
 from ontograft.formats.reading import Context
 from ontograft.formats.tables import Unsplittable, View
@@ -15,6 +16,7 @@ from ontograft.formats.trees.paths import Placed, from_labels, from_paths
 _LINE = re.compile(
     r"(?P<indent>[\s│├└─]*+)(?:(?P<mark>[-*+•◦]|#{1,6}|\d+(?:\.\d+)+\.?|\d+[.)])\s+)?(?P<text>.*)", re.DOTALL
 )
+_HEADERS = ("name", "type", "types", "label", "eventtype", "eventtypes")
 _DEFINITION = re.compile(r"\t|: | [—–] ")
 
 
@@ -34,8 +36,10 @@ def has_columns(file: File, candidates: list[View]) -> bool:
 
 def read(file: File, context: Context, *, paths: bool | None = None) -> Draft:
     """Lines that are all at one level are paths, unless `paths` says otherwise."""
-    lines = list(_lines(file, context))
+    lines = list(limits.few_types(_lines(file, context)))
     if paths or (paths is None and len({level for _, level, _ in lines}) == 1):
+        if len(lines) > 1 and plain_key(lines[0][2]) in _HEADERS:
+            context.note("The first line was read as a header.", lines.pop(0)[0])
         return Draft(from_labels({text: where for where, _, text in lines}))
     return Draft(from_paths(_placed(lines, context)))
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from ontograft.formats import limits
-from ontograft.formats.labels import Path, split_paths
+from ontograft.formats.labels import Path, spelling, split_paths
 from ontograft.formats.reading import Context
 from ontograft.formats.trees.build import Draft, Node, build
 from ontograft.ontology import Ontology
@@ -19,14 +19,19 @@ def from_paths(placed: Iterable[Placed], separator: str | None = None) -> list[N
     """
     stated: list[Placed] = []
     first: dict[Path, Node] = {}
-    for path, node in placed:
+    spelt: dict[tuple[Path, str], Path] = {}  # a parent is retyped for each child, and not always alike
+    for path, node in limits.few_types(placed):
         if len(path) > limits.NESTING:
             raise limits.too_deep(node.where)
-        missing = len(path) - 1
-        while missing and path[:missing] not in first:
-            missing -= 1
-        for depth in range(missing + 1, len(path)):
-            first[path[:depth]] = Node("", path[depth - 1], node.where)
+        if path[:-1] not in first:
+            above: Path = ()
+            for name in path[:-1]:
+                exact = (*above, name)
+                above = exact if exact in first else spelt.setdefault((above, spelling(name)), exact)
+                if above not in first:
+                    first[above] = Node("", name, node.where)
+            path = (*above, path[-1])
+        spelt.setdefault((path[:-1], spelling(path[-1])), path)
         if path in first and not (node.id and first[path].id):
             node.id = first[path].id = node.id or first[path].id
         first.setdefault(path, node)

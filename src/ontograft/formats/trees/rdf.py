@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pyoxigraph import Literal, NamedNode
 
 from ontograft.errors import InputError
+from ontograft.formats import limits
 from ontograft.formats.file import File
 from ontograft.formats.reading import Context
 from ontograft.formats.trees.build import Draft, Node
@@ -47,6 +48,8 @@ class _Graph:
     def _link(self, id: str, property_: str, target: str, where: str) -> None:
         if property_ == f"{RDF}type":
             self.members[target].setdefault(id, where)
+            if target in (f"{OWL}Class", f"{SKOS}Concept"):
+                limits.check_types(len(self.members[target]))
         elif property_ == f"{RDFS}subClassOf" and target not in _BUILT_IN:
             self.superclasses[id].setdefault(target, where)
         elif property_ == f"{SKOS}broader":

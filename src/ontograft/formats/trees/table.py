@@ -6,16 +6,17 @@ from reprlib import repr as brief
 from typing import Any
 
 from ontograft.errors import InputError
+from ontograft.formats import limits
 from ontograft.formats.delimited import unguard
 from ontograft.formats.fields import Fields, Record, as_text, is_missing, listed, plain_key
 from ontograft.formats.file import File
-from ontograft.formats.labels import split_paths
+from ontograft.formats.labels import spelling, split_paths
 from ontograft.formats.mentions import plain
 from ontograft.formats.reading import Context, at
 from ontograft.formats.tables import Table, View, find_table
 from ontograft.formats.trees.build import Draft, Node
 from ontograft.formats.trees.paths import Placed, from_paths
-from ontograft.ontology import Source, Status, name_key
+from ontograft.ontology import Source, Status
 
 FIELDS = Fields(
     id="child_id type_id identifier code curie iri uri",
@@ -36,6 +37,8 @@ _NUMBERED_LEVEL = re.compile(r"(?:level|lvl|l|tier|depth|category)(\d{1,3})(?:na
 _NAMED_LEVEL = re.compile(r"(?:event)?((?:sub)*)(?:event)?(type|category|class|topic)")
 _FLAGS = dict.fromkeys(["true", "yes", "y", "t", "1", "x"], True) | dict.fromkeys(["false", "no", "n", "f", "0"], False)
 _STATUSES: dict[str, Status] = {"proposed": "proposed", "accepted": "accepted"}
+# What people and data frames put in a cell to mean that it is empty.
+_BLANKS = ("-", "n/a", "#n/a", "nan")
 _LIST_ITEM = re.compile(r"(?:\\.|[^|])+", re.DOTALL)
 
 Rows = Iterable[tuple[str, Record]]
@@ -48,13 +51,13 @@ def find(candidates: list[View], context: Context) -> Table | None:
         # One word that could head a column, such as Event, is likelier to be a type.
         if levels or "path" in found or (len(found) > 1 and found.keys() & {"id", "name"}):
             return len(found) + len(levels)
-        return int("name" in found and ("name" in context.reading.columns or list(map(plain_key, header)) == ["name"]))
+        return int("name" in found and "name" in context.reading.columns)
 
     return find_table(candidates, test, context)
 
 
 def from_table(table: Table, file: File, context: Context) -> Draft:
-    rows = list(table.records(context))
+    rows = list(limits.few_types(table.records(context)))
     if file.is_zip:
         return Draft(from_records(rows, context), source=Source("xlsx", file.content(), sheet=table.view.sheet))
     rows = [(where, {key: cell and unguard(cell) for key, cell in row.items()}) for where, row in rows]
@@ -62,14 +65,14 @@ def from_table(table: Table, file: File, context: Context) -> Draft:
 
 
 def from_records(records: Rows, context: Context) -> list[Node]:
-    rows = list(records)
+    rows = list(limits.few_types(records))
     for where, record in rows:
         if not isinstance(record, Mapping):
             raise InputError(f"{brief(record)} is not a record.", f"Give each type the keys {EXPECTED}.", where)
     keys = list(dict.fromkeys(key for _, record in rows for key in record))
     found = FIELDS.among(keys, context)
     if "parent" not in found and plain.is_mention(keys, context):
-        raise InputError("This holds mentions, not a tree.", "Give it as the pile or as --labelled.", rows[0][0])
+        raise not_a_tree(rows[0][0])
     if levels := levels_of(keys, found):
         found = {field: key for field, key in found.items() if key not in levels and field != "name"}
         return from_paths(_by_level(rows, levels, found))
@@ -81,6 +84,10 @@ def from_records(records: Rows, context: Context) -> list[Node]:
     if "parent" not in found and len(rows) > 1:
         context.note("No field names a parent, so the types are a flat list. --column parent=NAME names one.")
     return _linked(rows, found, context)
+
+
+def not_a_tree(where: str) -> InputError:
+    return InputError("This holds mentions, not a tree.", "Give it as the pile or as --labelled.", where)
 
 
 def levels_of(keys: Sequence[Any], found: Record) -> list[Any]:
@@ -137,21 +144,23 @@ def _linked(rows: Rows, found: Record, context: Context) -> list[Node]:
     ids = {node.id for node in nodes}
     by_name: dict[str, dict[str, None]] = {}
     for node in nodes:
-        for key in (name_key(node.id), name_key(node.name)):
+        for key in (spelling(node.id), spelling(node.name)):
             by_name.setdefault(key, {})[node.id] = None
     implied = []
     for node, written in links:
         several = _as_list(written, "parent")
         for label in several if written not in ids and ids.issuperset(several) else [written]:
-            matches = [label] if label in ids else list(by_name.get(name_key(label), ()))
+            matches = [label] if label in ids else list(by_name.get(spelling(label), ()))
             if len(matches) > 1:
                 remedy = f"Give the parent's id: {', '.join(matches[:5])}."
                 raise InputError(f"Several types are called {label!r}.", remedy, node.where)
+            if not matches and label.lower() in (*_BLANKS, "none", "null"):
+                continue
             if not matches and "id" not in found:
                 # A table of links names its top types only as parents.
                 implied.append(Node(label, label, node.where))
                 ids.add(label)
-                by_name[name_key(label)] = {label: None}
+                by_name[spelling(label)] = {label: None}
             node.parents.setdefault(matches[0] if matches else label, node.where)
     return implied + nodes
 
@@ -162,7 +171,7 @@ def _by_level(rows: Rows, levels: list[Any], found: Record) -> Iterator[Placed]:
     for where, record in rows:
         with at(where):
             cells = [as_text(record.get(level), "name") for level in levels]
-            filled = [index for index, cell in enumerate(cells) if cell and cell.lower() not in ("n/a", "-")]
+            filled = [index for index, cell in enumerate(cells) if cell and cell.lower() not in _BLANKS]
             if not filled:
                 raise InputError("The row names no type.", "Fill in a level, or remove the row.")
             if filled[0] > len(above) or len(filled) <= filled[-1] - filled[0]:

@@ -10,6 +10,7 @@ import msgspec
 
 from ontograft.formats import xlsx
 from ontograft.formats.delimited import guard, join_rows
+from ontograft.formats.fields import plain_key
 from ontograft.formats.file import File
 from ontograft.formats.writing import Export
 
@@ -56,7 +57,10 @@ def _delimited(export: Export) -> bytes:
 
 def rows(export: Export) -> list[list[str]]:
     """The header and the types, with the input's own columns at the end."""
-    header = list(dict.fromkeys([*_COLUMNS, *(key for type_ in export.types for key, _ in type_.extras)]))
+    columns: dict[str, str] = {}
+    for name in [*_COLUMNS, *(key for type_ in export.types for key, _ in type_.extras)]:
+        columns.setdefault(plain_key(name), name)
+    header = list(columns.values())
     table = [header]
     for type_ in export.types:
         parents = export.parents(type_)
@@ -73,7 +77,8 @@ def rows(export: Export) -> list[list[str]]:
             "status": type_.status,
         }
         for key, value in type_.extras:
-            row[key] = f"{row[key]}|{_cell(value)}" if row.get(key) else _cell(value)
+            column = columns[plain_key(key)]
+            row[column] = f"{row[column]}|{_cell(value)}" if row.get(column) else _cell(value)
         table.append([row.get(column) or "" for column in header])
     return table
 
