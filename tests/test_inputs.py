@@ -72,7 +72,7 @@ def test_refusals():
     assert "no labelled mentions" in refusal(examples=[])
     assert "The pile has no mentions" in refusal([])
     assert "--ontology" in refusal(ontology=None)
-    assert "no format 'mavn'" in refusal(ontology=__file__, ontology_format="mavn")
+    assert "no format 'owll'" in refusal(ontology=__file__, ontology_format="owll")
 
 
 def test_skip_bad_reports_a_bounded_list():

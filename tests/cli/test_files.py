@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import ontograft
 from ontograft.formats import MENTION_WRITERS, TREE_WRITERS
 
 MENTIONS = "text,trigger,type\nThe pump failed.,failed,Fault:Breakdown\nWe fixed it.,fixed,Work:Repair\n"
@@ -32,6 +33,16 @@ def test_exported_mentions_load_again_by_their_content_alone(cli, saved, project
         mention.id: (mention.text, mention.start, mention.end, assigned.type)
         for mention, assigned in zip(project.expansion.pile, project.assignments, strict=True)
     }
+
+
+def test_a_saved_project_gives_its_turtle_back_with_the_proposals_added(cli, example, tmp_path):
+    given = cli("convert", example.tree, "--to", "ttl").out + "# Agreed in spring.\n"
+    (tmp_path / "tree.ttl").write_text(given)
+    grown = ontograft.expand(example.pile, ontology=tmp_path / "tree.ttl", labelled=example.labelled)
+    grown.save(tmp_path / "project")
+    exported = cli("export", tmp_path / "project", "--format", "ttl").out
+    assert exported.startswith(given)
+    assert exported.removeprefix(given).count("a owl:Class") == len(grown.proposals) > 0
 
 
 def test_additions_as_kgcl(cli, saved, project):

@@ -104,7 +104,8 @@ RECORDS = {
                 annotation(region("X", 0, 5), was_cancelled=True),
             ],
             "predictions": [9],
-        }
+        },
+        {"id": 5, "data": {"report": "Calm."}, "annotations": []},
     ],
     "label studio predictions": [{"data": {"text": TEXT}, "predictions": [annotation(*REGIONS)]}],
     "label studio json-min": [{"text": TEXT, "id": 4, "events": REGIONS, "annotator": 1}],
@@ -120,6 +121,13 @@ def test_json_formats_are_recognised_as_lines_as_arrays_and_as_records(files, na
 
 def test_the_original_sentence_is_kept_only_if_the_tokens_spell_it(files):
     assert [mention.text for mention in files.mentions(RECORDS["textee"])] == [TEXT[:23], " ".join(SECOND)]
+
+
+def test_naming_the_format_settles_a_key_that_looks_like_a_field(files):
+    dated = [RECORDS["doccano"][0] | {"start": "in May"}]
+    assert "not a whole number" in files.refusal(files.mentions, "d.jsonl", dated)
+    assert files.triggers("d.jsonl", dated, format="doccano") == EXPECTED
+    assert "no format 'docano'" in files.refusal(files.mentions, "d.jsonl", dated, format="docano")
 
 
 def test_dygie_counts_tokens_across_sentences(files):
@@ -215,7 +223,8 @@ def test_ace_counts_without_tags_and_with_entities_as_written(files):
     source = f"<DOC>\n<DOCID> d1 </DOCID>\n<SLUG>Port &amp; Co</SLUG>\n\n<TEXT>{TEXT}</TEXT></DOC>"
     files.write("ace/d1.sgm", source)
     events = "".join(
-        f'<event ID="e{n}" TYPE="{type_.split(":")[0]}" SUBTYPE="{type_.split(":")[1]}">\n<event_mention ID="d1-e{n}-1">'
+        f'<event ID="e{n}" TYPE="{type_.split(":")[0]}" SUBTYPE="{type_.split(":")[1]}">\n'
+        f'<event_mention ID="d1-e{n}-1">'
         f'<extent><charseq START="0" END="1">x</charseq></extent>\n<anchor><charseq START="{start}" END="{last}">'
         f"{words}</charseq></anchor></event_mention></event>\n"
         for n, (type_, words, start, last) in enumerate([(DRAIN, " drained", 26, 33), (GROUND, "ran aground", 55, 65)])

@@ -53,18 +53,21 @@ def passages(record: Record, context: Context) -> Iterator[Passage]:
         context.note("Label Studio tasks without annotations were read from their predictions.")
     if regions := regions_of(record):
         annotations = [_Annotation([_Result("labels", dict(region)) for region in regions])]
+    if not annotations:
+        context.note("Label Studio tasks that nobody has annotated were passed over.")
+        return
+    data = task.data or record
+    text = _text(data, context)
     spans: list[Span] = []
     for annotation in annotations:
         # Annotators who agree have marked one mention.
         marked = {(span.start, span.end, span.type) for span in spans}
         if not annotation.was_cancelled:
-            spans += [span for span in _spans(annotation) if (span.start, span.end, span.type) not in marked]
-    data = task.data or record
-    document = as_text(data.get("document") or record.get("id"), "id")
-    yield Passage(_text(data, context), spans if annotations else None, document)
+            spans += [span for span in _spans(annotation, text) if (span.start, span.end, span.type) not in marked]
+    yield Passage(text, spans, as_text(data.get("document") or record.get("id"), "id"))
 
 
-def _spans(annotation: _Annotation) -> Iterator[Span]:
+def _spans(annotation: _Annotation, text: str) -> Iterator[Span]:
     for result in annotation.result:
         if result.type == "hypertextlabels" or "startOffset" in result.value:
             cause = "The task is HTML or paragraphs, whose offsets do not count the characters of a text."
@@ -72,7 +75,7 @@ def _spans(annotation: _Annotation) -> Iterator[Span]:
         if result.type == "labels":
             region = as_shape(result.value, _Region, "Label Studio JSON")
             # Label Studio escapes a line break in a region's own text.
-            words = region.text and region.text.replace("\\n", "\n")
+            words = region.text if not region.text or region.text in text else region.text.replace("\\n", "\n")
             for label in region.labels or [""]:
                 yield Span(region.start, region.end, words, label, as_text(result.id, "id"))
 

@@ -167,7 +167,7 @@ def _records(file: File, kind: str, context: Context) -> Iterator[tuple[str, Any
 
 def _wrapped(value: Any, context: Context) -> list[Any] | None:
     """The records of an object such as {"mentions": [...]}."""
-    if type(value) is dict and "text" not in value and not plain.FIELDS.among(value, context).keys() & {"text"}:
+    if type(value) is dict and "text" not in plain.FIELDS.among(value, context):
         for key in ("mentions", "data", "records", "rows", "items", "events"):
             if isinstance(value.get(key), list) and _shape(value) == "plain":
                 return list(value[key])
@@ -178,8 +178,10 @@ def _record(where: str, record: Any, context: Context, shape: str | None = None)
     try:
         if type(record) is not dict and not isinstance(record, Mapping):
             raise InputError(f"{brief(record)} is not a record.", "Give an object with text, start and end.")
-        shape = "plain" if plain.has_trigger(record, context) else shape or _shape(record)
-        passages = list(_module(shape).passages(record, context))
+        # A record of the named format may have a `start` of its own, such as a date.
+        if plain.has_trigger(record, context) and (shape is None or _shape(record) == "plain"):
+            shape = "plain"
+        passages = list(_module(shape or _shape(record)).passages(record, context))
     except InputError as error:
         context.bad(error, where)
     else:

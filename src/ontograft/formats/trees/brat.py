@@ -13,7 +13,7 @@ from ontograft.formats.writing import Export
 from ontograft.ontology import Source
 
 _SECTION = re.compile(r"\s*\[(\w+)\]\s*")
-_NOT_A_TYPE = re.compile(r"\s*(#.*|-+|<[\w-]+>\s*=.*|)\s*", re.DOTALL)
+_NOT_A_TYPE = re.compile(r"\s*+(#.*|-+|<[\w-]+>\s*=.*|)\s*", re.DOTALL)
 _TYPE = re.compile(r"(\s*)!?(\S+)")
 
 
