@@ -45,3 +45,5 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
+    finally:
+        log.handlers = []

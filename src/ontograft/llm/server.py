@@ -20,7 +20,7 @@ _FORMATS = ("json_schema", "json_object")
 # OpenAI's own service refuses these. The last two switch reasoning off in vLLM, llama.cpp and Ollama.
 _EXTENSIONS = ("top_k", "chat_template_kwargs", "reasoning_effort")
 _ABOUT_THE_TEXT = re.compile(r"content.?(filter|policy)|context.?(length|size|window)|too long", re.IGNORECASE)
-_PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "content-type", "content-length", "user-agent"}
+_PLAIN_HEADER = re.compile("host$|accept|connection$|content-|user-agent$|x-stainless-")
 
 
 class Unanswered(Exception):
@@ -156,7 +156,7 @@ class Server:
     def _own_headers(self, request: Any) -> None:
         """The library adds headers from OPENAI_ variables, which are meant for OpenAI alone."""
         if self._address.url != OPENAI:
-            for name in set(request.headers) - _PLAIN_HEADERS:
+            for name in [name for name in request.headers if not _PLAIN_HEADER.match(name)]:
                 del request.headers[name]
             if self._address.key:
                 request.headers["Authorization"] = f"Bearer {self._address.key}"

@@ -35,11 +35,10 @@ class LastBlock(nn.Module):
         self.widen, self.activation = layer.intermediate.dense, layer.intermediate.intermediate_act_fn
         self.narrow, self.narrow_norm = layer.output.dense, layer.output.LayerNorm
 
-    def forward(self, groups: Sequence[Padded], fold: bool | None = None) -> Tensor:
+    def forward(self, groups: Sequence[Padded]) -> Tensor:
         """A row for each asked position, text by text."""
         counts = [int(group.asked.sum()) for group in groups]
-        if fold is None:
-            fold = sum(counts) < FOLD_BELOW_QUERIES_PER_TOKEN * sum(group.real.numel() for group in groups)
+        fold = sum(counts) < FOLD_BELOW_QUERIES_PER_TOKEN * sum(group.real.numel() for group in groups)
         inputs = torch.cat([g.states[g.asked.nonzero()[:, 0], g.positions[g.asked]] for g in groups])
         queries = self.query(inputs).unflatten(1, (self.heads, -1))
         queries = queries * queries.shape[2] ** -0.5

@@ -1,0 +1,1 @@
+from tests.llm.scripted import server  # noqa: F401

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+import torch
+
+from ontograft.encoders.passages import Writer
+from ontograft.mention import Mention
+from ontograft.nn.contrastive import Settings, Trainer, nearest, triples
+from ontograft.nn.corpus import Corpus
+from ontograft.nn.parts import Task
+from tests.nn.small import small_bert
+
+VERBS = ["ran", "fled", "sold", "bought", "died", "perished", "sang", "danced", "won", "lost"]
+LABELS = np.array([0, 1, 0, 1])
+WEIGHTS = ("ce", "bce", "ncu", "ncl", "dpm", "reconstruction", "centre", "regularisation")
+
+
+def trainer(**settings):
+    passages = [Writer(small_bert()).sentence(Mention(verb, f"They {verb}.", 5, 5 + len(verb))) for verb in VERBS]
+    task = Task(Corpus(small_bert(), passages, 1), LABELS, 2, 0)
+    return Trainer(task, np.array([[0, 4], [4, 0]], np.float32), Settings(**settings))
+
+
+def step(only, epoch=30):
+    """The network after one backward pass with one loss switched on, and that loss."""
+    own = trainer(**dict.fromkeys(WEIGHTS, 0) | {only: 1})
+    loss = own.loss(np.arange(4), np.arange(4, 10), own.targets(), epoch, np.random.default_rng(0))
+    loss.backward()
+    return own, loss.item()
+
+
+@pytest.mark.parametrize(
+    ("only", "trained"),
+    [
+        ("ce", {"block", "known"}),
+        ("bce", {"block", "new"}),
+        ("ncu", {"block", "contrast"}),
+        ("ncl", {"block", "contrast"}),
+        ("dpm", {"block", "margin"}),
+        ("reconstruction", {"encode", "decode"}),
+        ("centre", {"encode"}),
+        ("regularisation", {"encode", "decode"}),
+    ],
+)
+def test_each_loss_trains_its_own_parts(only, trained):
+    weights = step(only)[0].network.named_parameters()
+    assert {name.split(".")[0] for name, w in weights if w.grad is not None and w.grad.any()} == trained
+
+
+def test_cross_entropy_reconstruction_and_regularisation_by_numpy():
+    own, _ = step("ce")
+    h, weights = own.task.corpus.untrained(), {k: v.cpu().numpy() for k, v in own.network.state_dict().items()}
+
+    def through(name, x, layers):
+        for layer in layers:
+            x = (np.maximum(x, 0.01 * x) if layer else x) @ weights[f"{name}.{layer}.weight"].T
+            x = x + weights[f"{name}.{layer}.bias"]
+        return x
+
+    powers = np.exp(through("known", h[:4], [0]))
+    errors = (through("decode", through("encode", h, [0, 2, 4]), [0, 2, 4]) - h) ** 2
+    squares = sum((w**2).sum() for name, w in weights.items() if "code." in name and name.endswith("weight"))
+    assert step("ce")[1] == pytest.approx(-np.log(powers[range(4), LABELS] / powers.sum(1)).mean(), rel=0.01)
+    assert step("reconstruction")[1] == pytest.approx((errors[:4].mean() + errors[4:].mean()) / 2, rel=0.01)
+    assert step("regularisation")[1] == pytest.approx(squares, rel=1e-3)
+
+
+def test_the_path_margin_starts_late_and_is_clipped_unless_as_printed():
+    assert step("dpm", epoch=29)[1] == 0
+    assert trainer().margins.tolist() == [[0.5, 2], [2, 0.5]]
+    assert trainer(form="printed").margins[0, 1] == 4
+
+
+def test_neighbours_stay_within_their_own_set():
+    neighbours = trainer(neighbours=2).targets().neighbours
+    assert neighbours.shape == (10, 3)
+    assert neighbours[:4].max() < 4 <= neighbours[4:].min()
+
+
+def test_neighbours_go_by_inner_product_and_not_by_angle():
+    assert nearest(np.array([[1, 0], [3, 3], [0, 2]], np.float32), 2).tolist() == [[1, 0], [1, 2], [1, 2]]
+
+
+def test_triples_draw_every_eligible_mention_and_no_other():
+    labels = np.array([1, 0, 1, 2, 1, 0])
+    positives, negatives = triples(labels, np.repeat([2, 3], 100), np.random.default_rng(0))
+    assert (set(positives[:100]), set(negatives[:100])) == ({0, 4}, {1, 3, 5})
+    assert (set(positives[100:]), set(negatives[100:])) == ({3}, {0, 1, 2, 4, 5})
+
+
+def test_training_learns_the_labels_and_leaves_the_pretrained_block_alone():
+    own = trainer(epochs=8, rate=1e-3)
+    before = own.task.corpus.untrained()
+    own.fit()
+    with torch.no_grad():
+        shares = own.network.known(own.network.vectors(own.task.corpus)[:4]).softmax(dim=1)
+    assert shares[range(4), LABELS].min() > 0.8
+    assert np.array_equal(own.task.corpus.untrained(), before)
