@@ -46,6 +46,7 @@ class Source(Struct, frozen=True):
     format: str
     content: bytes
     fingerprint: str = ""  # of the tree that was read from it
+    whole: tuple[EventType, ...] = ()  # a table's types, where only one branch of them is in use
     sheet: str | None = None  # the one that held the tree
     language: str | None = None  # the tag of the labels that were read
 
@@ -114,7 +115,8 @@ class Ontology(Mapping[str, EventType]):
     def last_number(self, prefix: str, base_iri: str) -> int:
         """The highest number in use under a prefix, as a CURIE or an IRI, in this tree or elsewhere in its file."""
         numbered = re.compile(rf"(?<!\w)(?:{re.escape(prefix)}:|{re.escape(base_iri)})(\d{{1,15}})\b".encode())
-        places = ["\n".join(self).encode(), self.source.content if self.source else b""]
+        source = self.source or Source("", b"")
+        places = ["\n".join([*self, *(type_.id for type_ in source.whole)]).encode(), source.content]
         return max((int(number) for place in places for number in numbered.findall(place)), default=0)
 
     def find(self, label: str) -> str:

@@ -361,6 +361,14 @@ def test_other_columns_keys_and_sheets_are_kept(files):
     assert len(saved.get_sheet_by_name("Tree", load_merged_cells=False).to_python()) == 5
 
 
+def test_a_table_keeps_the_rows_outside_the_branch_in_use(files):
+    tree = grown(files.tree("t.csv", "parent,child\nTop,A\nA,B\nTop,NEW:0000009\n", root="A"))
+    again = loaded(written("tsv", tree), "tsv")
+    assert [again[id].parent for id in ("A", "NEW:0000009", "NEW:0000001")] == ["Top", "Top", "A"]
+    assert "Top" not in loaded(written("json", tree), "json")
+    assert tree.last_number("NEW", DEFAULT_BASE) == 9
+
+
 def test_obographs_keeps_what_is_not_the_tree():
     nodes = [{"id": "E:1", "type": "CLASS"}, {"id": "E:2", "type": "CLASS"}, {"id": "p", "type": "PROPERTY"}]
     edges = [{"sub": "E:2", "pred": "is_a", "obj": "E:1"}]

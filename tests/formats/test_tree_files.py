@@ -102,6 +102,7 @@ SAVED = {
     "bom.ttl": "\ufeff" + SKOS.replace("\n", "\r\n"),
     "entities.owl": XML,
     "terms.obo": OBO + "\n[Typedef]\nid: part_of\n",
+    "loose.obo": "! draft\ndate: spring\n" + OBO.replace("\nname:", "\n! checked\nxref: a paper, p. 3\nname:"),
     "windows.obo": "\ufeff" + OBO.replace("\n", "\r\n").rstrip(),
     "graph.json": {"graphs": [GRAPH]},
 }
@@ -221,6 +222,7 @@ def test_an_option_settles_outline_or_paths(files):
         ("t.txt", "A\n    B\n  C\n", "t.txt:3: The line's indentation matches no level"),
         ("t.json", '{"A": [],\n "B": [}', "t.json:2: This is not valid JSON"),
         ("t.json", '{"A": [], "A": ["B"]}', "The key 'A' occurs twice"),
+        ("t.json", '["\\ud83d\\ude00", "\\\\ud800", "\\udc00"]', "\\udc00 is half of a surrogate pair"),
         ("t.json", "17", "17 is not a tree"),
         ("t.jsonl", [{"text": "It hit.", "start": 3, "end": 6, "id": "a", "type": "Hit"}], "holds mentions"),
         ("t.csv", "id,text,start,end,type\na,It hit.,3,6,Hit\n", "holds mentions"),

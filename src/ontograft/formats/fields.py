@@ -90,7 +90,7 @@ def as_shape(record: Any, shape: type[Shape], format: str) -> Shape:
     """A record checked against the fields that a format defines."""
     try:
         return msgspec.convert(record, shape, strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeEncodeError) as error:
         remedy = "Correct the record, or name another format with --from."
         raise InputError(f"This is not valid {format}: {error}.", remedy) from None
 

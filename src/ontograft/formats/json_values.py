@@ -14,6 +14,8 @@ from ontograft.formats.reading import Context
 
 # An array, or an object that goes on past its first line.
 _SPANS_LINES = re.compile(r"\s*+(\[|[^\r\n]*[{\[,][ \t]*\r?\n(?!\s*+\{.*\}\s*$))", re.MULTILINE)
+_SURROGATE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.IGNORECASE)
 _SPACE = re.compile(r"[ \t\r\n]*")
 
 
@@ -42,6 +44,14 @@ def broken(detail: str, where: str) -> InputError:
     detail = detail.removesuffix(" at").removesuffix(" starting")
     remedy = "Check its quotes, commas and brackets, and write a line break inside a string as \\n."
     return InputError(f"This is not valid JSON: {detail[:1].lower()}{detail[1:]}.", remedy, where)
+
+
+def check_escapes(text: str, start: int, end: int, where: str) -> None:
+    """The standard decoder lets half of a surrogate pair through, which no output could hold."""
+    if _SURROGATE.search(text, start, end):
+        for escape in _ESCAPE.finditer(text, start, end):
+            if escape[1]:
+                raise broken(f"{escape[0]} is half of a surrogate pair", where)
 
 
 class _Scanner:
@@ -81,6 +91,7 @@ class _Scanner:
                 raise limits.too_deep(where) from None
             except ValueError:
                 raise broken("a number is too long", where) from None
+            check_escapes(self._buffer, self._position, end, where)
             self._advance(end)
             return where, value
 

@@ -24,12 +24,7 @@ class Export(Remarks):
         self.mentions = mentions
         self.additions = additions
         self.from_project = ontology is not None  # so the mentions' types are ontograft's, not a file's
-        self._ontology = ontology
-
-    @property
-    def ontology(self) -> Ontology:
-        assert self._ontology is not None, "only mentions are written without a tree"
-        return self._ontology
+        self.ontology = ontology or Ontology([EventType("", "", synthetic=True)])
 
     @cached_property
     def new_types(self) -> list[EventType]:
@@ -44,7 +39,7 @@ class Export(Remarks):
         return [id for id in type_.parents if not self.ontology[id].synthetic]
 
     def type_name(self, id: str | None) -> str | None:
-        return self._ontology[id].name if id and self._ontology and id in self._ontology else id
+        return self.ontology[id].name if id and id in self.ontology else id
 
     def label(self, id: str) -> str:
         """What to show an annotator: the type's name, or its id where the name would mean another type."""

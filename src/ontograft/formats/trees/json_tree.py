@@ -10,7 +10,7 @@ import msgspec
 
 from ontograft.formats import limits
 from ontograft.formats.file import File
-from ontograft.formats.json_values import broken
+from ontograft.formats.json_values import broken, check_escapes
 from ontograft.formats.reading import Context
 from ontograft.formats.trees import obographs
 from ontograft.formats.trees.build import Draft
@@ -39,6 +39,7 @@ def read(file: File, context: Context) -> Draft:
 
 def _values(file: File) -> Iterator[Any]:
     text = file.text()
+    check_escapes(text, 0, len(text), file.name)
     lines = iter(_object_lines(text, file.name))
     decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: Located.of(pairs, f"{file.name}:{next(lines)}"))
     position = 0

@@ -15,6 +15,9 @@ from ontograft.formats.trees.build import Draft, Node
 from ontograft.formats.trees.iris import OBO
 from ontograft.ontology import Source
 
+# fastobo panics at a comment line within a stanza, and refuses the loose dates and references of many older files.
+_PASSED_OVER = re.compile(r"^[ \t]*+(!|(date|creation_date|xref|property_value):).*", re.MULTILINE)
+
 
 def read(file: File, context: Context) -> Draft:
     text = file.text()
@@ -22,7 +25,7 @@ def read(file: File, context: Context) -> Draft:
         f"{file.name}:{number}" for number, line in enumerate(text.split("\n"), 1) if line.lstrip().startswith("[Term]")
     )
     try:
-        frames = fastobo.iter(io.BytesIO(text.encode() + b"\n"), threads=1)
+        frames = fastobo.iter(io.BytesIO(_PASSED_OVER.sub("", text).encode() + b"\n"), threads=1)
         header = frames.header()
         terms = limits.few_types(frame for frame in frames if isinstance(frame, fastobo.term.TermFrame))
         nodes = [_node(term, next(places, file.name)) for term in terms]

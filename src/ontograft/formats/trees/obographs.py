@@ -100,7 +100,7 @@ def write(export: Export, stream: BinaryIO) -> None:
         for type_ in types
         for parent in export.parents(type_)
     ]
-    stream.write(json.dumps(document, indent=2, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
+    stream.write(json.dumps(document, indent=2, ensure_ascii=False).encode() + b"\n")
 
 
 def _record(type_: EventType, names: Names) -> dict[str, Any]:

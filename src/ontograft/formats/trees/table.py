@@ -59,9 +59,9 @@ def find(candidates: list[View], context: Context) -> Table | None:
 def from_table(table: Table, file: File, context: Context) -> Draft:
     rows = list(limits.few_types(table.records(context)))
     if file.is_zip:
-        return Draft(from_records(rows, context), source=Source("xlsx", file.content(), sheet=table.view.sheet))
+        return Draft(from_records(rows, context), source=Source("table", file.content(), sheet=table.view.sheet))
     rows = [(where, {key: cell and unguard(cell) for key, cell in row.items()}) for where, row in rows]
-    return Draft(from_records(rows, context))
+    return Draft(from_records(rows, context), source=Source("table", b""))
 
 
 def from_records(records: Rows, context: Context) -> list[Node]:

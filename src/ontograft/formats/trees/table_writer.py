@@ -13,6 +13,7 @@ from ontograft.formats.delimited import guard, join_rows
 from ontograft.formats.fields import plain_key
 from ontograft.formats.file import File
 from ontograft.formats.writing import Export
+from ontograft.ontology import Ontology
 
 _PAST_CELL_END = re.compile(rf"\A(.{{{xlsx.LONGEST_CELL - 1}}}).{{2,}}", re.DOTALL)
 _COLUMNS = [
@@ -30,6 +31,9 @@ _COLUMNS = [
 
 
 def write(export: Export, stream: BinaryIO) -> None:
+    tree = export.ontology
+    if tree.source and tree.source.whole and export.original("table") is not None:
+        export.ontology = Ontology([*tree.source.whole, *export.new_types], tree.prefixes, tree.source)
     stream.write(_workbook(export) if export.format == "xlsx" else _delimited(export))
 
 
