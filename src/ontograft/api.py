@@ -9,6 +9,7 @@ from typing import Any
 
 from ontograft import store
 from ontograft.concept_file import read_concepts
+from ontograft.concepts.source import FROM_FILE
 from ontograft.errors import InputError
 from ontograft.expansion import Run
 from ontograft.files import PathLike
@@ -16,6 +17,7 @@ from ontograft.inputs import Inputs, MentionSource, OntologySource, Reading, rea
 from ontograft.llm.address import Address, no_llm
 from ontograft.ontology import Ontology
 from ontograft.pipeline import Pipeline
+from ontograft.progress import log
 from ontograft.project import Project
 from ontograft.recipes import DEFAULT_RECIPE, configure
 from ontograft.services import Services
@@ -77,6 +79,8 @@ def expand(
     for note in [*inputs.notes, *_thin_evidence(inputs)]:
         services.note(note)
     grown = Pipeline(run, services, services.states).grow(inputs.ontology, inputs.labelled, inputs.pile, new_types)
+    if concepts is not None and FROM_FILE not in services.notes:
+        log.warning("No stage of this recipe reads concepts, so %s changed nothing.", concepts)
     project = Project(replace(grown, concepts=dict(kept)), services)
     if out is not None:
         project.save(out, force)

@@ -3,7 +3,8 @@
 import hashlib
 import sqlite3
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import msgspec
 
@@ -21,28 +22,36 @@ class Cache:
     """Bytes by key in one SQLite file, which several processes may share. What `put` has stored survives a kill."""
 
     def __init__(self, name: str) -> None:
-        path = text_cache_folder() / f"{name}.sqlite"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(0o600)
-        self._db = sqlite3.connect(path, timeout=600, check_same_thread=False)
+        self._path = text_cache_folder() / f"{name}.sqlite"
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._path.touch(0o600)
+        self._db = sqlite3.connect(self._path, timeout=600, check_same_thread=False)
         weakref.finalize(self, self._db.close)
-        try:
+        with self._explained():
             self._db.executescript(
                 f"PRAGMA page_size = 16384; PRAGMA mmap_size = {2**31};"
                 "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
             )
-        except sqlite3.DatabaseError as error:
-            raise OntograftError(f"This cache cannot be used ({error}).", "Delete it.", str(path)) from error
 
     def __contains__(self, key: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM entries WHERE key = ?", [key]).fetchall())
+        with self._explained():
+            return bool(self._db.execute("SELECT 1 FROM entries WHERE key = ?", [key]).fetchall())
 
     def __getitem__(self, key: str) -> bytes:
-        rows: list[tuple[bytes]] = self._db.execute("SELECT value FROM entries WHERE key = ?", [key]).fetchall()
+        with self._explained():
+            rows: list[tuple[bytes]] = self._db.execute("SELECT value FROM entries WHERE key = ?", [key]).fetchall()
         if not rows:
             raise KeyError(key)
         return rows[0][0]
 
     def put(self, entries: Iterable[tuple[str, bytes]]) -> None:
-        with self._db:
+        with self._explained(), self._db:
             self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            remedy = "Delete it, or set ONTOGRAFT_CACHE to a folder with more room."
+            raise OntograftError(f"This cache cannot be used ({error}).", remedy, str(self._path)) from error

@@ -28,7 +28,10 @@ def read_concepts(path: PathLike, skip_bad: bool, notes: list[str]) -> dict[str,
         for where, value in json_values(file, context):
             try:
                 record = msgspec.convert(value, _Record)
-                id, concept = str(record.id), Concept(record.concept.strip(), record.description.strip())
+                id, concept = (
+                    str(record.id),
+                    Concept(*(" ".join(text.split()) for text in (record.concept, record.description))),
+                )
                 msgspec.json.encode((id, concept))  # refuses half of a surrogate pair
             except (msgspec.ValidationError, UnicodeEncodeError) as error:
                 detail = str(error).replace("`str` matching regex '\\\\S'", "some text").replace("$.", "")

@@ -152,7 +152,7 @@ def test_a_refused_parameter_is_swapped_or_dropped_for_the_whole_run(server, cli
     server.script = reasoning_model
     assert client().ask("tests", list("abc"), str, decoding=CONCEPTE_DECODING) == ["fine"] * 3
     assert len(server.requests) == 3 + 3
-    assert server.requests[-1].items() >= {"max_completion_tokens": 256, "top_p": 0.8}.items()
+    assert server.requests[-1].items() >= {"max_completion_tokens": 256 + 4000, "top_p": 0.8}.items()
 
 
 def test_the_reply_format_steps_down_to_plain_text(server, client):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # How the id starts where a type's name and definition are read as a mention.
 TYPE_AS_MENTION = "type:"
+FROM_FILE = "The concepts come from the concepts file."
 
 
 @dataclass
@@ -34,7 +35,7 @@ class Concepts:
 
     def of(self, mentions: Sequence[Mention]) -> list[Concept]:
         if from_file := any(mention.id in self.kept for mention in mentions):
-            self.note("The concepts come from the concepts file.")
+            self.note(FROM_FILE)
         if missing := {_content(mention): mention for mention in mentions if self._at_hand(mention) is None}:
             whose = f" of {len(missing):,} mentions that the file lacks" if from_file else ""
             origin = f"the LLM {self.llm.name}" if self.llm else "the dictionary, since no LLM was named"

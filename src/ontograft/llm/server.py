@@ -19,6 +19,8 @@ _LIMITS = ("max_tokens", "max_completion_tokens")
 _FORMATS = ("json_schema", "json_object")
 # OpenAI's own service refuses these. The last two switch reasoning off in vLLM, llama.cpp and Ollama.
 _EXTENSIONS = ("top_k", "chat_template_kwargs", "reasoning_effort")
+# The models that refuse `max_tokens` reason first, and that counts towards the limit.
+_ROOM_FOR_REASONING = 4000
 _ABOUT_THE_TEXT = re.compile(r"content.?(filter|policy)|context.?(length|size|window)|too long", re.IGNORECASE)
 _PLAIN_HEADER = re.compile("host$|accept|connection$|content-|user-agent$|x-stainless-")
 
@@ -167,7 +169,10 @@ def _parameters(schema: dict[str, Any] | None, decoding: Decoding, refused: set[
         name: getattr(decoding, name) for name in ("temperature", "top_p", "top_k", "presence_penalty")
     }
     wanted |= {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
-    wanted |= dict.fromkeys([name for name in _LIMITS if name not in refused][:1], decoding.limit)
+    if "max_tokens" in refused:
+        wanted["max_completion_tokens"] = decoding.limit + _ROOM_FOR_REASONING
+    else:
+        wanted["max_tokens"] = decoding.limit
     if schema is not None and "json_schema" not in refused:
         strict = {"name": "reply", "schema": schema, "strict": True}
         wanted["response_format"] = {"type": "json_schema", "json_schema": strict}

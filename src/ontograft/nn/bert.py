@@ -47,7 +47,7 @@ class Bert:
 
         weights = hashlib.sha256()
         for _, weight in sorted(model.named_parameters()):
-            weights.update(weight.flatten()[:4096].numpy().tobytes())
+            weights.update(weight.contiguous().numpy().data)
         self.fingerprint = weights.hexdigest()[:16]
 
         words = model.embeddings.word_embeddings.weight
