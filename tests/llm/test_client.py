@@ -155,6 +155,12 @@ def test_a_refused_parameter_is_swapped_or_dropped_for_the_whole_run(server, cli
     assert server.requests[-1].items() >= {"max_completion_tokens": 256 + 4000, "top_p": 0.8}.items()
 
 
+def test_a_model_that_cannot_stop_reasoning_is_not_asked_to(server, client):
+    server.script = lambda _, request: error(500, "invalid think value") if "reasoning_effort" in request else "fine"
+    assert client().ask("tests", ["a"], str) == ["fine"]
+    assert "temperature" in server.requests[-1]
+
+
 def test_the_reply_format_steps_down_to_plain_text(server, client):
     server.script = lambda _, request: error(400, "Bad response_format") if "response_format" in request else AMBUSH
     assert client().ask("tests", ["a", "b"], Named) == [Named("Ambush")] * 2

@@ -14,9 +14,7 @@ from ontograft.llm.prompts import Decoding
 
 Messages = list[dict[str, str]]
 
-# The forms of two parameters, the preferred one first. A refused form gives way to the next.
 _LIMITS = ("max_tokens", "max_completion_tokens")
-_FORMATS = ("json_schema", "json_object")
 # OpenAI's own service refuses these. The last two switch reasoning off in vLLM, llama.cpp and Ollama.
 _EXTENSIONS = ("top_k", "chat_template_kwargs", "reasoning_effort")
 # The models that refuse `max_tokens` reason first, and that counts towards the limit.
@@ -64,6 +62,7 @@ class Server:
     def __init__(self, address: Address) -> None:
         self._address = address
         self._refused = {"max_tokens", *_EXTENSIONS} if address.url == OPENAI else set()
+        self._accepted = set(_LIMITS)
         self._reached = False
         self._lock = Lock()
         self.requests = self.tokens_in = self.tokens_out = 0
@@ -86,6 +85,7 @@ class Server:
             pass  # Not every server lists its models, and cached replies need no server.
 
     def complete(self, messages: Messages, schema: dict[str, Any] | None, decoding: Decoding) -> Answer:
+        """After a refusal that names nothing, the request is tried without all that the server has not yet taken."""
         on_trial: set[str] = set()
         while True:
             parameters = _parameters(schema, decoding, self._refused | on_trial)
@@ -93,15 +93,15 @@ class Server:
                 answer = self._send(messages, parameters)
             except openai.APIStatusError as error:
                 self._stop_if_hopeless(error)
-                if error.status_code not in (400, 422):
-                    raise Unanswered(f"HTTP {error.status_code}", outage=True) from None
                 if _ABOUT_THE_TEXT.search(str(error.body)):
                     raise Unanswered(f"refused: {self._words(error)}") from None
                 if blamed := _blamed(error, parameters):
                     with self._lock:
                         self._refused = self._refused | blamed
-                elif not on_trial and not self._reached:
-                    on_trial = {*parameters, *_FORMATS} - set(_LIMITS)
+                elif error.status_code not in (400, 422):
+                    raise Unanswered(f"HTTP {error.status_code}", outage=True) from None
+                elif unproven := parameters.keys() - self._accepted:
+                    on_trial = unproven
                 else:
                     raise Unanswered(f"refused: {self._words(error)}") from None
             except openai.APITimeoutError:
@@ -114,6 +114,7 @@ class Server:
             else:
                 with self._lock:
                     self._refused = self._refused | on_trial
+                    self._accepted = self._accepted | parameters.keys()
                 return answer
 
     def _send(self, messages: Any, parameters: dict[str, Any]) -> Answer:
@@ -183,9 +184,12 @@ def _parameters(schema: dict[str, Any] | None, decoding: Decoding, refused: set[
 
 def _blamed(error: openai.APIStatusError, parameters: dict[str, Any]) -> set[str]:
     """Which of the parameters that were sent the server objects to."""
+    if error.status_code not in (400, 422, 500):
+        return set()
     form = parameters.get("response_format", {}).get("type")
     for said in (error.param or "", str(error.body)):
-        words = set(re.findall(r"\w+", said))
+        # Ollama has its own word for the reasoning effort.
+        words = set(re.findall(r"\w+", said.replace("think value", "reasoning_effort")))
         if named := {form if name == "response_format" else name for name in words & {*parameters, form}}:
             return named
     return set()
