@@ -10,9 +10,8 @@ import numpy as np
 
 from ontograft.arrays import unit
 from ontograft.expansion import Proposal
-from ontograft.mention import Mention
 from ontograft.ontology import Ontology, name_key
-from ontograft.stages.data import Batch, Known, Naming, Placement, plain_trigger
+from ontograft.stages.data import Batch, Known, Naming, Placement
 
 TRIGGERS = 8
 EXAMPLES = 5
@@ -57,7 +56,7 @@ def propose(known: Known, findings: Sequence[Finding], ids: Sequence[str]) -> tu
             size=len(cluster),
             confidence=round(float(placement.confidence), 2),
             triggers=tuple(cluster.trigger_counts()[:TRIGGERS]),
-            examples=_typical(cluster),
+            examples=cluster.typical(EXAMPLES),
             nearest=_nearest(known, cluster),
             likely_parents=tuple((id, round(float(belief), 2)) for id, belief in placement.alternatives),
             weak=naming.weak,
@@ -65,16 +64,6 @@ def propose(known: Known, findings: Sequence[Finding], ids: Sequence[str]) -> tu
         )
         for number, (cluster, placement, naming, definition) in enumerate(findings)
     )
-
-
-def _typical(cluster: Batch) -> tuple[Mention, ...]:
-    """Central mentions in distinct sentences: one for each of the commonest triggers, then the next most central."""
-    ranked = [cluster.mentions[row] for row in cluster.central_rows()]
-    most_central = {plain_trigger(mention): mention for mention in reversed(ranked)}
-    by_sentence: dict[str, Mention] = {}
-    for mention in [*(most_central[words] for words, _ in cluster.trigger_counts()[:EXAMPLES]), *ranked]:
-        by_sentence.setdefault(mention.text, mention)
-    return tuple(by_sentence.values())[:EXAMPLES]
 
 
 def _nearest(known: Known, cluster: Batch) -> tuple[tuple[str, float], ...]:

@@ -1,86 +1,128 @@
-"""The senses of words that can name an event, indexed once with a vector for each."""
+"""Looks triggers up: their base forms, their families and their senses."""
 
+import re
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
+from functools import cache
 
-import msgspec
 import numpy as np
-import simplemma
 from filelock import FileLock
 
-from ontograft.arrays import Floats, softmax, unit
-from ontograft.concepts import wordnet
+from ontograft.arrays import Floats, softmax
+from ontograft.concepts import index
+from ontograft.concepts.index import Sense
 from ontograft.encoders.onnx import Encoder
 from ontograft.files import resource_folder, whole
+from ontograft.mention import Mention
 
-_INDEX_VERSION = 0
-_EVENT_NOUN_FIELDS = {4, 11, 19, 22, 26}  # acts, events, phenomena, processes and states
-_MOST_SENSES = {"v": 6, "n": 3}
+__all__ = ["Dictionary", "Sense"]
 
+# English inflection: an ending, and what may stand in its place in the base form.
+_NOUN_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"))
+_VERB_ENDINGS = (*_NOUN_ENDINGS, ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
 
-class Sense(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """`words` are synonyms, the commonest first."""
+_WORD_AFTER = re.compile(r" (\w+)")
+_WORD_BEFORE = re.compile(r"(\w+) $")
 
-    words: tuple[str, ...]
-    definition: str
-
-
-class _Index(msgspec.Struct, frozen=True):
-    senses: list[Sense]
-    entries: dict[str, list[tuple[int, int]]]  # word: each sense's number and how often it was tagged
+_FREQUENCY_WEIGHT = 0.6
+_CONTEXT_WEIGHT = 12
 
 
 class Dictionary:
     def __init__(self, encoder: Encoder) -> None:
-        folder = resource_folder() / f"wordnet-{_INDEX_VERSION}-{encoder.fingerprint}"
+        folder = resource_folder() / f"wordnet-{index.VERSION}-{encoder.fingerprint}"
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.with_suffix(".lock")):
                 if not folder.exists():
-                    _build(folder, encoder)
-        self._index = msgspec.msgpack.decode((folder / "index.msgpack").read_bytes(), type=_Index)
-        self._glosses = np.load(folder / "glosses.npy", mmap_mode="r")
+                    with whole(folder) as draft:
+                        index.build(draft, encoder)
+        self._index, self._vectors = index.read(folder)
+        self.senses = self._index.senses
+        self.lemma = cache(self._lemma)
+        self._family = cache(self._verb_behind)
 
-    def lemma(self, trigger: str) -> str:
-        return _lemma(trigger)
+    def headword(self, mention: Mention) -> str:
+        """The trigger's lemma, or the listed phrase that it forms with a word beside it, such as "heart attack"."""
+        lemma = self.lemma(mention.trigger)
+        following = _WORD_AFTER.match(mention.text, mention.end)
+        if following and self.entry(phrase := f"{lemma} {following[1].lower()}"):
+            return phrase
+        preceding = _WORD_BEFORE.search(mention.text[max(0, mention.start - 30) : mention.start])
+        if preceding and self.uses(phrase := f"{preceding[1].lower()} {lemma}", as_verb=False):
+            return phrase
+        return lemma
+
+    def family(self, mention: Mention) -> str:
+        """The headword, or the verb that it derives from: "withdrew" and "withdrawal" are one family."""
+        return self._family(self.headword(mention))
+
+    def entry(self, lemma: str) -> tuple[tuple[int, int], ...]:
+        """A lemma's senses: each one's number, and how often WordNet's tagged corpus uses it."""
+        return self._index.entries.get(lemma, ())
+
+    def uses(self, lemma: str, as_verb: bool) -> int:
+        """How common a lemma is as a verb, or as a noun for an event. 0 if it is no such word."""
+        return sum(tagged + 1 for number, tagged in self.entry(lemma) if self.senses[number].is_verb == as_verb)
+
+    def vectors(self, numbers: Sequence[int]) -> Floats:
+        """The senses' unit vectors."""
+        return np.asarray(self._vectors[list(numbers)], np.float32)
 
     def weigh(self, lemma: str, states: Floats) -> tuple[list[int], Floats]:
-        """A lemma's senses, and how likely each is for each trigger state."""
-        entry = self._index.entries.get(lemma, [])
+        """A lemma's senses, and how likely each is for each state from `Encoder.triggers`."""
+        entry = self.entry(lemma)
         numbers = [number for number, _ in entry]
         if not entry:
             return numbers, np.empty((len(states), 0), np.float32)
-        prior = 0.7 * np.log1p([tagged for _, tagged in entry], dtype=np.float32)
-        return numbers, softmax(prior + 10 * states @ self.glosses(numbers).T)
+        prior = _FREQUENCY_WEIGHT * np.log1p([tagged for _, tagged in entry], dtype=np.float32)
+        return numbers, softmax(prior + _CONTEXT_WEIGHT * states @ self.vectors(numbers).T)
 
     def likeliest(self, triggers: Sequence[str], states: Floats) -> list[Sense | None]:
-        """Each trigger's sense in its context, or None for an unlisted word. `states` are from `Encoder.triggers`."""
+        """Each trigger's sense in its context, or None for an unlisted word."""
         found: list[Sense | None] = []
         for trigger, state in zip(triggers, states, strict=True):
             numbers, weights = self.weigh(self.lemma(trigger), state[None])
-            found.append(self._index.senses[numbers[weights.argmax()]] if numbers else None)
+            found.append(self.senses[numbers[weights.argmax()]] if numbers else None)
         return found
 
-    def glosses(self, numbers: list[int]) -> Floats:
-        return np.asarray(self._glosses[numbers], np.float32)
+    def lineage(self, sense: Sense | None) -> list[Sense]:
+        """A sense and the broader ones above it. A noun is read as its verb, since nouns soon rise to "act"."""
+        if sense and not sense.is_verb:
+            sense = self.senses[sense.derived[0][1]] if sense.derived else None
+        senses: list[Sense] = []
+        while sense and sense not in senses:
+            senses.append(sense)
+            sense = None if sense.broader is None else self.senses[sense.broader]
+        return senses
 
+    def irregular_participle(self, verb: str) -> str | None:
+        """The verb's form in -ing, where the dictionary lists it as irregular."""
+        forms = (f"{verb}{verb[-1]}ing", f"{verb}king", f"{verb[:-2]}ying", f"{verb}ing")
+        return next((form for form in forms if verb in self._index.irregular_verbs.get(form, ())), None)
 
-@lru_cache(maxsize=100_000)
-def _lemma(trigger: str) -> str:
-    return " ".join(simplemma.lemmatize(word, lang="en").lower() for word in trigger.lower().split())
+    def _lemma(self, trigger: str) -> str:
+        """The base form. For an unlisted phrase its longest listed word, as particles and light verbs are short."""
+        plain = " ".join(trigger.lower().split())
+        words = re.findall(r"\w+", plain) or [plain]
+        bases = [self._base(word) for word in words]
+        for phrase in (self._base(plain), " ".join([bases[0], *words[1:]]), " ".join([*words[:-1], bases[-1]])):
+            if self.entry(phrase):
+                return phrase
+        return max(filter(self.entry, bases), key=len, default=plain)
 
+    def _base(self, word: str) -> str:
+        for as_verb, irregular, endings in (
+            (True, self._index.irregular_verbs, _VERB_ENDINGS),
+            (False, self._index.irregular_nouns, _NOUN_ENDINGS),
+        ):
+            cut = [word[: -len(end)] + new for end, new in endings if word.endswith(end) and len(word) > len(end) + 1]
+            base = max([word, *irregular.get(word, ()), *cut], key=lambda form: self.uses(form, as_verb))
+            if self.uses(base, as_verb):
+                return base
+        return word
 
-def _build(folder: Path, encoder: Encoder) -> None:
-    kept = [*wordnet.synsets("verb"), *(s for s in wordnet.synsets("noun") if s.field in _EVENT_NOUN_FIELDS)]
-    numbers = {synset.key: number for number, synset in enumerate(kept)}
-    entries: dict[str, list[tuple[int, int]]] = {}
-    for usage in wordnet.usages():
-        if usage.key in numbers and usage.rank <= _MOST_SENSES[usage.key[0]]:
-            entries.setdefault(usage.word, []).append((numbers[usage.key], usage.tagged))
-    senses = [Sense(tuple(synset.words), synset.definition) for synset in kept]
-    glosses = encoder.embed([f"{', '.join(s.words)}: {s.definition}" for s in senses], "Indexing the dictionary, once")
-    with whole(folder) as draft:
-        draft.mkdir()
-        (draft / "index.msgpack").write_bytes(msgspec.msgpack.encode(_Index(senses, entries)))
-        np.save(draft / "glosses.npy", unit(glosses - glosses.mean(axis=0)).astype(np.float16))
+    def _verb_behind(self, lemma: str) -> str:
+        if self.uses(lemma, as_verb=True):
+            return lemma
+        links = (link for number, _ in self.entry(lemma) for link in self.senses[number].derived)
+        return next((verb for own, _, verb in links if own == lemma and verb[:3] == lemma[:3]), lemma)

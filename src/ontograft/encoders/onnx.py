@@ -17,6 +17,8 @@ from ontograft.mention import Mention
 from ontograft.progress import track
 
 WINDOW = 128
+# Later stages ask again for mentions that were encoded at the start.
+REMEMBERED = 50_000
 GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 
 Item = TypeVar("Item")
@@ -39,6 +41,7 @@ class Encoder:
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
+        self._remembered: dict[tuple[str, int, int], Floats] = {}
         self.width = self._states(self.tokenizer.encode("a").ids).shape[1]
 
     def embed(self, texts: Sequence[str], description: str = "Encoding words") -> Floats:
@@ -53,15 +56,22 @@ class Encoder:
 
     def triggers(self, mentions: Sequence[Mention]) -> Floats:
         """For each mention, the mean state of its trigger's pieces, as a unit vector."""
+        spans = [(mention.text, mention.start, mention.end) for mention in mentions]
+        unseen = [row for row, span in enumerate(spans) if span not in self._remembered]
         vectors = np.empty((len(mentions), self.width), np.float32)
 
         def fill(window: Window) -> None:
             states = self._states(window.ids)
-            for row, first, end in window.triggers:
-                vectors[row] = states[first:end].mean(axis=0)
+            for position, first, end in window.triggers:
+                vectors[unseen[position]] = unit(states[first:end].mean(axis=0))
 
-        _in_parallel(fill, windows(self.tokenizer, mentions, WINDOW), "Encoding sentences")
-        return unit(vectors)
+        _in_parallel(fill, windows(self.tokenizer, [mentions[row] for row in unseen], WINDOW), "Encoding sentences")
+        for row, span in enumerate(spans):
+            if span in self._remembered:
+                vectors[row] = self._remembered[span]
+            elif len(self._remembered) < REMEMBERED:
+                self._remembered[span] = vectors[row].copy()
+        return vectors
 
     def _states(self, ids: list[int]) -> Floats:
         pieces = np.array([ids], np.int64)

@@ -15,16 +15,17 @@ from ontograft.ontology import EventType, Ontology, name_words
 
 @dataclass(frozen=True)
 class Batch:
-    """Mentions, with a row of `vectors` for each."""
+    """Mentions, with a row of `vectors` for each. `taken_from` is the size of the batch that they are a part of."""
 
     mentions: Sequence[Mention]
     vectors: Floats
+    taken_from: int | None = None
 
     def __len__(self) -> int:
         return len(self.mentions)
 
     def take(self, rows: Ints) -> "Batch":
-        return Batch([self.mentions[row] for row in rows], self.vectors[rows])
+        return Batch([self.mentions[row] for row in rows], self.vectors[rows], len(self))
 
     @staticmethod
     def join(batches: Sequence["Batch"]) -> "Batch":
@@ -34,6 +35,15 @@ class Batch:
     def central_rows(self) -> Ints:
         """Row numbers, from the most typical mention to the least."""
         return np.argsort(-(unit(self.vectors) @ self.vectors.mean(axis=0)), kind="stable")
+
+    def typical(self, count: int) -> tuple[Mention, ...]:
+        """Central mentions in distinct texts: one for each of the commonest triggers, then the next most central."""
+        ranked = [self.mentions[row] for row in self.central_rows()]
+        most_central = {plain_trigger(mention): mention for mention in reversed(ranked)}
+        by_text: dict[str, Mention] = {}
+        for mention in [*(most_central[words] for words, _ in self.trigger_counts()[:count]), *ranked]:
+            by_text.setdefault(mention.text, mention)
+        return tuple(by_text.values())[:count]
 
     def trigger_counts(self) -> list[tuple[str, int]]:
         """The triggers in lower case, the commonest first."""

@@ -1,11 +1,15 @@
-"""The dictionary's gloss of the cluster's main sense."""
+"""One sentence from the dictionary's senses of the cluster's main words, with the triggers that mark it out."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from ontograft.services import Services
+from ontograft.stages._heads import Head, heads
 from ontograft.stages.data import Batch, Known, Placement
+
+LONGEST_TRIGGER = 40
 
 
 class Method(Struct, frozen=True):
@@ -17,6 +21,28 @@ class Method(Struct, frozen=True):
         names: Sequence[str],
         services: Services,
     ) -> list[str]:
-        central = [cluster.mentions[cluster.central_rows()[0]] for cluster in clusters]
-        senses = services.dictionary.likeliest([m.trigger for m in central], services.encoder.triggers(central))
-        return [f"{sense.definition if sense else name}." for sense, name in zip(senses, names, strict=True)]
+        definitions: list[str] = []
+        for cluster, placement, name in zip(clusters, placements, names, strict=True):
+            if placement.children:
+                definitions.append(f"Any event of the kind {_listed([names[n] for n in placement.children])}.")
+                continue
+            found = heads(cluster, services)
+            glosses = dict.fromkeys(filter(None, map(_gloss, found.ranked[: found.needed])))
+            triggers = _listed([f"“{trigger[:LONGEST_TRIGGER]}”" for trigger, _ in cluster.trigger_counts()[:3]])
+            sentence = f"{', or '.join(glosses)}, as in {triggers}" if glosses else f"an event told by {triggers}"
+            sentence = sentence[0].upper() + sentence[1:]
+            # Ontology checkers refuse two types with one definition.
+            definitions.append(f"{sentence} ({name})." if f"{sentence}." in definitions else f"{sentence}.")
+        return definitions
+
+
+def _gloss(head: Head) -> str:
+    """The first clause of the head's definition, without asides. A verb's reads as an infinitive."""
+    if head.sense is None:
+        return ""
+    clause = " ".join(re.sub(r"\([^)]*\)", "", head.sense.definition).partition(";")[0].split()).strip(" ,.:")
+    return f"to {clause.removeprefix('to ')}" if clause and head.sense.is_verb else clause
+
+
+def _listed(items: Sequence[str]) -> str:
+    return f"{', '.join(items[:-1])} or {items[-1]}" if len(items) > 1 else items[0]

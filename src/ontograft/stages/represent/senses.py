@@ -1,43 +1,61 @@
-"""The trigger's state in its sentence, joined with its lemma and its dictionary senses."""
+"""The trigger's state in its sentence, joined with the dictionary senses that fit it there."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from ontograft.arrays import Floats, State, unit
+from ontograft.arrays import Floats, State, by_blocks, principal_axes, unit
 from ontograft.mention import Mention
 from ontograft.ontology import Ontology
 from ontograft.services import Services
+from ontograft.stages.usages import damped
 
-WEIGHTS = np.array([1, 0.7, 1], np.float32)[:, None]
+# The axes are fitted on the input and on a sample of the dictionary, so that a small input still leaves room for
+# meanings that it lacks. The sample counts for as much as this many rare words.
+DICTIONARY_WEIGHT = 100
+DICTIONARY_SAMPLE = 1000
+MOST_FITTED = 6000
 
 
 class Method(Struct, frozen=True):
+    sense_weight: Annotated[float, Meta(ge=0)] = 1.0
+    dimensions: Annotated[int, Meta(ge=2)] = 160
+
     def fit(self, ontology: Ontology, mentions: Sequence[Mention], services: Services) -> tuple[State, Floats]:
+        dictionary = services.dictionary
         views = _views(mentions, services)
-        centre = views.mean(axis=0) * (len(views) / (len(views) + 10))
-        joined = _join(views, centre)
-        axes = np.linalg.eigh(joined.T @ joined)[1][:, -64:].astype(np.float32)
-        return {"centre": centre, "axes": axes}, unit(joined @ axes)
+        rows = np.arange(len(mentions))[:: 1 + len(mentions) // MOST_FITTED]
+        weights = damped([mentions[row] for row in rows], dictionary, 0.5)
+        centre = np.tensordot(weights, views[rows], 1) / (weights.sum() + DICTIONARY_WEIGHT / 5)
+        sample = dictionary.vectors(range(0, len(dictionary.senses), len(dictionary.senses) // DICTIONARY_SAMPLE))
+        background = self._join(np.stack([sample, sample], axis=1), np.zeros_like(centre))
+        points = np.concatenate([self._join(views[rows], centre), background])
+        weights = np.concatenate([weights, np.full(len(sample), DICTIONARY_WEIGHT / len(sample), np.float32)])
+        state = {"centre": centre, "axes": principal_axes(points, weights, self.dimensions)}
+        return state, self._project(views, state)
 
     def apply(self, state: State, mentions: Sequence[Mention], services: Services) -> Floats:
-        return unit(_join(_views(mentions, services), state["centre"]) @ state["axes"])
+        return self._project(_views(mentions, services), state)
 
+    def _project(self, views: Floats, state: State) -> Floats:
+        return by_blocks(lambda block: unit(self._join(block, state["centre"]) @ state["axes"]), views)
 
-def _join(views: Floats, centre: Floats) -> Floats:
-    return (unit(views - centre) * WEIGHTS).reshape(len(views), centre.size)
+    def _join(self, views: Floats, centre: Floats) -> Floats:
+        weights = np.array([[1], [self.sense_weight]], np.float32)
+        return (unit(views - centre) * weights).reshape(len(views), centre.size)
 
 
 def _views(mentions: Sequence[Mention], services: Services) -> Floats:
-    states = services.encoder.triggers(mentions)
-    rows: dict[str, list[int]] = {}
+    """For each mention its trigger's state, and the blend of its senses. An unlisted word has its state for both."""
+    rows_by_lemma: dict[str, list[int]] = {}
     for row, mention in enumerate(mentions):
-        rows.setdefault(services.dictionary.lemma(mention.trigger), []).append(row)
-    views = np.empty((len(mentions), 3, states.shape[1]), np.float32)
-    views[:, 0] = states
-    for (lemma, own), vector in zip(rows.items(), services.encoder.embed([f"to {w}" for w in rows]), strict=True):
-        numbers, weights = services.dictionary.weigh(lemma, states[own])
-        views[own, 1] = vector
-        views[own, 2] = unit(weights @ services.dictionary.glosses(numbers)) if numbers else vector
+        rows_by_lemma.setdefault(services.dictionary.headword(mention), []).append(row)
+    states = services.encoder.triggers(mentions)
+    views = np.stack([states, states], axis=1)
+    for lemma, rows in rows_by_lemma.items():
+        numbers, weights = services.dictionary.weigh(lemma, states[rows])
+        if numbers:
+            views[rows, 1] = unit(weights @ services.dictionary.vectors(numbers))
     return views

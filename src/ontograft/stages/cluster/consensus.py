@@ -1,0 +1,98 @@
+"""The grouping of usages on which many k-means runs agree. What belongs to no group is left over."""
+
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from ontograft.arrays import Bools, Floats, Ints, State, by_blocks, group_sums, principal_axes, unit
+from ontograft.services import Services
+from ontograft.stages import _questions
+from ontograft.stages.cluster._ensemble import consensus
+from ontograft.stages.data import Batch, Known, Membership
+from ontograft.stages.usages import Usages, usages
+
+MOST_USAGES = 3000
+DIMENSIONS = 72
+# A mention's score blends its similarity to a cluster's nearest usage, by this share, with that to its centre.
+NEAREST_SHARE = 0.4
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Method(Struct, frozen=True):
+    """`belonging` is the similarity to its cluster's centre that a usage needs, and the score that a mention needs."""
+
+    runs: Annotated[int, Meta(ge=1)] = 32
+    spreading: Annotated[float, Meta(ge=0)] = 2.5
+    whitening: Annotated[float, Meta(ge=0, lt=1)] = 0.3
+    belonging: Share = 0.45
+
+    def fit(self, known: Known, pool: Batch, count: int | None, services: Services) -> State:
+        found = usages(pool, services.dictionary)
+        labelled = usages(known.examples, services.dictionary, known.labels)
+        kept = found.largest(max(MOST_USAGES, count or 0))
+        means, sizes = unit(found.means[kept]), found.sizes[kept]
+        wanted = count or _estimate(means, sizes, labelled, known, pool.taken_from or len(pool))
+
+        weights = (sizes**0.75).astype(np.float32)
+        # What all of a pool shares is taken out, unless the pool is so narrow that this is its meaning.
+        centre = weights @ means / weights.sum() * np.float32(np.clip((wanted - 2) / 8, 0, 1))
+        metric = _metric(labelled, labelled.labels(known.labels), self.whitening)
+        axes = metric @ principal_axes(unit((means - centre) @ metric), weights, DIMENSIONS)
+        points = unit((means - centre) @ axes)
+        labels = consensus(points, sizes, int(np.clip(wanted, 1, len(kept))), self.runs, self.spreading, services.seed)
+        if count is None and services.llm is not None:
+            of_mentions = np.full(len(found), -1)
+            of_mentions[kept] = labels
+            clusters = [pool.take(np.flatnonzero(of_mentions[found.of] == label)) for label in np.unique(labels)]
+            labels = _questions.merge(services.llm, known, clusters)[labels]
+
+        centres = unit(group_sums(points * weights[:, None], labels, labels.max() + 1))
+        members = self._members(points, labels, centres)
+        order = np.flatnonzero(members)[np.argsort(labels[members], kind="stable")]
+        return {
+            "centre": centre,
+            "axes": axes,
+            "centres": centres,
+            "members": means[order],
+            "starts": np.searchsorted(labels[order], np.arange(len(centres))),
+            # With no type found, the one cluster serves only a run that must type every mention.
+            "needed": np.array(self.belonging if wanted else np.inf),
+        }
+
+    def apply(self, state: State, batch: Batch, services: Services) -> Membership:
+        def score(vectors: Floats) -> Floats:
+            nearest = np.maximum.reduceat(vectors @ state["members"].T, state["starts"], axis=1)
+            central = unit((vectors - state["centre"]) @ state["axes"]) @ state["centres"].T
+            blended: Floats = NEAREST_SHARE * nearest + (1 - NEAREST_SHARE) * central
+            return blended
+
+        scores = by_blocks(score, unit(batch.vectors)).clip(0, 1)
+        return Membership(scores, scores.max(axis=1) >= state["needed"])
+
+    def _members(self, points: Floats, labels: Ints, centres: Floats) -> Bools:
+        """The usages that belong where they are. A grab-bag has few, so most of it is left over."""
+        closeness = (points * centres[labels]).sum(axis=1)
+        best = np.full(len(centres), -np.inf)
+        np.maximum.at(best, labels, closeness)
+        members: Bools = closeness >= np.minimum(self.belonging, best[labels])
+        return members
+
+
+def _estimate(means: Floats, sizes: Ints, labelled: Usages, known: Known, pile_size: int) -> int:
+    from ontograft.stages.cluster._count import count_types, cut_for
+
+    return count_types(means, sizes, cut_for(labelled, labelled.labels(known.labels)), pile_size)
+
+
+def _metric(labelled: Usages, types: Ints, strength: float) -> Floats:
+    """A linear map that plays down the directions in which usages of one known type differ."""
+    means, weights = unit(labelled.means), np.sqrt(labelled.sizes, dtype=np.float32)
+    totals = np.bincount(types, weights)
+    offsets = means - group_sums(means * weights[:, None], types, len(totals))[types] / totals[types, None]
+    scatter = (offsets * weights[:, None]).T @ offsets
+    values, axes = np.linalg.eigh(scatter * len(scatter) / max(np.trace(scatter), 1e-3))
+    share = strength * len(means) / (len(means) + 50)
+    metric: Floats = (axes / np.sqrt(share * values + 1 - share)).astype(np.float32)
+    return metric

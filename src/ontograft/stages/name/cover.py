@@ -1,0 +1,64 @@
+"""The one or two trigger words that cover most of the cluster, written in the tree's style."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from ontograft.ontology import name_key
+from ontograft.services import Services
+from ontograft.stages import _questions
+from ontograft.stages._heads import Head, Heads, heads
+from ontograft.stages._questions import MOST_NAME_WORDS
+from ontograft.stages.data import Batch, Known, Naming, Placement
+from ontograft.stages.name._style import Style, style_of, wording
+
+
+class Method(Struct, frozen=True):
+    def apply(
+        self, known: Known, clusters: Sequence[Batch], placements: Sequence[Placement], services: Services
+    ) -> list[Naming]:
+        style = style_of(known.ontology, services.dictionary)
+        found = [heads(cluster, services) for cluster in clusters]
+        suggested: dict[int, list[str] | None] = {}
+        if services.llm is not None:
+            unsure = [n for n, own in enumerate(found) if own.weak or own.needed > 1 or placements[n].children]
+            asked = [(clusters[n], placements[n].parent) for n in unsure]
+            suggested = dict(zip(unsure, _questions.suggest_names(services.llm, known, asked), strict=True))
+
+        taken = {name_key(type_.name) for type_ in known.ontology.values()}
+        namings = []
+        for number, own in enumerate(found):
+            children = placements[number].children
+            options = [Naming(style.write(words)) for words in [suggested.get(number)] if words]
+            options += [Naming(style.write(words)) for words in _broader([found[n] for n in children], style, services)]
+            options += [Naming(style.write(words), own.weak) for words in _candidates(own, style, services)]
+            namings.append(next((option for option in options if name_key(option.name) not in taken), options[0]))
+            taken.add(name_key(namings[-1].name))
+        return namings
+
+
+def _broader(children: Sequence[Heads], style: Style, services: Services) -> Iterator[list[str]]:
+    """Words for a sense that lies at or above those of most of a new parent's children, the most inclusive first."""
+    dictionary = services.dictionary
+    votes = Counter(sense for child in children for sense in dictionary.lineage(child.ranked[0].sense))
+    for sense, count in votes.most_common():
+        if count > len(children) / 2:
+            for word in sense.words[:2]:
+                yield wording(Head(word, Counter([word]), "", sense), style.form, dictionary)[:MOST_NAME_WORDS]
+
+
+def _candidates(found: Heads, style: Style, services: Services) -> Iterator[list[str]]:
+    """Names from the best down. The later ones serve where an earlier one is taken."""
+    first, *others = (wording(head, style.form, services.dictionary) for head in found.ranked)
+    pairs = [[*first, "or", *other] for other in others if other != first]
+    pairs = [pair for pair in pairs if len(pair) <= MOST_NAME_WORDS]
+    if found.needed > 1 and len(first + others[0]) < MOST_NAME_WORDS:
+        yield from pairs[:1]
+    yield first[-MOST_NAME_WORDS:]
+    yield from pairs
+    if len(first) > 1:
+        yield services.dictionary.lemma(found.ranked[0].trigger).split()[:MOST_NAME_WORDS]
+    sense = found.ranked[0].sense
+    for synonym in sense.words if sense else ():
+        yield synonym.split()[:MOST_NAME_WORDS]

@@ -1,0 +1,102 @@
+"""A mention is known where labelled mentions are about as dense as the pile around it leads one to expect.
+
+Nearness alone lets a known type swallow a frequent new one beside it. But if a word were of a known type, and the
+pile has it fifty times, some labelled mention would have it too. With few labels nothing is expected, and nearness
+decides.
+"""
+
+from collections import Counter
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from ontograft.arrays import Bools, Floats, Ints, State, by_blocks, sigmoid, unit
+from ontograft.services import Services
+from ontograft.stages.data import Batch, Known, Sorting
+from ontograft.stages.usages import Usages, usages
+
+REACH = 0.1  # A usage counts e times less for each such step down in similarity.
+NEARNESS_WEIGHT = 0.7  # Nearness counts as this many labelled mentions.
+# The similarity at which nearness says "as likely as not" rises with a type's labels, which leave fewer gaps.
+NEAR, NEAR_PER_LOG_LABEL, NEAR_SOFTNESS = 0.4, 0.06, 0.15
+MOST_PILE_USAGES = 6000
+
+
+class Method(Struct, frozen=True):
+    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.45
+
+    def fit(self, known: Known, pile: Batch, services: Services) -> State:
+        labelled = usages(known.examples, services.dictionary, known.labels)
+        unlabelled = usages(pile, services.dictionary)
+        types = np.flatnonzero(_assignable(known))
+        # Every type has its name as one more usage, so none is without one.
+        owners = np.concatenate([labelled.labels(known.labels), types])
+        order = np.argsort(owners, kind="stable")
+        kept = unlabelled.largest(MOST_PILE_USAGES)
+        return {
+            "types": types,
+            "starts": np.searchsorted(owners[order], types),
+            "means": np.concatenate([labelled.means, unit(known.described[types])])[order],
+            "sizes": np.concatenate([labelled.sizes, np.ones(len(types))])[order].astype(np.float32),
+            "near": (NEAR + NEAR_PER_LOG_LABEL * np.log1p(known.counts[types])).astype(np.float32),
+            "rates": _labelling_rates(labelled, known, unlabelled)[types].astype(np.float32),
+            "pile_means": unlabelled.means[kept],
+            "pile_sizes": unlabelled.sizes[kept].astype(np.float32),
+        }
+
+    def apply(self, state: State, batch: Batch, services: Services) -> Sorting:
+        best, scores = by_blocks(lambda block: self._judge(state, unit(block)), batch.vectors).T
+        return Sorting(state["types"][best.astype(np.intp)], scores, scores >= self.threshold)
+
+    def _judge(self, state: State, vectors: Floats) -> Floats:
+        """For each vector: the position of its likeliest type, and the share of mentions like it that are known."""
+        similarities = vectors @ state["means"].T
+        seen = np.add.reduceat(_closeness(similarities) * state["sizes"], state["starts"], axis=1)
+        lengths = np.linalg.norm(state["means"], axis=1).clip(1e-9)
+        nearest = np.maximum.reduceat(similarities / lengths, state["starts"], axis=1)
+        support = seen + NEARNESS_WEIGHT * sigmoid((nearest - state["near"]) / NEAR_SOFTNESS)
+        around = _closeness(vectors @ state["pile_means"].T) @ state["pile_sizes"]
+        expected = NEARNESS_WEIGHT + around[:, None] * state["rates"]
+        rows, best = np.arange(len(vectors)), (support / expected).argmax(axis=1)
+        # A word that the labels divide between two known types is known all the same.
+        others = (seen / expected).sum(axis=1) - (seen / expected)[rows, best]
+        return np.stack([best, np.minimum((support / expected)[rows, best] + others, 1)], axis=1)
+
+
+def _closeness(similarities: Floats) -> Floats:
+    closeness: Floats = np.exp((similarities - 1) / REACH)
+    return closeness
+
+
+def _assignable(known: Known) -> Bools:
+    """A type without examples, above types that have them, only groups those: it takes no mention itself."""
+    labelled = [id for id, count in zip(known.types, known.counts, strict=True) if count]
+    grouping = {above for id in labelled for above in known.ontology.path(id)}
+    assignable: Bools = (known.counts > 0) | (known.usable & [id not in grouping for id in known.types])
+    return assignable
+
+
+def _labelling_rates(labelled: Usages, known: Known, pile: Usages) -> Floats:
+    """For each type, its labelled mentions for each one in the pile.
+
+    A labelled mention's word turns up in other labelled mentions and in the pile in just that proportion.
+    """
+    in_labels, in_pile = _family_sizes(labelled), _family_sizes(pile)
+    types: Ints = labelled.labels(known.labels)
+    repeats, matches = (
+        np.bincount(types, labelled.sizes * np.array(counts, float), len(known.types))
+        for counts in ([in_labels[f] - 1 for f in labelled.families], [in_pile[f] for f in labelled.families])
+    )
+    # Each type starts from the overall rate, lowered if it has fewer labels than most.
+    overall = repeats.sum() / (matches.sum() + 1)
+    usual = overall * np.minimum(1, known.counts / np.median(known.counts[known.counts > 0] if len(types) else [1]))
+    rates: Floats = (repeats + 20 * usual) / (matches + 20)
+    return rates
+
+
+def _family_sizes(found: Usages) -> Counter[str]:
+    sizes: Counter[str] = Counter()
+    for family, size in zip(found.families, found.sizes.tolist(), strict=True):
+        sizes[family] += size
+    return sizes
