@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from ontograft.api import demo, expand, load
     from ontograft.errors import InputError, OntograftError
     from ontograft.expansion import Assignment, Proposal
+    from ontograft.formats.benchmark import build_benchmark
+    from ontograft.formats.convert import convert
     from ontograft.mention import Mention
     from ontograft.ontology import EventType, Ontology
     from ontograft.project import Project
@@ -21,6 +23,8 @@ __all__ = [
     "Ontology",
     "Project",
     "Proposal",
+    "build_benchmark",
+    "convert",
     "demo",
     "expand",
     "load",
@@ -37,6 +41,8 @@ _HOMES = {
     "Ontology": "ontology",
     "Project": "project",
     "Proposal": "expansion",
+    "build_benchmark": "formats.benchmark",
+    "convert": "formats.convert",
     "demo": "api",
     "expand": "api",
     "load": "api",

@@ -128,7 +128,7 @@ def _checked_base_iri(prefix: str, base_iri: str | None, ontology: Ontology) -> 
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", prefix):
         raise InputError(f"{prefix!r} cannot start an id.", "Give --prefix letters and digits, a letter first.")
     declared = ontology.prefixes.get(prefix)
-    base_iri = base_iri or declared or f"https://example.org/ontograft/{prefix}_"
+    base_iri = base_iri or ontology.base_iri(prefix)
     if not re.fullmatch(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]+', base_iri):
         raise InputError(f"{base_iri!r} is not an IRI.", "Give --base-iri one such as https://example.org/events/.")
     if declared and declared != base_iri:

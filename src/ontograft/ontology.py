@@ -46,7 +46,7 @@ class Source(Struct, frozen=True):
     format: str
     content: bytes
     fingerprint: str = ""  # of the tree that was read from it
-    whole: tuple[EventType, ...] = ()  # a table's types, where only one branch of them is in use
+    whole: tuple[EventType, ...] = ()  # all types of a table or JSON file, where only one branch is in use
     sheet: str | None = None  # the one that held the tree
     language: str | None = None  # the tag of the labels that were read
 

@@ -1,11 +1,14 @@
 """The one pipeline: represent, sort, cluster, place, name, define. Every recipe runs through it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean, mode
 
 import msgspec
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ontograft.arrays import Bools, Floats, Ints, State
 from ontograft.expansion import Assignment, Expansion, Model, Run
@@ -21,6 +24,13 @@ from ontograft.stages.place import Placer
 from ontograft.stages.registry import build
 from ontograft.stages.represent import Representer
 from ontograft.stages.sort import Sorter
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """The stages' matrices are small. More threads gain little, and wait on each other when the machine is busy."""
+    with threadpool_limits(1, user_api="blas"):
+        yield
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,7 @@ class Pipeline:
         self.services = services
         self.states = {} if states is None else states
 
+    @_one_blas_thread()
     def grow(
         self, ontology: Ontology, labelled: Sequence[Mention], pile: Sequence[Mention], count: int | None
     ) -> Expansion:
@@ -66,7 +77,7 @@ class Pipeline:
         if count and len(members) < count:
             self.services.note(f"Asked for {count} new types, but the mentions support only {len(members)}.")
         findings = self._describe(known, [verdict.batch.take(rows) for rows in members.values()])
-        ids = new_ids(tree, self.run.prefix, self.run.base_iri, len(findings))
+        ids = new_ids(ontology, self.run.prefix, self.run.base_iri, len(findings))
         id_of_cluster = dict(zip(members, ids, strict=False))
         clusters = 0 if verdict.membership is None else verdict.membership.scores.shape[1]
         model = Model(self.states, tuple(known.types), tuple(map(id_of_cluster.get, range(clusters))))
@@ -74,6 +85,7 @@ class Pipeline:
         run = msgspec.structs.replace(self.run, models=self.services.models, notes=tuple(self.services.notes))
         return Expansion(run, ontology, labelled, pile, tuple(self.decide(verdict, model)), proposals, model, vectors)
 
+    @_one_blas_thread()
     def judge(self, mentions: Sequence[Mention]) -> Verdict:
         batch = Batch(mentions, self._represent(mentions))
         sorting = self._sorter.apply(self.states["sort"], batch, self.services) if "sort" in self.states else None
@@ -148,12 +160,17 @@ class Pipeline:
                 branches.setdefault(placement.branch, []).append(number)
         for numbers in branches.values():
             clusters.append(Batch.join([clusters[number] for number in numbers]))
-            placements.append(msgspec.structs.replace(placements[numbers[0]], branch=None, children=tuple(numbers)))
+            confidence = fmean(placements[number].confidence for number in numbers)
+            placements.append(
+                Placement(mode(placements[number].parent for number in numbers), confidence, children=tuple(numbers))
+            )
         namer: Namer = build("name", self.run.recipe.steps["name"])
         definer: Definer = build("define", self.run.recipe.steps["define"])
         namings = unique_names(namer.apply(known, clusters, placements, self.services), known.ontology)
         definitions = definer.apply(known, clusters, placements, [naming.name for naming in namings], self.services)
-        return [Finding(*parts) for parts in zip(clusters, placements, namings, definitions, strict=True)]
+        findings = (Finding(*parts) for parts in zip(clusters, placements, namings, definitions, strict=True))
+        # A new parent that has no telling name is a grab-bag.
+        return [found for found in findings if not (found.placement.children and found.naming.weak)]
 
     @cached_property
     def _representer(self) -> Representer:

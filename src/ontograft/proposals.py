@@ -1,6 +1,5 @@
 """Turns the stages' findings into proposals, with ids and evidence."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
@@ -27,8 +26,7 @@ class Finding(NamedTuple):
 
 def new_ids(ontology: Ontology, prefix: str, base_iri: str, needed: int) -> list[str]:
     """Ids past any that the tree has from an earlier run, whether it holds them as CURIEs or as IRIs."""
-    numbered = re.compile(f"(?:{re.escape(prefix)}:|{re.escape(base_iri)})([0-9]{{1,18}})")
-    last = max((int(match[1]) for id in ontology if (match := numbered.fullmatch(id))), default=0)
+    last = ontology.last_number(prefix, base_iri)
     return [f"{prefix}:{number:07d}" for number in range(last + 1, last + 1 + needed)]
 
 

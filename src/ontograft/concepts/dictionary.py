@@ -25,6 +25,7 @@ _WORD_BEFORE = re.compile(r"(\w+) $")
 
 _FREQUENCY_WEIGHT = 0.6
 _CONTEXT_WEIGHT = 12
+_NOUN_PENALTY = 10
 
 
 class Dictionary:
@@ -68,20 +69,23 @@ class Dictionary:
         """The senses' unit vectors."""
         return np.asarray(self._vectors[list(numbers)], np.float32)
 
-    def weigh(self, lemma: str, states: Floats) -> tuple[list[int], Floats]:
-        """A lemma's senses, and how likely each is for each state from `Encoder.triggers`."""
+    def weigh(self, lemma: str, triggers: Sequence[str], states: Floats) -> tuple[list[int], Floats]:
+        """A lemma's senses, and how likely each is for each of its triggers, with states from `Encoder.triggers`."""
         entry = self.entry(lemma)
         numbers = [number for number, _ in entry]
         if not entry:
             return numbers, np.empty((len(states), 0), np.float32)
         prior = _FREQUENCY_WEIGHT * np.log1p([tagged for _, tagged in entry], dtype=np.float32)
-        return numbers, softmax(prior + _CONTEXT_WEIGHT * states @ self.vectors(numbers).T)
+        # An inflection other than -s shows a verb.
+        verbal = [not trigger.endswith("s") and trigger.lower() not in lemma for trigger in triggers]
+        ruled_out = np.outer(verbal, [not self.senses[number].is_verb for number in numbers]).astype(np.float32)
+        return numbers, softmax(prior + _CONTEXT_WEIGHT * states @ self.vectors(numbers).T - _NOUN_PENALTY * ruled_out)
 
     def likeliest(self, triggers: Sequence[str], states: Floats) -> list[Sense | None]:
         """Each trigger's sense in its context, or None for an unlisted word."""
         found: list[Sense | None] = []
         for trigger, state in zip(triggers, states, strict=True):
-            numbers, weights = self.weigh(self.lemma(trigger), state[None])
+            numbers, weights = self.weigh(self.lemma(trigger), [trigger], state[None])
             found.append(self.senses[numbers[weights.argmax()]] if numbers else None)
         return found
 

@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 from ontograft.arrays import Floats, unit
 from ontograft.encoders.hub import model_file
 from ontograft.encoders.windows import Window, windows
+from ontograft.errors import InputError
 from ontograft.mention import Mention
 from ontograft.progress import track
 
@@ -34,12 +35,17 @@ class Encoder:
     def __init__(self, model: str, download: bool = True) -> None:
         graph = model_file(model, *GRAPHS, download=download).read_bytes()
         self.fingerprint = hashlib.sha256(graph).hexdigest()[:16]
-        self.tokenizer = Tokenizer.from_file(str(model_file(model, "tokenizer.json", download=download)))
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
+        vocabulary = model_file(model, "tokenizer.json", download=download)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+            self.tokenizer = Tokenizer.from_file(str(vocabulary))
+        except Exception as error:  # Neither library has a narrower base class for its errors.
+            remedy = f"Delete {vocabulary.parent} and fetch the model again."
+            raise InputError(f"The encoder {model!r} cannot be loaded ({error}).", remedy) from error
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
         self._inputs = [given.name for given in self._session.get_inputs()]
         self._remembered: dict[tuple[str, int, int], Floats] = {}
         self.width = self._states(self.tokenizer.encode("a").ids).shape[1]

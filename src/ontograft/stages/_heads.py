@@ -75,7 +75,9 @@ def _head(family: Batch, services: Services) -> Head:
     lemma = max(lemmas, key=lambda lemma: (bool(dictionary.entry(lemma)), lemmas[lemma]))
     central = [family.mentions[row] for row in family.central_rows()]
     sample = [mention for mention in central if dictionary.headword(mention) == lemma][:SENSE_SAMPLE]
-    numbers, weights = dictionary.weigh(lemma, services.encoder.triggers(sample))
+    numbers, weights = dictionary.weigh(
+        lemma, [mention.trigger for mention in sample], services.encoder.triggers(sample)
+    )
     sense = dictionary.senses[numbers[weights.sum(axis=0).argmax()]] if numbers else None
     return Head(dictionary.family(sample[0]), lemmas, family.trigger_counts()[0][0], sense)
 
@@ -88,5 +90,5 @@ def _same_stem(one: str, other: str) -> bool:
 
 def _says_something(family: str, dictionary: Dictionary) -> bool:
     if dictionary.entry(family):
-        return dictionary.uses(family, as_verb=True) < LIGHT_VERB_USES
+        return dictionary.uses(family.split()[0], as_verb=True) < LIGHT_VERB_USES
     return len(family) >= SHORTEST_UNLISTED or not family.isascii()

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 MOST_NAME_WORDS = 3
 SAMPLE_TYPES = 12
 # Clusters less alike than this are never worth a question.
-MAYBE_SAME = 0.3
+MAYBE_SAME = 0.15
 
 MERGE = """\
 An event ontology has types such as {types}. Two groups of event mentions were found in a text.

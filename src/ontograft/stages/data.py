@@ -128,8 +128,8 @@ class Membership:
 class Placement(Struct, frozen=True):
     """A cluster's parent in the given tree, with a confidence from 0 to 1 and other likely parents.
 
-    Clusters with the same `branch` number get one new parent under `parent`. The pipeline hands that new parent to the
-    later stages as one more cluster, whose `children` are the positions of its parts.
+    Clusters with the same `branch` number get one new parent, under the commonest of their parents, unless its name is
+    weak. The later stages get that new parent as one more cluster, whose `children` are the positions of its parts.
     """
 
     parent: str

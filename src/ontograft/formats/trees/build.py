@@ -62,7 +62,7 @@ def build(draft: Draft, name: str, context: Context, *, add_root: bool = False) 
     if context.reading.root is not None:
         with at(name):
             tree = branch(tree, context.reading.root)
-        if draft.source and draft.source.format == "table":
+        if draft.source and draft.source.format in ("table", "json"):
             draft.source = replace(draft.source, whole=tuple(replace(t, new=False, status=None) for t in types))
     if draft.source:
         tree.source = replace(draft.source, fingerprint=tree.fingerprint())

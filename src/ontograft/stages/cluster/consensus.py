@@ -26,7 +26,7 @@ class Method(Struct, frozen=True):
     runs: Annotated[int, Meta(ge=1)] = 32
     spreading: Annotated[float, Meta(ge=0)] = 2.5
     whitening: Annotated[float, Meta(ge=0, lt=1)] = 0.3
-    belonging: Share = 0.45
+    belonging: Share = 0.38
 
     def fit(self, known: Known, pool: Batch, count: int | None, services: Services) -> State:
         found = usages(pool, services.dictionary)

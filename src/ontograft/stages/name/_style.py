@@ -72,7 +72,8 @@ def wording(head: Head, form: Form, dictionary: Dictionary) -> list[str]:
     if form == "verb" or not dictionary.entry(verb):
         return verb.split() or [head.trigger]
     for lemma, count in head.lemmas.most_common():
-        only_a_noun = dictionary.entry(lemma) and not dictionary.uses(lemma, as_verb=True)
+        senses = [dictionary.senses[number] for number, _ in dictionary.entry(lemma)]
+        only_a_noun = any(sense.is_event for sense in senses) and not any(sense.is_verb for sense in senses)
         if only_a_noun and count >= OWN_NOUN_SHARE * head.lemmas.total():
             return lemma.split()
     if not dictionary.uses(verb, as_verb=True):

@@ -39,11 +39,11 @@ class Method(Struct, frozen=True):
 
 
 def _broader(children: Sequence[Heads], style: Style, services: Services) -> Iterator[list[str]]:
-    """Words for a sense that lies at or above those of most of a new parent's children, the most inclusive first."""
+    """Words for a sense that lies at or above those of most of a new parent's children, the narrowest first."""
     dictionary = services.dictionary
     votes = Counter(sense for child in children for sense in dictionary.lineage(child.ranked[0].sense))
-    for sense, count in votes.most_common():
-        if count > len(children) / 2:
+    for sense in sorted(votes, key=lambda sense: -len(dictionary.lineage(sense))):
+        if votes[sense] > len(children) / 2:
             for word in sense.words[:2]:
                 yield wording(Head(word, Counter([word]), "", sense), style.form, dictionary)[:MOST_NAME_WORDS]
 

@@ -1,24 +1,26 @@
 """Finds clusters that together form a branch which the tree lacks."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from ontograft.arrays import Floats
+from ontograft.arrays import Floats, Ints
 
-FEWEST_TYPES = 3
-# Two clusters are kin by their similarity, less this share of their similarity to the nearest known type.
-KNOWN_SHARE, LEAST_KINSHIP = 0.5, 0.08
+# Two clusters' kinship is their similarity, less their mean similarity to the nearest known type, and less a little
+# more if they were given different parents. A smaller branch must be closer knit to be more than chance.
+OTHER_PARENT = 0.2
+LEAST_KINSHIP, USUAL_SIZE = -0.2, 4
+LEAST_KINSHIP_OF_SMALLEST, SMALLEST_SIZE = 0.1, 3
 
 
-def branches(gists: Floats, nearest_known: Floats, parents: Sequence[str]) -> list[int | None]:
-    """For each cluster the number of its branch, or None. A branch's clusters have the same parent."""
-    if len(gists) < FEWEST_TYPES:
-        return [None] * len(gists)
+def branches(gists: Floats, nearest_known: Floats, parents: Ints) -> list[Ints]:
+    """The clusters of each missing branch."""
+    if len(gists) < SMALLEST_SIZE:
+        return []
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    kinship = gists @ gists.T - KNOWN_SHARE * (nearest_known[:, None] + nearest_known) / 2
-    distances = np.where(np.array(parents)[:, None] == np.array(parents), 2 - kinship, 1e6)
-    groups = fcluster(linkage(distances[np.triu_indices(len(gists), 1)], "average"), 2 - LEAST_KINSHIP, "distance")
-    sizes = np.bincount(groups)
-    return [group if sizes[group] >= FEWEST_TYPES else None for group in groups.tolist()]
+    kinship = gists @ gists.T - (nearest_known[:, None] + nearest_known) / 2
+    kinship -= OTHER_PARENT * (parents[:, None] != parents)
+    tree = linkage(2 - kinship[np.triu_indices(len(gists), 1)], "average")
+    loose, close = (fcluster(tree, 2 - least, "distance") for least in (LEAST_KINSHIP, LEAST_KINSHIP_OF_SMALLEST))
+    large = np.bincount(loose)[loose] >= USUAL_SIZE
+    groups = np.where(large, loose, -close * (np.bincount(close)[close] >= SMALLEST_SIZE))
+    return [np.flatnonzero(groups == group) for group in np.unique(groups[groups != 0])]

@@ -1,11 +1,10 @@
 """Weighs each type as the parent by its children, its name and its size, and takes the safest path."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
 from ontograft.arrays import Floats, State, group_means, group_sums, softmax, unit
 from ontograft.services import Services
@@ -14,6 +13,9 @@ from ontograft.stages.data import Batch, Known, Placement
 from ontograft.stages.place._branches import branches
 from ontograft.stages.place._tree_arrays import TreeArrays
 from ontograft.stages.usages import damped
+
+if TYPE_CHECKING:
+    from ontograft.llm.client import Client
 
 # Weights in a parent's log odds. They best recover the parents of known types that were hidden one at a time.
 LIKE_ITS_CHILDREN = 6.5
@@ -44,21 +46,27 @@ class Method(Struct, frozen=True):
         beliefs = beliefs + self.sharing * related @ beliefs
         beliefs /= beliefs.sum(axis=1, keepdims=True)
 
-        allowed = known.usable | (tree.depths == 0)
-        overlaps = tree.expected_overlap(beliefs.T).T * allowed
-        placements = []
-        for belief, overlap in zip(beliefs, overlaps, strict=True):
-            parent = overlap.argmax()
-            others = [n for n in np.argsort(-belief, kind="stable")[: ALTERNATIVES + 1] if n != parent]
-            likely = tuple((known.types[n], float(belief[n])) for n in others[:ALTERNATIVES] if belief[n] >= 0.01)
-            placements.append(Placement(known.types[parent], float(overlap[parent]), likely))
+        overlaps = tree.expected_overlap(beliefs.T).T * (known.usable | (tree.depths == 0))
+        parents = overlaps.argmax(axis=1)
         if services.llm is not None:
-            _ask_about_the_least_sure(placements, overlaps, known, clusters, services)
-        if not self.new_parents:
-            return placements
-        nearest_known = (gists @ types[known.usable].T).max(axis=1, initial=0)
-        numbers = branches(gists, nearest_known, [placement.parent for placement in placements])
-        return [replace(placement, branch=number) for placement, number in zip(placements, numbers, strict=True)]
+            for number, parent in _ask_where_least_sure(services.llm, known, clusters, beliefs, overlaps).items():
+                parents[number] = parent
+        branch_of: dict[int, int] = {}
+        if self.new_parents:
+            nearest_known = (gists @ types[known.usable].T).max(axis=1, initial=0)
+            for branch, members in enumerate(branches(gists, nearest_known, parents)):
+                branch_of |= dict.fromkeys(members.tolist(), branch)
+        return [
+            Placement(
+                known.types[parent],
+                float(overlaps[number, parent]),
+                tuple(
+                    (known.types[other], float(beliefs[number, other])) for other in _others(beliefs[number], parent)
+                ),
+                branch_of.get(number),
+            )
+            for number, parent in enumerate(parents.tolist())
+        ]
 
     def _log_odds(self, known: Known, tree: TreeArrays, types: Floats, gists: Floats) -> Floats:
         """A row for each type as the parent, and a column for each cluster."""
@@ -88,17 +96,19 @@ def _type_vectors(known: Known, services: Services) -> Floats:
     return unit(trust * examples + (1.15 - trust) * unit(known.described))
 
 
-def _ask_about_the_least_sure(
-    placements: list[Placement], overlaps: Floats, known: Known, clusters: Sequence[Batch], services: Services
-) -> None:
-    """Let the LLM choose among the likely parents, for at most half of the clusters."""
-    assert services.llm is not None
-    doubtful = [n for n, placement in enumerate(placements) if placement.confidence < UNSURE and placement.alternatives]
-    doubtful = sorted(doubtful, key=lambda n: placements[n].confidence)[: (len(placements) + 1) // 2]
-    choices = [[placements[n].parent, *(id for id, _ in placements[n].alternatives)] for n in doubtful]
-    asked = [(clusters[n], own) for n, own in zip(doubtful, choices, strict=True)]
-    for n, parent in zip(doubtful, _questions.choose_parents(services.llm, known, asked), strict=True):
-        old = placements[n]
-        if parent is not None and parent != old.parent:
-            others = ((old.parent, old.confidence), *(pair for pair in old.alternatives if pair[0] != parent))
-            placements[n] = Placement(parent, float(overlaps[n, known.types.index(parent)]), others)
+def _others(belief: Floats, parent: int) -> list[int]:
+    """The likeliest parents but the chosen one."""
+    likeliest = np.argsort(-belief, kind="stable")[: ALTERNATIVES + 1].tolist()
+    return [number for number in likeliest if number != parent and belief[number] >= 0.01][:ALTERNATIVES]
+
+
+def _ask_where_least_sure(
+    llm: "Client", known: Known, clusters: Sequence[Batch], beliefs: Floats, overlaps: Floats
+) -> dict[int, int]:
+    """The LLM's choice among the likely parents, for at most half of the clusters."""
+    confidences, parents = overlaps.max(axis=1), overlaps.argmax(axis=1)
+    least_sure = np.argsort(confidences, kind="stable")[: (len(clusters) + 1) // 2].tolist()
+    choices = {n: [parents[n], *_others(beliefs[n], parents[n])] for n in least_sure if confidences[n] < UNSURE}
+    asked = [(clusters[n], [known.types[parent] for parent in own]) for n, own in choices.items()]
+    answers = zip(choices, _questions.choose_parents(llm, known, asked), strict=True)
+    return {number: known.types.index(parent) for number, parent in answers if parent is not None}

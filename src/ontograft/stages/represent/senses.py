@@ -55,7 +55,7 @@ def _views(mentions: Sequence[Mention], services: Services) -> Floats:
     states = services.encoder.triggers(mentions)
     views = np.stack([states, states], axis=1)
     for lemma, rows in rows_by_lemma.items():
-        numbers, weights = services.dictionary.weigh(lemma, states[rows])
+        numbers, weights = services.dictionary.weigh(lemma, [mentions[row].trigger for row in rows], states[rows])
         if numbers:
             views[rows, 1] = unit(weights @ services.dictionary.vectors(numbers))
     return views

@@ -20,6 +20,7 @@ REACH = 0.1  # A usage counts e times less for each such step down in similarity
 NEARNESS_WEIGHT = 0.7  # Nearness counts as this many labelled mentions.
 # The similarity at which nearness says "as likely as not" rises with a type's labels, which leave fewer gaps.
 NEAR, NEAR_PER_LOG_LABEL, NEAR_SOFTNESS = 0.4, 0.06, 0.15
+RATE_PRIOR = 20
 MOST_PILE_USAGES = 6000
 
 
@@ -88,10 +89,12 @@ def _labelling_rates(labelled: Usages, known: Known, pile: Usages) -> Floats:
         np.bincount(types, labelled.sizes * np.array(counts, float), len(known.types))
         for counts in ([in_labels[f] - 1 for f in labelled.families], [in_pile[f] for f in labelled.families])
     )
-    # Each type starts from the overall rate, lowered if it has fewer labels than most.
-    overall = repeats.sum() / (matches.sum() + 1)
-    usual = overall * np.minimum(1, known.counts / np.median(known.counts[known.counts > 0] if len(types) else [1]))
-    rates: Floats = (repeats + 20 * usual) / (matches + 20)
+    if not matches.any():
+        return np.zeros(len(known.types))
+    # Each type starts from the median rate of those that the pile has, lowered if it has fewer labels than most.
+    median = np.quantile(repeats / (matches + 1), 0.5, weights=np.sqrt(matches), method="inverted_cdf")
+    usual = median * np.minimum(1, known.counts / np.median(known.counts[known.counts > 0]))
+    rates: Floats = (repeats + RATE_PRIOR * usual) / (matches + RATE_PRIOR)
     return rates
 
 

@@ -1,0 +1,92 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ontograft
+from ontograft import InputError, Mention
+from ontograft.encoders.hub import DEFAULT_ENCODER, model_file
+from ontograft.encoders.onnx import Encoder
+from ontograft.encoders.windows import windows
+from tests.marked import mention
+
+
+def test_a_vector_does_not_depend_on_the_other_mentions(example):
+    mentions = [Mention(**record) for record in example.pile[:40]]
+    together, alone = Encoder(DEFAULT_ENCODER).triggers(mentions), Encoder(DEFAULT_ENCODER)
+    np.testing.assert_array_equal(together, np.concatenate([alone.triggers([one]) for one in mentions]))
+
+
+def test_expand_encodes_each_sentence_once(example, monkeypatch):
+    encoded, states = [], Encoder._states
+    monkeypatch.setattr(Encoder, "_states", lambda self, ids: encoded.append(tuple(ids)) or states(self, ids))
+    second_triggers = [{"text": m["text"], "start": 0, "end": 1} for m in example.pile]
+    project = ontograft.expand(example.pile + second_triggers, ontology=example.tree)
+    tokenizer = project.pipeline.services.encoder.tokenizer
+    assert {encoded.count(tuple(tokenizer.encode(m["text"]).ids)) for m in example.pile} == {1}
+
+
+def test_word_900_is_read_in_its_own_context(services):
+    passage = "The meeting went on. " * 225 + "The river [flooded] the lane. " + "The meeting went on. " * 50
+    far, near, other = services.encoder.triggers(
+        [mention(passage), mention("The river [flooded] the lane."), mention("The [meeting] went on.")]
+    )
+    assert far @ near > 0.7 > 0.4 > far @ other
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    st.lists(st.sampled_from(["rain", "fell", "市", "🔥", "\u200b", "überflutet", "x" * 150, ","]), min_size=1),
+    st.data(),
+)
+def test_a_window_holds_its_trigger_within_the_width(services, words, data):
+    at = data.draw(st.integers(0, len(words) - 1))
+    marked = mention(" ".join([*words[:at], f"[{words[at]}]", *words[at + 1 :]]))
+    tokenizer = services.encoder.tokenizer
+    ((ids, ((_, first, end),)),) = windows(tokenizer, [marked], 6)
+    assert 0 < first < end <= len(ids) <= 8
+    if pieces := tokenizer.encode(words[at], add_special_tokens=False).ids:
+        assert ids[first:end] == pieces
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name in ("onnx/model_quantized.onnx", "tokenizer.json"):
+        (tmp_path / "mini" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(model_file(DEFAULT_ENCODER, name), tmp_path / "mini" / name)
+    return tmp_path / "mini"
+
+
+def test_an_encoder_from_a_folder_is_asked_for_again_and_never_replaced(example, folder, tmp_path):
+    made = ontograft.expand(example.pile[:20], ontology=example.tree, encoder=folder, out=tmp_path / "p")
+    with pytest.raises(InputError, match=r"'mini'.*--encoder"):
+        ontograft.load(tmp_path / "p").assign(example.pile[:20])
+    assert ontograft.load(tmp_path / "p", encoder=folder).assign(example.pile[:20]) == made.assign(example.pile[:20])
+
+
+@pytest.mark.parametrize("name", ["onnx/model_quantized.onnx", "tokenizer.json"])
+def test_a_damaged_encoder_is_named(folder, name):
+    (folder / name).write_text("half a file")
+    with pytest.raises(InputError, match="cannot be loaded"):
+        Encoder(str(folder))
+
+
+def test_the_network_is_not_used_once_the_encoder_is_here(services):
+    assert services.dictionary
+    guard = "import sys; sys.addaudithook(lambda event, _: event.startswith('socket.connect') and sys.exit(9))"
+    run = subprocess.run(
+        [sys.executable, "-c", f"{guard}; import ontograft; print(ontograft.demo())"], capture_output=True
+    )
+    assert b"from 227 mentions" in run.stdout
+
+
+def test_without_the_encoder_and_the_network_nothing_else_is_used(tmp_path):
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    run = subprocess.run([sys.executable, "-m", "ontograft", "demo"], env=environment, capture_output=True, text=True)
+    assert run.returncode == 1
+    assert run.stderr.startswith(f"Error: The encoder {DEFAULT_ENCODER!r} is not on this machine")
