@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from filelock import FileLock
@@ -10,7 +10,7 @@ from filelock import FileLock
 from ontograft.arrays import Floats, softmax
 from ontograft.concepts import index
 from ontograft.concepts.index import Sense
-from ontograft.encoders.onnx import Encoder
+from ontograft.encoders.onnx import REMEMBERED, Encoder
 from ontograft.files import resource_folder, whole
 from ontograft.mention import Mention
 
@@ -40,9 +40,10 @@ class Dictionary:
         self._index, self._vectors = index.read(folder)
         self.senses = self._index.senses
         self.lemma = cache(self._lemma)
+        self.headword = lru_cache(REMEMBERED)(self._headword)
         self._family = cache(self._verb_behind)
 
-    def headword(self, mention: Mention) -> str:
+    def _headword(self, mention: Mention) -> str:
         """The trigger's lemma, or the listed phrase that it forms with a word beside it, such as "heart attack"."""
         lemma = self.lemma(mention.trigger)
         following = _WORD_AFTER.match(mention.text, mention.end)

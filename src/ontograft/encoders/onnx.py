@@ -18,6 +18,7 @@ from ontograft.mention import Mention
 from ontograft.progress import track
 
 WINDOW = 128
+BATCH = 32
 # Later stages ask again for mentions that were encoded at the start.
 REMEMBERED = 50_000
 GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
@@ -87,7 +88,12 @@ class Encoder:
 
 
 def _in_parallel(work: Callable[[Item], None], items: Iterable[Item], description: str) -> None:
+    def do_all(some: list[Item]) -> None:
+        for item in some:
+            work(item)
+
     waiting = list(items)
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        for _ in track(pool.map(work, waiting), description, len(waiting), "texts"):
-            pass
+    if batches := [waiting[first : first + BATCH] for first in range(0, len(waiting), BATCH)]:
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            for _ in track(pool.map(do_all, batches), description, len(batches), "batches"):
+                pass
