@@ -43,6 +43,7 @@ def grow(folder, setting, seed, settings, shared):
     inputs = read_inputs(pile, folder / "ontology.tsv", labelled if labelled.stat().st_size else None, Reading())
     services = Services(seed)
     services.encoder, services.dictionary = shared.encoder, shared.dictionary
+    services.models |= shared.models
     count = len(evaluation.read_gold(folder / "gold.json").new) if closed else None
     pipeline = Pipeline(Run(configure("graft", settings), seed, closed, "NEW", "urn:new:"), services)
     return Project(pipeline.grow(inputs.ontology, inputs.labelled, inputs.pile, count), services)

@@ -19,7 +19,7 @@ def proposal_of(project, trigger):
 
 @pytest.mark.parametrize(
     ("trigger", "name", "parent"),
-    [("flooded", "Flood", "Disaster"), ("bankrupt", "Bankruptcy", "Business"), ("vandalised", "Vandalism", "Crime")],
+    [("flooded", "Flood", "Disaster"), ("sentenced", "Sentence", "Justice"), ("vandalised", "Vandalism", "Crime")],
 )
 def test_the_example_grows_its_missing_types(project, trigger, name, parent):
     proposal = proposal_of(project, trigger)

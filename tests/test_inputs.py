@@ -71,7 +71,6 @@ def test_refusals():
     assert "has no type" in refusal(examples=[mention()])
     assert "no labelled mentions" in refusal(examples=[])
     assert "The pile has no mentions" in refusal([])
-    assert "--ontology" in refusal(ontology=None)
     assert "no format 'owll'" in refusal(ontology=__file__, ontology_format="owll")
 
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ontograft.api import demo, expand, load
+    from ontograft.api import demo, detect, expand, load
     from ontograft.errors import InputError, OntograftError
     from ontograft.expansion import Assignment, Proposal
     from ontograft.formats.benchmark import build_benchmark
@@ -26,6 +26,7 @@ __all__ = [
     "build_benchmark",
     "convert",
     "demo",
+    "detect",
     "expand",
     "load",
     "register",
@@ -44,6 +45,7 @@ _HOMES = {
     "build_benchmark": "formats.benchmark",
     "convert": "formats.convert",
     "demo": "api",
+    "detect": "api",
     "expand": "api",
     "load": "api",
     "register": "stages.registry",

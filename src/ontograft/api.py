@@ -7,14 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ontograft import store
+from ontograft import raw_text, store
 from ontograft.concept_file import read_concepts
 from ontograft.concepts.source import FROM_FILE
 from ontograft.errors import InputError
 from ontograft.expansion import Run
 from ontograft.files import PathLike
-from ontograft.inputs import Inputs, MentionSource, OntologySource, Reading, read_inputs
+from ontograft.inputs import Inputs, MentionSource, OntologySource, Reading, read_inputs, read_scored, read_text
 from ontograft.llm.address import Address, no_llm
+from ontograft.mention import Mention
 from ontograft.ontology import Ontology
 from ontograft.pipeline import Pipeline
 from ontograft.progress import log
@@ -64,27 +65,42 @@ def expand(
     how = Reading(**reading)
     inputs = read_inputs(pile, ontology, labelled, how)
     kept = {} if concepts is None else read_concepts(concepts, how.skip_bad, inputs.notes)
-    if kept and not any(mention.id in kept for mention in (*inputs.labelled, *inputs.pile)):
+    if kept and inputs.pile and not any(mention.id in kept for mention in (*inputs.labelled, *inputs.pile)):
         remedy = f"Give each concept its mention's id, such as {inputs.pile[0].id!r}."
         raise InputError("None of the file's ids is a mention's.", remedy, str(concepts))
-    if new_types is not None and not 1 <= new_types <= len(inputs.pile):
-        raise InputError(
-            f"{new_types} new types were asked for, and the pile has {len(inputs.pile)} mentions.",
-            f"Give --new-types a number from 1 to {len(inputs.pile)}, or leave it out.",
-        )
+    _check_count(new_types, None if inputs.raw else len(inputs.pile))
     run = Run(recipe, seed, all_new, prefix, _checked_base_iri(prefix, base_iri, inputs.ontology))
     services = Services(seed, _text(encoder), llm_address=address, kept_concepts=kept, ontology=inputs.ontology)
+    services.models["language"] = _checked_language(how)
     if any("epochs" in step.settings for step in recipe.steps.values()) and services.llm:
         services.llm.check()
     for note in [*inputs.notes, *_thin_evidence(inputs)]:
         services.note(note)
-    grown = Pipeline(run, services, services.states).grow(inputs.ontology, inputs.labelled, inputs.pile, new_types)
+    if recipe.steps["represent"].method == "senses":
+        services.check_legible([m.text for m in (*inputs.labelled, *inputs.pile)] + [s.text for s in inputs.raw])
+    mentions = inputs.pile
+    if inputs.raw:
+        mentions = [*mentions, *raw_text.pile_of(inputs.raw, inputs.labelled, services)]
+        _check_count(new_types, len(mentions))
+    grown = Pipeline(run, services, services.states).grow(inputs.ontology, inputs.labelled, mentions, new_types)
     if concepts is not None and FROM_FILE not in services.notes:
         log.warning("No stage of this recipe reads concepts, so %s changed nothing.", concepts)
     project = Project(replace(grown, concepts=dict(kept)), services)
     if out is not None:
         project.save(out, force)
     return project
+
+
+def detect(text: MentionSource, *, labelled: MentionSource | None = None, **reading: Any) -> list[Mention]:
+    """Find the triggers in raw English text. `labelled` mentions adapt the search to their field."""
+    how = Reading(**reading)
+    notes: list[str] = []
+    sentences = read_text(text, how, notes)
+    examples = [] if labelled is None else read_scored(labelled, replace(how, columns={}), notes)
+    services = Services(models={"language": _checked_language(how)})
+    for note in notes:
+        services.note(note)
+    return raw_text.mentions_of(sentences, examples, services)
 
 
 def demo(out: PathLike | None = None, force: bool = False) -> Project:
@@ -118,6 +134,20 @@ def llm_methods(settings: Mapping[str, object]) -> list[str]:
     """The methods among these changes that ask an LLM. Unlike a recipe's own, they do not fall back without one."""
     swaps = [(stage, str(settings[stage])) for stage in STAGES if stage in settings]
     return ["=".join(swap) for swap in swaps if getattr(method_class(*swap), "asks_llm", False)]
+
+
+def _check_count(new_types: int | None, mentions: int | None) -> None:
+    """`mentions` is None while the triggers of raw text are still to be found."""
+    if new_types is not None and not 1 <= new_types <= (mentions or new_types):
+        size, most = (f", and the pile has {mentions} mentions", f" to {mentions}") if mentions else ("", " up")
+        remedy = f"Give --new-types a number from 1{most}, or leave it out."
+        raise InputError(f"{new_types} new types were asked for{size}.", remedy)
+
+
+def _checked_language(reading: Reading) -> str:
+    if not re.fullmatch("[a-z]{2,3}", reading.base_language):
+        raise InputError(f"{reading.language!r} is not a language code.", "Give --language one such as de or pt-BR.")
+    return "en" if reading.base_language == "eng" else reading.base_language
 
 
 def _text(name: PathLike | None) -> str | None:

@@ -42,6 +42,7 @@ class Proposal(Struct, frozen=True):
     weak: bool = False
     children: tuple[str, ...] = ()
     status: Status = "proposed"
+    documents: int = 0
 
     def as_type(self) -> EventType:
         return EventType(self.id, self.name, self.parent, definition=self.definition, new=True, status=self.status)

@@ -13,10 +13,21 @@ from ontograft.formats.mentions.ids import Found, identified
 from ontograft.formats.reading import Context, Reading, job
 from ontograft.formats.trees import OntologySource, read_tree
 from ontograft.formats.trees.paths import tree_of_labels
-from ontograft.mention import Mention
-from ontograft.ontology import Ontology
+from ontograft.mention import Mention, Sentence
+from ontograft.ontology import EventType, Ontology
 
-__all__ = ["Inputs", "MentionSource", "OntologySource", "Reading", "read_inputs", "read_pile", "read_scored"]
+__all__ = [
+    "Inputs",
+    "MentionSource",
+    "OntologySource",
+    "Reading",
+    "read_inputs",
+    "read_pile",
+    "read_scored",
+    "read_text",
+]
+
+ROOT_OF_NEW_TREE = "Event"
 
 
 @dataclass(frozen=True)
@@ -25,12 +36,13 @@ class Inputs:
     labelled: list[Mention]
     pile: list[Mention]
     notes: list[str]
+    raw: list[Sentence]
 
 
 def read_inputs(
     pile: MentionSource, ontology: OntologySource | None, labelled: MentionSource | None, reading: Reading
 ) -> Inputs:
-    """The tree, the labelled mentions with their types' ids, and the pile."""
+    """The tree, the labelled mentions with their types' ids, and the pile: its mentions and its raw text."""
     notes: list[str] = []
     with job(reading, notes) as context:
         tree = None if ontology is None else _as_known(read_tree(ontology, context))
@@ -40,9 +52,23 @@ def read_inputs(
         known = list(identified(_typed(examples, tree, context), context))
         if labelled is not None and not known:
             raise _nothing("There are no labelled mentions.", labelled, context)
-        if not (mentions := _pile(pile, context)):
+        raw: list[Sentence] = []
+        context.raw = raw
+        if not (mentions := _pile(pile, context)) and not raw:
             raise _nothing("The pile has no mentions.", pile, context)
-    return Inputs(tree, known, mentions, notes)
+    return Inputs(tree, known, mentions, notes, raw)
+
+
+def read_text(source: MentionSource, reading: Reading, notes: list[str]) -> list[Sentence]:
+    """The sentences of raw text, and those of any mentions that come with it."""
+    with job(reading, notes) as context:
+        sentences: list[Sentence] = []
+        context.raw = sentences
+        marked: dict[tuple[str, str | None, int | None], Sentence] = {}
+        for m in identified(read_mentions(source, "text", context), context):
+            own = Sentence(m.text, m.document or m.id, m.offset or 0, m.date, m.source)
+            marked.setdefault((m.text, m.document, m.offset), own)
+    return [*sentences, *marked.values()]
 
 
 def read_pile(source: MentionSource, reading: Reading, notes: list[str]) -> list[Mention]:
@@ -75,7 +101,7 @@ def _as_known(tree: Ontology) -> Ontology:
 def _tree_of_labels(examples: list[Found], context: Context) -> Ontology:
     labels = {found.mention.type: found.where for found in examples if found.mention.type}
     if not labels:
-        raise InputError("There is no tree to grow.", "Give one with --ontology, or labelled mentions with --labelled.")
+        return Ontology([EventType(ROOT_OF_NEW_TREE, ROOT_OF_NEW_TREE)])
     context.note("No ontology was given, so the labels are the tree.")
     return tree_of_labels(labels, context)
 

@@ -1,6 +1,20 @@
 """A mention: one trigger in its text."""
 
+from typing import Literal
+
 from msgspec import Struct
+
+Modality = Literal["negated", "possible"]
+
+
+class Sentence(Struct, frozen=True, gc=False):
+    """A sentence of raw text. `offset` is where it starts in its document."""
+
+    text: str
+    document: str
+    offset: int
+    date: str | None = None
+    source: str | None = None
 
 
 class Mention(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -13,6 +27,9 @@ class Mention(Struct, frozen=True, omit_defaults=True, gc=False):
     type: str | None = None
     document: str | None = None
     offset: int | None = None
+    date: str | None = None
+    source: str | None = None
+    modality: Modality | None = None
 
     @property
     def trigger(self) -> str:

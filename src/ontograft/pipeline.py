@@ -169,8 +169,8 @@ class Pipeline:
         namings = unique_names(namer.apply(known, clusters, placements, self.services), known.ontology)
         definitions = definer.apply(known, clusters, placements, [naming.name for naming in namings], self.services)
         findings = (Finding(*parts) for parts in zip(clusters, placements, namings, definitions, strict=True))
-        # A new parent that has no telling name is a grab-bag.
-        return [found for found in findings if not (found.placement.children and found.naming.weak)]
+        # A new parent that has no telling name is a grab-bag, and worth having only where there is no other.
+        return [f for f in findings if not (f.placement.children and f.naming.weak and known.usable.any())]
 
     @cached_property
     def _representer(self) -> Representer:

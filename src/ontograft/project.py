@@ -37,7 +37,7 @@ class Project:
 
     @property
     def proposals(self) -> tuple[Proposal, ...]:
-        """The new types, the largest first, and after them any new parents."""
+        """The new types, the best supported first, and after them any new parents."""
         return self.expansion.proposals
 
     @property
@@ -116,6 +116,7 @@ class Project:
         formats.export(format, ontology, mentions, out, additions=additions)
 
     def _assign(self, mentions: Sequence[Mention], nearest: bool) -> Iterator[Assignment]:
+        self.pipeline.services.check_legible([mention.text for mention in mentions])
         for first in track(range(0, len(mentions), SHARD), "Assigning", unit="shards"):
             verdict = self.pipeline.judge(mentions[first : first + SHARD])
             answers = self.pipeline.decide(verdict, self.expansion.model)

@@ -44,8 +44,9 @@ def unique_names(namings: Sequence[Naming], ontology: Ontology) -> list[Naming]:
 
 
 def propose(known: Known, findings: Sequence[Finding], ids: Sequence[str]) -> tuple[Proposal, ...]:
+    """The proposals, the most useful first: those with a telling name, by their documents. New parents come last."""
     new_parents = {child: id for id, found in zip(ids, findings, strict=True) for child in found.placement.children}
-    return tuple(
+    proposals = (
         Proposal(
             id=ids[number],
             name=naming.name,
@@ -58,10 +59,12 @@ def propose(known: Known, findings: Sequence[Finding], ids: Sequence[str]) -> tu
             nearest=_nearest(known, cluster),
             likely_parents=tuple((id, round(float(belief), 2)) for id, belief in placement.alternatives),
             weak=naming.weak,
+            documents=cluster.documents(),
             children=tuple(ids[child] for child in placement.children),
         )
         for number, (cluster, placement, naming, definition) in enumerate(findings)
     )
+    return tuple(sorted(proposals, key=lambda proposal: (bool(proposal.children), proposal.weak, -proposal.documents)))
 
 
 def _nearest(known: Known, cluster: Batch) -> tuple[tuple[str, float], ...]:

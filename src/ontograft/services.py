@@ -1,5 +1,6 @@
 """What the stages of one run share. Each service is started when a stage first asks for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ontograft.arrays import State
 from ontograft.concepts.source import Concepts
-from ontograft.encoders.hub import DEFAULT_ENCODER, PINNED_REVISIONS
+from ontograft.encoders.hub import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, PINNED_REVISIONS
 from ontograft.errors import InputError
 from ontograft.expansion import Concept
 from ontograft.llm.address import Address
@@ -46,11 +47,15 @@ class Services:
             self.notes.append(text)
             log.warning("%s", text)
 
+    @property
+    def language(self) -> str:
+        return self.models.get("language", "en")
+
     @cached_property
     def encoder(self) -> "Encoder":
         from ontograft.encoders.onnx import Encoder
 
-        name, download = self._model_for("encoder", DEFAULT_ENCODER)
+        name, download = self._model_for("encoder", DEFAULT_ENCODER if self.language == "en" else MULTILINGUAL_ENCODER)
         encoder = Encoder(name, download)
         self._record("encoder", name, encoder.fingerprint)
         return encoder
@@ -68,7 +73,7 @@ class Services:
     def dictionary(self) -> "Dictionary":
         from ontograft.concepts.dictionary import Dictionary
 
-        return Dictionary(self.encoder)
+        return Dictionary(self.encoder, self.language)
 
     @cached_property
     def llm(self) -> "Client | None":
@@ -83,6 +88,13 @@ class Services:
     @cached_property
     def concepts(self) -> Concepts:
         return Concepts(self.kept_concepts, self.ontology, self.llm, lambda: (self.encoder, self.dictionary), self.note)
+
+    def check_legible(self, texts: Sequence[str]) -> None:
+        """Refuse text that the encoder which represents the mentions cannot read."""
+        if self.models.get("represented_by", "encoder") == "encoder":
+            from ontograft.encoders.legibility import check_legible
+
+            check_legible(self.encoder.tokenizer, texts, english_only=self.models["encoder"] == DEFAULT_ENCODER)
 
     def _model_for(self, role: str, default: str) -> tuple[str, bool]:
         """The name of the model for a role, and whether it may be downloaded.

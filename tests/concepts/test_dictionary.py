@@ -8,6 +8,7 @@ from tests.marked import mention
     [
         ("They [Played] well.", "play", "play"),
         ("She [travelled] far.", "travel", "travel"),
+        ("He was [fined].", "fine", "fine"),
         ("They [found] the key.", "find", "find"),
         ("The [withdrawals] began.", "withdrawal", "withdraw"),
         ("Ten were [laid off].", "lay off", "lay off"),

@@ -230,8 +230,8 @@ def test_jsonl_and_parquet():
         "offset": 40,
     }
     assert third["type"] is None
-    empty = {"document": None, "offset": None, "type_name": None}
-    assert pl.read_parquet(written("parquet")).to_dicts() == [first, empty | second, empty | third]
+    empty = dict.fromkeys(["document", "offset", "type_name", "date", "source", "modality"])
+    assert pl.read_parquet(written("parquet")).to_dicts() == [empty | first, empty | second, empty | third]
 
 
 def test_textee_gathers_a_sentence_and_cuts_tokens_at_triggers():

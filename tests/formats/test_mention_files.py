@@ -169,7 +169,7 @@ GOOD = json.dumps(RECORDS[0]) + "\n"
         ("m.xlsx", b"PK\x03\x04 and no more", "not a readable Excel workbook"),
         ("m.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Save it as .xlsx"),
         ("m.parquet", b"PAR1 and no more", "Parquet file is damaged"),
-        ("m.txt", "It rained, and then it hailed.", "plain text, and marks no triggers"),
+        ("m.txt", "It rained, and then it hailed.", "plain text, and marks no trigger"),
         ("m.obo", "[Term]\nid: A:1\n", "finds no mentions"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",

@@ -24,9 +24,9 @@ def demo(
 
 
 def expand(
-    pile: Annotated[list[Path], typer.Argument(metavar="PILE...", help="Mentions without types.")],
+    pile: Annotated[list[Path], typer.Argument(metavar="PILE...", help="Mentions without types, or raw text.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The project folder to write.")],
-    ontology: Annotated[Path | None, typer.Option(metavar="FILE", help="The tree of known types.")] = None,
+    ontology: Annotated[Path | None, typer.Option(metavar="FILE", help="The tree of known types, if any.")] = None,
     labelled: Annotated[Path | None, typer.Option(metavar="FILE", help="Mentions of known types.")] = None,
     new_types: Annotated[int | None, typer.Option(metavar="K", help="How many are missing, if you know.")] = None,
     all_new: Annotated[bool, typer.Option("--all-new", help="The pile holds no known type.")] = False,

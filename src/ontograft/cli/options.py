@@ -31,7 +31,7 @@ OntologyFormat = Annotated[str | None, typer.Option(metavar="FORMAT", help="The 
 Columns = Annotated[
     list[str] | None, typer.Option("--column", metavar="FIELD=NAME", help="The column or key that holds a field.")
 ]
-Language = Annotated[str | None, typer.Option(metavar="CODE", help="The language of the tree's labels to use.")]
+Language = Annotated[str | None, typer.Option(metavar="CODE", help="The language of the text, if it is not English.")]
 
 
 def pairs(option: str, given: list[str] | None) -> dict[str, str]:

@@ -16,6 +16,13 @@ def use_utf8() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
 
 
+def print_records(records: Iterable[object]) -> None:
+    """One JSON line each."""
+    import msgspec
+
+    sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(records))
+
+
 def print_lines(lines: Iterable["Text"]) -> None:
     """Print lines as they are, however narrow the terminal."""
     from rich.console import Console

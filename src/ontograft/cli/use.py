@@ -1,7 +1,6 @@
-"""The commands that run a project's model on further mentions."""
+"""The commands that find, type and score mentions."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 
 import ontograft
 from ontograft.cli import options
+from ontograft.cli.output import print_records
 
 
 def assign(
@@ -24,12 +24,25 @@ def assign(
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Type unseen mentions: one JSON line each, in input order."""
-    import msgspec
-
     answers = ontograft.load(folder, encoder=encoder, concepts=concepts, llm=llm, llm_url=llm_url).assign(
         file, nearest=nearest, format=format, columns=options.pairs("--column", columns), skip_bad=skip_bad
     )
-    sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(answers))
+    print_records(answers)
+
+
+def detect(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Raw text: a file or a folder.")],
+    labelled: Annotated[Path | None, typer.Option(metavar="FILE", help="Mentions from the same field.")] = None,
+    language: options.Language = None,
+    format: options.MentionFormat = None,
+    columns: options.Columns = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Find the triggers in raw English text: one mention a JSON line."""
+    mapped = options.pairs("--column", columns)
+    print_records(
+        ontograft.detect(file, labelled=labelled, language=language, format=format, columns=mapped, skip_bad=skip_bad)
+    )
 
 
 def evaluate(
@@ -58,4 +71,4 @@ def evaluate(
     print(json.dumps(scores, indent=2))
 
 
-COMMANDS = (assign, evaluate)
+COMMANDS = (detect, assign, evaluate)

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
-from filelock import FileLock
 
 from ontograft.arrays import Floats, softmax
 from ontograft.concepts import index
 from ontograft.concepts.index import Sense
 from ontograft.encoders.onnx import REMEMBERED, Encoder
-from ontograft.files import resource_folder, whole
 from ontograft.mention import Mention
 
 __all__ = ["Dictionary", "Sense"]
@@ -29,17 +27,13 @@ _NOUN_PENALTY = 10
 
 
 class Dictionary:
-    def __init__(self, encoder: Encoder) -> None:
-        folder = resource_folder() / f"wordnet-{index.VERSION}-{encoder.fingerprint}"
-        if not folder.exists():
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder.with_suffix(".lock")):
-                if not folder.exists():
-                    with whole(folder) as draft:
-                        index.build(draft, encoder)
-        self._index, self._vectors = index.read(folder)
+    """WordNet for English. In another language no word is listed, and there are only lemmas."""
+
+    def __init__(self, encoder: Encoder, language: str = "en") -> None:
+        self.language = language
+        self._index, self._vectors = index.of(encoder) if language == "en" else index.empty(encoder)
         self.senses = self._index.senses
-        self.lemma = cache(self._lemma)
+        self.lemma = cache(self._lemma if language == "en" else self._foreign_lemma)
         self.headword = lru_cache(REMEMBERED)(self._headword)
         self._family = cache(self._verb_behind)
 
@@ -115,16 +109,31 @@ class Dictionary:
                 return phrase
         return max(filter(self.entry, bases), key=len, default=plain)
 
+    def _foreign_lemma(self, trigger: str) -> str:
+        import simplemma
+        from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+        words = trigger.split()
+        if len(words) == 1 and self.language in SUPPORTED_LANGUAGES:
+            return simplemma.lemmatize(words[0], self.language)
+        return " ".join(words).lower()
+
     def _base(self, word: str) -> str:
         for as_verb, irregular, endings in (
             (True, self._index.irregular_verbs, _VERB_ENDINGS),
             (False, self._index.irregular_nouns, _NOUN_ENDINGS),
         ):
             cut = [word[: -len(end)] + new for end, new in endings if word.endswith(end) and len(word) > len(end) + 1]
+            if word.endswith(("ed", "ing")):
+                # "Fined" is from "fine", because "fin" would have doubled its n.
+                cut = [form for form in cut if not (self._doubles(form) and self.uses(f"{form}e", as_verb))]
             base = max([word, *irregular.get(word, ()), *cut], key=lambda form: self.uses(form, as_verb))
             if self.uses(base, as_verb):
                 return base
         return word
+
+    def _doubles(self, verb: str) -> bool:
+        return self.irregular_participle(verb) == f"{verb}{verb[-1]}ing"
 
     def _verb_behind(self, lemma: str) -> str:
         if self.uses(lemma, as_verb=True):

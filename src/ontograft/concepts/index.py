@@ -4,15 +4,36 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from filelock import FileLock
 
 from ontograft.arrays import Floats, group_means, unit
 from ontograft.concepts import wordnet
 from ontograft.concepts.wordnet import Synset
 from ontograft.encoders.onnx import Encoder
+from ontograft.errors import OntograftError
+from ontograft.files import resource_folder, whole
 
-VERSION = 1
+VERSION = 2
 
-# Lexicographers' files. Acts, events, phenomena and processes are events as they stand, and states are close.
+# WordNet sorts its senses into numbered lexicographers' files. These are the verbs', with what each is about.
+VERB_FIELDS = {
+    29: "bodily function",
+    30: "change",
+    31: "cognition",
+    32: "communication",
+    33: "contest",
+    34: "consumption",
+    35: "physical contact",
+    36: "creation",
+    37: "emotion",
+    38: "motion",
+    39: "perception",
+    40: "possession",
+    41: "social action",
+    42: "state",
+    43: "weather",
+}
+# Of the nouns' files: acts, events, phenomena and processes are events as they stand, and states are close.
 _EVENT_FIELDS = {4, 11, 19, 22}
 _STATE_FIELD = 26
 # Attributes, thoughts, messages, feelings, possessions and relations count where they derive from a verb.
@@ -29,10 +50,17 @@ class Sense(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     words: tuple[str, ...]
     definition: str
-    is_verb: bool
-    is_event: bool
+    field: int
     broader: int | None
     derived: tuple[tuple[str, int, str], ...]
+
+    @property
+    def is_verb(self) -> bool:
+        return self.field in VERB_FIELDS
+
+    @property
+    def is_event(self) -> bool:
+        return self.is_verb or self.field in _EVENT_FIELDS
 
 
 class Index(msgspec.Struct, frozen=True):
@@ -44,7 +72,29 @@ class Index(msgspec.Struct, frozen=True):
     irregular_nouns: dict[str, list[str]]
 
 
-def build(folder: Path, encoder: Encoder) -> None:
+def of(encoder: Encoder) -> tuple[Index, Floats]:
+    """The index and the senses' vectors for this encoder, built on first use."""
+    folder = resource_folder() / f"wordnet-{VERSION}-{encoder.fingerprint}"
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not folder.exists():
+                with whole(folder) as draft:
+                    _build(draft, encoder)
+    try:
+        index = msgspec.msgpack.decode((folder / "index.msgpack").read_bytes(), type=Index)
+        return index, np.load(folder / "senses.npy", mmap_mode="r")
+    except (OSError, EOFError, ValueError) as error:
+        raise OntograftError(
+            "The dictionary's index is damaged.", "Delete it, and it is built again.", str(folder)
+        ) from error
+
+
+def empty(encoder: Encoder) -> tuple[Index, Floats]:
+    return Index([], {}, {}, {}), np.empty((0, encoder.width), np.float32)
+
+
+def _build(folder: Path, encoder: Encoder) -> None:
     kept = [*wordnet.synsets("verb"), *filter(_can_name_an_event, wordnet.synsets("noun"))]
     numbers = {synset.key: number for number, synset in enumerate(kept)}
     senses = [_sense(synset, kept, numbers) for synset in kept]
@@ -53,11 +103,6 @@ def build(folder: Path, encoder: Encoder) -> None:
     folder.mkdir()
     (folder / "index.msgpack").write_bytes(msgspec.msgpack.encode(index))
     np.save(folder / "senses.npy", _spread(unit(glosses - glosses.mean(axis=0)), kept, numbers).astype(np.float16))
-
-
-def read(folder: Path) -> tuple[Index, Floats]:
-    index = msgspec.msgpack.decode((folder / "index.msgpack").read_bytes(), type=Index)
-    return index, np.load(folder / "senses.npy", mmap_mode="r")
 
 
 def _can_name_an_event(noun: Synset) -> bool:
@@ -69,15 +114,13 @@ def _can_name_an_event(noun: Synset) -> bool:
 
 def _sense(synset: Synset, kept: list[Synset], numbers: dict[str, int]) -> Sense:
     links = [(symbol, numbers[key], own, other) for symbol, key, own, other in synset.pointers if key in numbers]
-    is_verb = synset.key[0] == "v"
     derived = tuple(
         (synset.words[own - 1], number, kept[number].words[other - 1])
         for symbol, number, own, other in links
         if symbol == "+" and kept[number].key[0] != synset.key[0]
     )
     broader = next((number for symbol, number, _, _ in links if symbol == "@"), None)
-    is_event = is_verb or synset.field in _EVENT_FIELDS
-    return Sense(tuple(synset.words), synset.definition, is_verb, is_event, broader, derived)
+    return Sense(tuple(synset.words), synset.definition, synset.field, broader, derived)
 
 
 def _entries(numbers: dict[str, int]) -> dict[str, tuple[tuple[int, int], ...]]:

@@ -15,7 +15,8 @@ from ontograft.formats.writing import Export
 
 _TEXT, _WHOLE = pa.string(), pa.int64()
 _COLUMNS = {"id": _TEXT, "text": _TEXT, "start": _WHOLE, "end": _WHOLE, "type": _TEXT, "type_name": _TEXT}
-_SCHEMA = pa.schema(_COLUMNS | {"score": pa.float64(), "document": _TEXT, "offset": _WHOLE})
+_PLACE = {"document": _TEXT, "offset": _WHOLE, "date": _TEXT, "source": _TEXT}
+_SCHEMA = pa.schema(_COLUMNS | {"score": pa.float64()} | _PLACE | {"modality": _TEXT})
 
 
 def records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -1,5 +1,6 @@
 """The options of a reading, and what it has to tell the user."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ontograft.errors import InputError
+from ontograft.mention import Sentence
 
 # A long list of repairs hides the rest of a run's output.
 _MOST_NAMED = 10
@@ -22,6 +24,11 @@ class Reading:
     ontology_format: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     language: str | None = None
+
+    @property
+    def base_language(self) -> str:
+        """The language's code without a region, and English by default."""
+        return re.split("[-_]", self.language or "en")[0].lower()
 
 
 class Remarks:
@@ -52,6 +59,8 @@ class Context(Remarks):
         self.reading = reading
         self.mapped_fields: set[str] = set()
         self.companions: set[Path] = set()  # files that were read as part of another
+        self.documents: set[str] = set()  # the names given to text files
+        self.raw: list[Sentence] | None = None  # where raw text goes, in a job that takes it
         self.left_out = 0
         self._reasons: list[str] = []
 

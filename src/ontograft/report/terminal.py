@@ -28,13 +28,14 @@ def tree(expansion: Expansion, whole: bool = False) -> Iterator[Text]:
     ontology = expansion.ontology
     proposals = {proposal.id: proposal for proposal in expansion.proposals}
     sizes = Counter(found.type for found in expansion.assignments)
+    by_document = len({mention.document for mention in expansion.pile}) > 1
     shown = set(ontology)
     if not whole and len(expansion.base) > WHOLE_TREE_LIMIT:
         shown = {ontology.root, *(above for id in proposals for above in ontology.path(id))}
     waiting = [(ontology.root, "", "")]
     while waiting:
         id, guide, indent = waiting.pop()
-        label = _proposal_line(proposals[id]) if id in proposals else plain(ontology[id].name)
+        label = _proposal_line(proposals[id], by_document) if id in proposals else plain(ontology[id].name)
         if id not in proposals and sizes[id]:
             label.append(f"  {sizes[id]:,}", "dim")
         yield Text.assemble((guide, "dim"), label)
@@ -72,7 +73,7 @@ def evidence(expansion: Expansion, id: str) -> RenderableType:
         examples = proposal.examples
         facts |= {
             "Status": proposal.status + (", with a weak name" if proposal.weak else ""),
-            "Mentions": f"{proposal.size:,}",
+            "Mentions": f"{proposal.size:,}{_in_documents(proposal)}",
             "Triggers": _triggers(proposal.triggers),
             "Confidence": f"{proposal.confidence:.2f}",
             "Nearest types": scored(proposal.nearest),
@@ -107,14 +108,24 @@ def leftovers(ontology: Ontology, nearest: Iterable[tuple[Mention, str | None]])
 
 def excerpt(mention: Mention) -> Text:
     before, trigger, after = mention.excerpt()
-    return Text.assemble(plain(before), plain(f"[{trigger}]", "bold"), plain(after))
+    remarks = ", ".join(filter(None, (mention.modality, mention.document)))
+    return Text.assemble(
+        plain(before), plain(f"[{trigger}]", "bold"), plain(after), plain(remarks and f" ({remarks})", "dim")
+    )
 
 
-def _proposal_line(proposal: Proposal) -> Text:
+def _proposal_line(proposal: Proposal, by_document: bool) -> Text:
     about = "new parent" if proposal.children else ", ".join(trigger for trigger, _ in proposal.triggers[:3])
     weak = " (weak name)" if proposal.weak else ""
-    details = f"  {proposal.size:,} · {about} · confidence {proposal.confidence:.2f}"
+    details = (
+        f"  {proposal.size:,}{_in_documents(proposal) * by_document} · {about} · confidence {proposal.confidence:.2f}"
+    )
     return Text.assemble(plain(f"+ {proposal.name}", "bold green"), (weak, "yellow"), plain(details, "dim"))
+
+
+def _in_documents(proposal: Proposal) -> str:
+    named = any(mention.document for mention in proposal.examples)
+    return f" in {_counted(proposal.documents, 'document')}" if named else ""
 
 
 def _triggers(counts: Iterable[tuple[str, int]]) -> str:

@@ -47,7 +47,7 @@ def heads(cluster: Batch, services: Services) -> Heads:
     candidates = np.argsort(-sizes, kind="stable")[:CANDIDATES]
     means = unit(group_means(cluster.vectors, of, len(families)))
     covers = ((means[candidates] @ means.T - UNRELATED) / (SYNONYMOUS - UNRELATED)).clip(0, 1)
-    telling = np.array([_says_something(str(family), dictionary) for family in families[candidates]])
+    telling = np.array([says_something(str(family), dictionary) for family in families[candidates]])
     # Of two words that cover the same, the more frequent is the better name.
     appeal = np.where(telling, 1, 0.3) * (sizes[candidates] / sizes.max()) ** 0.25
 
@@ -88,7 +88,8 @@ def _same_stem(one: str, other: str) -> bool:
     return " " not in one + other and one[:stem] == other[:stem]
 
 
-def _says_something(family: str, dictionary: Dictionary) -> bool:
+def says_something(family: str, dictionary: Dictionary) -> bool:
+    """False for a light verb, and for a short English word that names no event."""
     if dictionary.entry(family):
         return dictionary.uses(family.split()[0], as_verb=True) < LIGHT_VERB_USES
-    return len(family) >= SHORTEST_UNLISTED or not family.isascii()
+    return len(family) >= SHORTEST_UNLISTED or not family.isascii() or dictionary.language != "en"

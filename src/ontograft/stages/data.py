@@ -37,13 +37,24 @@ class Batch:
         return np.argsort(-(unit(self.vectors) @ self.vectors.mean(axis=0)), kind="stable")
 
     def typical(self, count: int) -> tuple[Mention, ...]:
-        """Central mentions in distinct texts: one for each of the commonest triggers, then the next most central."""
+        """Central mentions in distinct texts, first one for each of the commonest triggers.
+
+        Events that are negated or only possible are shown only if there are no others.
+        """
         ranked = [self.mentions[row] for row in self.central_rows()]
+        ranked = [mention for mention in ranked if mention.modality is None] or ranked
         most_central = {plain_trigger(mention): mention for mention in reversed(ranked)}
         by_text: dict[str, Mention] = {}
-        for mention in [*(most_central[words] for words, _ in self.trigger_counts()[:count]), *ranked]:
+        for mention in [
+            *filter(None, (most_central.get(words) for words, _ in self.trigger_counts()[:count])),
+            *ranked,
+        ]:
             by_text.setdefault(mention.text, mention)
         return tuple(by_text.values())[:count]
+
+    def documents(self) -> int:
+        """How many documents the mentions come from. One that names none counts as a document."""
+        return len({mention.document or (mention.id,) for mention in self.mentions})
 
     def trigger_counts(self) -> list[tuple[str, int]]:
         """The triggers in lower case, the commonest first."""

@@ -51,7 +51,12 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]
     if not encodable(passage.text, "text").strip():
         raise InputError("The text is empty.", "Fill it in, or remove the record.")
     if passage.spans is None:
-        raise InputError("The record has text but marks no trigger.", MARK_TRIGGERS)
+        if context.raw is None:
+            raise InputError("This is plain text, and marks no trigger.", MARK_TRIGGERS)
+        from ontograft.formats.mentions import raw
+
+        context.raw += raw.sentences(passage, where, context)
+        return
     seen = set()
     document = as_text(passage.document, "document")
     for span, start, end in locate(passage, where, context):
@@ -63,7 +68,10 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]
             if passage.sentences:
                 text, offset = _sentence(text, passage.sentences, start, end)
                 start, end = start - offset, end - offset
-            yield Found(Mention(id, text, start, end, type_, document, offset), span.where or where, passage.unique_ids)
+            mention = Mention(
+                id, text, start, end, type_, document, offset, passage.date, passage.source, passage.modality
+            )
+            yield Found(mention, span.where or where, passage.unique_ids)
 
 
 def _sentence(text: str, starts: list[int], start: int, end: int) -> tuple[str, int]:

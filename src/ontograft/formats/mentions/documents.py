@@ -22,13 +22,16 @@ def companion_text(file: File, candidates: Iterable[Path], expected: str, contex
         return source.text(limits.RECORD)
 
 
+def sentence_starts(text: str, context: Context) -> list[int]:
+    return [sentence["start_index"] for sentence in get_sentence_boundaries(context.reading.base_language, text)]
+
+
 def document(text: str, spans: list[Span], name: str, context: Context, *, line_ends_sentence: bool = False) -> Passage:
     """A passage whose mentions will be cut down to their sentences."""
-    language = (context.reading.language or "en").partition("-")[0].lower()
     blocks = text.splitlines(keepends=True) if line_ends_sentence else [text]
     starts = [
-        offset + sentence["start_index"]
+        offset + start
         for offset, block in zip(accumulate(map(len, blocks), initial=0), blocks, strict=False)
-        for sentence in get_sentence_boundaries(language, block)
+        for start in sentence_starts(block, context)
     ]
     return Passage(text, spans, name, sentences=[0, *starts])

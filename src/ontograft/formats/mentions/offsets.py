@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from ontograft.errors import InputError
 from ontograft.formats.reading import Context
+from ontograft.mention import Modality
 
 Range = tuple[int, int]
 Counting = Callable[[int, int], Range]
@@ -37,6 +38,10 @@ class Passage(Struct, gc=False):
     tokens: list[Range] | None = None  # where each token lies, if the offsets count tokens
     sentences: list[int] | None = None  # where sentences start, if the text is a whole document
     unique_ids: bool = False  # the format promises ids that never repeat
+    date: str | None = None
+    source: str | None = None
+    modality: Modality | None = None
+    markdown: bool = False
 
 
 AS_GIVEN = "in code points"

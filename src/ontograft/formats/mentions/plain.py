@@ -1,5 +1,6 @@
 """ontograft's own mentions: a record or a row for each."""
 
+import datetime
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 
@@ -11,6 +12,7 @@ from ontograft.formats.mentions.offsets import Passage, Span
 from ontograft.formats.reading import Context
 from ontograft.formats.tables import Table, View, find_table
 from ontograft.formats.writing import Export
+from ontograft.mention import Modality
 
 FIELDS = Fields(
     id="mention_id uid identifier",
@@ -21,8 +23,15 @@ FIELDS = Fields(
     type="event_type label type_id event_label class category",
     document="document_id doc_id doc",
     offset="",
+    date="published publication_date timestamp datetime",
+    source="publisher outlet",
+    modality="",
 )
-MARK_TRIGGERS = "Give `text` with `start` and `end`, or with the words as `trigger`. --column maps other names."
+MARK_TRIGGERS = (
+    "Give `text` with `start` and `end`, or with the words as `trigger`. --column maps other names. "
+    "`ontograft detect` finds the triggers in raw text."
+)
+_MODALITIES: dict[str | None, Modality] = {"negated": "negated", "possible": "possible"}
 _TRIGGER_FIELDS = ("start", "end", "trigger")
 
 
@@ -54,8 +63,9 @@ def passages(record: Record, context: Context) -> Iterator[Passage]:
     value = {field: record[key] for field, key in found.items()}.get
     text = text_of(record, context)
     document = as_text(value("document"), "document")
+    date, source = _remark(value("date")), _remark(value("source"))
     if found.keys().isdisjoint(_TRIGGER_FIELDS):
-        yield Passage(text, None, document)
+        yield Passage(text, None, as_text(value("id"), "id") or document, date=date, source=source)
         return
     words = as_text(value("trigger"), "trigger")
     start, end = as_number(value("start"), "start"), as_number(value("end"), "end")
@@ -63,7 +73,15 @@ def passages(record: Record, context: Context) -> Iterator[Passage]:
         end = start + len(words)
     span = Span(start, end, words, as_text(value("type"), "type"), as_text(value("id"), "id"))
     offset = None if is_missing(document) else as_number(value("offset"), "offset")
-    yield Passage(text, [span], document, offset, unique_ids=True)
+    modality = _MODALITIES.get(_remark(value("modality")))
+    yield Passage(text, [span], document, offset, unique_ids=True, date=date, source=source, modality=modality)
+
+
+def _remark(value: Any) -> str | None:
+    """A field that is only carried along. One with a structure of its own is not ontograft's."""
+    if isinstance(value, datetime.date):
+        return None if value != value else value.isoformat().removesuffix("T00:00:00")
+    return as_text(value, "") if isinstance(value, str | int | float) and not isinstance(value, bool) else None
 
 
 def records(export: Export) -> Iterator[dict[str, Any]]:

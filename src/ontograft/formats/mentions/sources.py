@@ -40,6 +40,8 @@ SYNTAXES = {
     **dict.fromkeys(["brat", "brat-spans", "bionlp"], "standoff"),
     **{name: name for name in ("parquet", "conll", "ace", "ere")},
 }
+_MARKDOWN = (".md", ".markdown")
+_PROSE = (".txt", ".text", *_MARKDOWN)
 _TEXT_KEYS = {"text", "data", "tokens", "words", "sentences", "content"}
 # A key that only one shape has. The first that a record holds decides.
 _TELLTALES = {
@@ -116,28 +118,53 @@ def _syntax(file: File) -> str:
 
 
 def _folder(folder: Path, context: Context) -> Placed:
-    others = []
+    others, marked = [], False
     for path in sorted(folder.rglob("*")):
         hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
         if hidden or not path.is_file() or path.suffix in (".conf", ".dtd"):
             continue
         with opened(path) as file:
-            if _syntax(file) in SYNTAXES.values():
-                yield from _file(file, context)
+            if _syntax(file) in SYNTAXES.values() and file.suffix not in _MARKDOWN:
+                for where, passage in _file(file, context):
+                    marked = marked or passage.spans is not None
+                    yield where, passage
             else:
                 others.append(path)
     for path in others:
-        if path not in context.companions:
-            context.note("A file that marks no triggers was passed over.", str(path))
+        if path in context.companions:
+            continue
+        with opened(path) as file:
+            # Beside annotated files, a text file is more likely to be their read-me than a part of the pile.
+            if context.raw is not None and not marked and file.suffix in _PROSE:
+                yield from _file(file, context, path.relative_to(folder).as_posix())
+            else:
+                context.note("A file that marks no triggers was passed over.", str(path))
 
 
-def _file(file: File, context: Context) -> Placed:
+def _is_prose(file: File, kind: str, context: Context) -> bool:
+    """Prose may look like YAML by chance, or have a line that reads like the header of a single column."""
+    if file.suffix in _MARKDOWN:
+        return True
+    if kind in (*SYNTAXES.values(), "foreign") or not (file.suffix in _PROSE or (kind == "text" and not file.suffix)):
+        return False
+    table = plain.find(views(file), context) if kind == "text" else None
+    return (
+        len(plain.FIELDS.among(table.header, context)) < 2
+        if table
+        else "\t" not in file.head.partition("\n")[0].strip()
+    )
+
+
+def _file(file: File, context: Context, name: str = "") -> Placed:
     chosen = context.reading.format and check_format(context.reading.format, SYNTAXES)
     kind = _syntax(file)
     # The option speaks for every file of a job, so one that is unmistakable keeps its own syntax.
     if chosen and not (file.is_zip or kind == "parquet" or file.head.startswith('{"')):
         kind = SYNTAXES[chosen]
-    if file.suffix == ".sgm" and (annotations := file.path.with_suffix(".apf.xml")).is_file():
+    if not chosen and _is_prose(file, kind, context):
+        if file.head.strip():
+            yield file.name, _module("raw").read(file, name or file.path.name, file.suffix in _MARKDOWN, context)
+    elif file.suffix == ".sgm" and (annotations := file.path.with_suffix(".apf.xml")).is_file():
         yield from read_passages(annotations, file.name, context)
     elif kind in ("standoff", "conll", "ace", "ere"):
         yield from _module(kind).read(file, context)
@@ -159,8 +186,6 @@ def _records(file: File, kind: str, context: Context) -> Iterator[tuple[str, Any
         raise unreadable(file, "mentions")
     elif table := plain.find(candidates := views(file), context):
         yield from table.records(context)
-    elif file.suffix in (".txt", ".md") and "\t" not in file.head:
-        raise InputError("The file is plain text, and marks no triggers.", plain.MARK_TRIGGERS, file.name)
     elif file.head.strip():
         raise no_header(candidates, file, "'text' with 'start' and 'end', or 'text' with 'trigger'")
 

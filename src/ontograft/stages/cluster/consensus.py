@@ -16,16 +16,18 @@ MOST_USAGES = 3000
 DIMENSIONS = 72
 # A mention's score blends its similarity to a cluster's nearest usage, by this share, with that to its centre.
 NEAREST_SHARE = 0.4
+LEAST_SHARE_KEPT = 0.5
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Method(Struct, frozen=True):
-    """`belonging` is the similarity to its cluster's centre that a usage needs, and the score that a mention needs."""
+    """`cohesion` is the mean similarity to its cluster that a usage needs, and `belonging` a mention's least score."""
 
     runs: Annotated[int, Meta(ge=1)] = 32
     spreading: Annotated[float, Meta(ge=0)] = 2.5
     whitening: Annotated[float, Meta(ge=0, lt=1)] = 0.3
+    cohesion: Share = 0.2
     belonging: Share = 0.38
 
     def fit(self, known: Known, pool: Batch, count: int | None, services: Services) -> State:
@@ -48,15 +50,16 @@ class Method(Struct, frozen=True):
             clusters = [pool.take(np.flatnonzero(of_mentions[found.of] == label)) for label in np.unique(labels)]
             labels = _questions.merge(services.llm, known, clusters)[labels]
 
-        centres = unit(group_sums(points * weights[:, None], labels, labels.max() + 1))
-        members = self._members(points, labels, centres)
+        # Only a count that was asked for obliges every cluster to stay.
+        members = self._members(means, sizes, labels, LEAST_SHARE_KEPT if count is None else 0)
         order = np.flatnonzero(members)[np.argsort(labels[members], kind="stable")]
+        _, starts, labels = np.unique(labels[order], return_index=True, return_inverse=True)
         return {
             "centre": centre,
             "axes": axes,
-            "centres": centres,
+            "centres": unit(group_sums(points[order] * weights[order, None], labels, len(starts))),
             "members": means[order],
-            "starts": np.searchsorted(labels[order], np.arange(len(centres))),
+            "starts": starts,
             # With no type found, the one cluster serves only a run that must type every mention.
             "needed": np.array(self.belonging if wanted else np.inf),
         }
@@ -71,12 +74,16 @@ class Method(Struct, frozen=True):
         scores = by_blocks(score, unit(batch.vectors)).clip(0, 1)
         return Membership(scores, scores.max(axis=1) >= state["needed"])
 
-    def _members(self, points: Floats, labels: Ints, centres: Floats) -> Bools:
-        """The usages that belong where they are. A grab-bag has few, so most of it is left over."""
-        closeness = (points * centres[labels]).sum(axis=1)
-        best = np.full(len(centres), -np.inf)
-        np.maximum.at(best, labels, closeness)
-        members: Bools = closeness >= np.minimum(self.belonging, best[labels])
+    def _members(self, means: Floats, sizes: Ints, labels: Ints, least_share: float) -> Bools:
+        """The usages that are like the other mentions of their cluster. A grab-bag has few, and is left over."""
+        totals = np.bincount(labels, sizes)
+        sums = group_sums(means * sizes[:, None], labels, len(totals))
+        likeness = ((means * sums[labels]).sum(axis=1) - 1) / (totals[labels] - 1).clip(1)
+        best = np.full(len(totals), -np.inf)
+        np.maximum.at(best, labels, likeness)
+        alike = likeness >= np.minimum(self.cohesion, best[labels])
+        kept = np.bincount(labels, sizes * alike)
+        members: Bools = alike & (kept >= np.minimum(least_share * totals, kept.max()))[labels]
         return members
 
 

@@ -78,12 +78,17 @@ def wording(head: Head, form: Form, dictionary: Dictionary) -> list[str]:
             return lemma.split()
     if not dictionary.uses(verb, as_verb=True):
         return verb.split()
-    if form == "noun" and dictionary.uses(head.trigger, as_verb=False):
+    if form == "noun" and head.trigger in (verb, f"{verb}ing") and _is_a_usual_noun(head.trigger, dictionary):
         return head.trigger.split()
     if form == "noun" and (noun := _noun(head, dictionary)):
         return noun.split()
     first, *particles = verb.split()
     return [dictionary.irregular_participle(first) or re.sub(r"(?<=\w[^eoy])e$", "", first) + "ing", *particles]
+
+
+def _is_a_usual_noun(word: str, dictionary: Dictionary) -> bool:
+    """True of "attack", and not of "find", which reads as a verb."""
+    return dictionary.uses(word, as_verb=False) > dictionary.uses(word, as_verb=True) / 6
 
 
 def _noun(head: Head, dictionary: Dictionary) -> str | None:
@@ -95,6 +100,6 @@ def _noun(head: Head, dictionary: Dictionary) -> str | None:
     for senses in ([head.sense] if head.sense else [], all_senses):
         links = (link for sense in senses if sense.is_verb for link in sense.derived)
         nouns = [noun for own, number, noun in links if own == verb and dictionary.senses[number].is_event]
-        if nouns:
+        if nouns := [noun for noun in nouns if _is_a_usual_noun(noun, dictionary)]:
             return max(nouns, key=lambda noun: (noun in head.lemmas, dictionary.uses(noun, as_verb=False)))
     return None

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from ontograft.concepts.index import VERB_FIELDS
 from ontograft.ontology import name_key
 from ontograft.services import Services
 from ontograft.stages import _questions
@@ -39,19 +40,24 @@ class Method(Struct, frozen=True):
 
 
 def _broader(children: Sequence[Heads], style: Style, services: Services) -> Iterator[list[str]]:
-    """Words for a sense that lies at or above those of most of a new parent's children, the narrowest first."""
+    """Words for a sense above most of a new parent's children, the narrowest first, and then for their field."""
     dictionary = services.dictionary
-    votes = Counter(sense for child in children for sense in dictionary.lineage(child.ranked[0].sense))
+    lineages = [dictionary.lineage(child.ranked[0].sense) for child in children]
+    # The senses at the very top, such as "act" and "make", fit anything.
+    votes = Counter(sense for lineage in lineages for sense in lineage[:-1])
     for sense in sorted(votes, key=lambda sense: -len(dictionary.lineage(sense))):
         if votes[sense] > len(children) / 2:
             for word in sense.words[:2]:
                 yield wording(Head(word, Counter([word]), "", sense), style.form, dictionary)[:MOST_NAME_WORDS]
+    for field, count in Counter(lineage[0].field for lineage in lineages if lineage).most_common(1):
+        if count > len(children) / 2:
+            yield VERB_FIELDS[field].split()
 
 
 def _candidates(found: Heads, style: Style, services: Services) -> Iterator[list[str]]:
     """Names from the best down. The later ones serve where an earlier one is taken."""
     first, *others = (wording(head, style.form, services.dictionary) for head in found.ranked)
-    pairs = [[*first, "or", *other] for other in others if other != first]
+    pairs = [_either(first, other, services.language) for other in others if other != first]
     pairs = [pair for pair in pairs if len(pair) <= MOST_NAME_WORDS]
     if found.needed > 1 and len(first + others[0]) < MOST_NAME_WORDS:
         yield from pairs[:1]
@@ -62,3 +68,7 @@ def _candidates(found: Heads, style: Style, services: Services) -> Iterator[list
     sense = found.ranked[0].sense
     for synonym in sense.words if sense else ():
         yield synonym.split()[:MOST_NAME_WORDS]
+
+
+def _either(one: list[str], other: list[str], language: str) -> list[str]:
+    return [*one, "or", *other] if language == "en" else [f"{' '.join(one)}/{' '.join(other)}"]

@@ -11,6 +11,16 @@ LEAST_KINSHIP, USUAL_SIZE = -0.2, 4
 LEAST_KINSHIP_OF_SMALLEST, SMALLEST_SIZE = 0.1, 3
 
 
+def groups(gists: Floats) -> list[Ints]:
+    """The clusters of each branch of a new tree. There are about as many branches as each has types."""
+    if len(gists) < USUAL_SIZE:
+        return []
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    labels = fcluster(linkage(gists, "ward"), round(1.4 * len(gists) ** 0.5), "maxclust")
+    return [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels) > 1)]
+
+
 def branches(gists: Floats, nearest_known: Floats, parents: Ints) -> list[Ints]:
     """The clusters of each missing branch."""
     if len(gists) < SMALLEST_SIZE:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from ontograft.arrays import Floats, State, group_means, group_sums, softmax, unit
+from ontograft.arrays import Floats, Ints, State, group_means, group_sums, softmax, unit
 from ontograft.services import Services
 from ontograft.stages import _questions
 from ontograft.stages.data import Batch, Known, Placement
-from ontograft.stages.place._branches import branches
+from ontograft.stages.place._branches import branches, groups
 from ontograft.stages.place._tree_arrays import TreeArrays
 from ontograft.stages.usages import damped
 
@@ -38,9 +38,10 @@ class Method(Struct, frozen=True):
         return {}
 
     def apply(self, state: State, known: Known, clusters: Sequence[Batch], services: Services) -> list[Placement]:
-        tree = TreeArrays(known)
         gists = unit(np.array([damped(c.mentions, services.dictionary, 0.7) @ c.vectors for c in clusters]))
-        types = _type_vectors(known, services)
+        if not known.usable.any():
+            return _new_tree(known.ontology.root, gists, groups(gists) if self.new_parents else [])
+        tree, types = TreeArrays(known), _type_vectors(known, services)
         beliefs = softmax(self._log_odds(known, tree, types, gists).T)
         related = (gists @ gists.T).clip(0) ** 2 * (1 - np.eye(len(gists)))
         beliefs = beliefs + self.sharing * related @ beliefs
@@ -83,6 +84,15 @@ class Method(Struct, frozen=True):
         odds += LOG_TYPES_BELOW * np.log(tree.below(concrete).clip(1)) + DEPTH * tree.depths[:, None]
         odds[~known.usable & (tree.depths > 0)] = -np.inf
         return odds
+
+
+def _new_tree(root: str, gists: Floats, branches: list[Ints]) -> list[Placement]:
+    """With only a root to go by, confidence is a cluster's similarity to the middle of its branch."""
+    placements = [Placement(root, 1.0)] * len(gists)
+    for branch, members in enumerate(branches):
+        for number, fit in zip(members, gists[members] @ unit(gists[members].sum(axis=0)), strict=True):
+            placements[number] = Placement(root, max(0.0, float(fit)), branch=branch)
+    return placements
 
 
 def _type_vectors(known: Known, services: Services) -> Floats:

@@ -29,10 +29,10 @@ class Method(Struct, frozen=True):
         rows = np.arange(len(mentions))[:: 1 + len(mentions) // MOST_FITTED]
         weights = damped([mentions[row] for row in rows], dictionary, 0.5)
         centre = np.tensordot(weights, views[rows], 1) / (weights.sum() + DICTIONARY_WEIGHT / 5)
-        sample = dictionary.vectors(range(0, len(dictionary.senses), len(dictionary.senses) // DICTIONARY_SAMPLE))
+        sample = dictionary.vectors(range(0, len(dictionary.senses), len(dictionary.senses) // DICTIONARY_SAMPLE or 1))
         background = self._join(np.stack([sample, sample], axis=1), np.zeros_like(centre))
         points = np.concatenate([self._join(views[rows], centre), background])
-        weights = np.concatenate([weights, np.full(len(sample), DICTIONARY_WEIGHT / len(sample), np.float32)])
+        weights = np.concatenate([weights, np.full(len(sample), DICTIONARY_WEIGHT / DICTIONARY_SAMPLE, np.float32)])
         state = {"centre": centre, "axes": principal_axes(points, weights, self.dimensions)}
         return state, self._project(views, state)
 
@@ -48,12 +48,18 @@ class Method(Struct, frozen=True):
 
 
 def _views(mentions: Sequence[Mention], services: Services) -> Floats:
-    """For each mention its trigger's state, and the blend of its senses. An unlisted word has its state for both."""
+    """For each mention its trigger's state, and the blend of its senses. An unlisted word has its state for both.
+
+    In a language without a dictionary, the lemma's own vector stands in for the senses.
+    """
     rows_by_lemma: dict[str, list[int]] = {}
     for row, mention in enumerate(mentions):
         rows_by_lemma.setdefault(services.dictionary.headword(mention), []).append(row)
     states = services.encoder.triggers(mentions)
     views = np.stack([states, states], axis=1)
+    if not services.dictionary.senses:
+        for rows, vector in zip(rows_by_lemma.values(), services.encoder.embed(list(rows_by_lemma)), strict=True):
+            views[rows, 1] = vector
     for lemma, rows in rows_by_lemma.items():
         numbers, weights = services.dictionary.weigh(lemma, [mentions[row].trigger for row in rows], states[rows])
         if numbers:

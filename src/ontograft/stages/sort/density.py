@@ -19,7 +19,9 @@ from ontograft.stages.usages import Usages, usages
 REACH = 0.1  # A usage counts e times less for each such step down in similarity.
 NEARNESS_WEIGHT = 0.7  # Nearness counts as this many labelled mentions.
 # The similarity at which nearness says "as likely as not" rises with a type's labels, which leave fewer gaps.
-NEAR, NEAR_PER_LOG_LABEL, NEAR_SOFTNESS = 0.4, 0.06, 0.15
+# It also rises with the size of a large tree, some name of which is near to anything by chance.
+NEAR, NEAR_PER_LOG_RIVAL, NEAR_SOFTNESS = 0.4, 0.06, 0.15
+UNCROWDED_TYPES = 40
 RATE_PRIOR = 20
 MOST_PILE_USAGES = 6000
 
@@ -35,12 +37,13 @@ class Method(Struct, frozen=True):
         owners = np.concatenate([labelled.labels(known.labels), types])
         order = np.argsort(owners, kind="stable")
         kept = unlabelled.largest(MOST_PILE_USAGES)
+        crowding = max(1, len(types) / UNCROWDED_TYPES)
         return {
             "types": types,
             "starts": np.searchsorted(owners[order], types),
             "means": np.concatenate([labelled.means, unit(known.described[types])])[order],
             "sizes": np.concatenate([labelled.sizes, np.ones(len(types))])[order].astype(np.float32),
-            "near": (NEAR + NEAR_PER_LOG_LABEL * np.log1p(known.counts[types])).astype(np.float32),
+            "near": (NEAR + NEAR_PER_LOG_RIVAL * np.log((1 + known.counts[types]) * crowding)).astype(np.float32),
             "rates": _labelling_rates(labelled, known, unlabelled)[types].astype(np.float32),
             "pile_means": unlabelled.means[kept],
             "pile_sizes": unlabelled.sizes[kept].astype(np.float32),

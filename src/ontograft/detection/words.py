@@ -1,0 +1,66 @@
+"""The words of some sentences, with what the trigger head sees of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ontograft.arrays import Floats, Ints, group_means, unit
+from ontograft.concepts.dictionary import Dictionary
+from ontograft.encoders.onnx import Pieces
+
+# The last columns of an entry, which are counts and flags. The rest is the blend of the word's senses.
+LEXICAL = 6
+EVENT_NOUNS = -4
+
+
+@dataclass(frozen=True)
+class Words:
+    """A row for each word. `before` and `after` are its neighbours' rows, or its own at a sentence's edge.
+
+    `entries` has a row for each distinct word, and `entry` says which.
+    """
+
+    sentence: Ints
+    offsets: Ints
+    states: Floats
+    marks: Floats
+    entry: Ints
+    entries: Floats
+    before: Ints
+    after: Ints
+
+
+def words_of(texts: Sequence[str], read: Sequence[Pieces], dictionary: Dictionary) -> Words:
+    """`read` is `Encoder.read` of the texts."""
+    opens = np.concatenate([np.diff(np.array(pieces.words, int), prepend=-1) != 0 for pieces in read])
+    firsts = np.flatnonzero(opens)
+    piece_offsets = np.concatenate([pieces.offsets for pieces in read])
+    offsets = np.stack([piece_offsets[firsts, 0], piece_offsets[np.roll(opens, -1), 1]], axis=1)
+    sentence = np.repeat(np.arange(len(read)), [len(pieces.words) for pieces in read])[firsts]
+    states = group_means(np.concatenate([pieces.states for pieces in read]), opens.cumsum() - 1, len(firsts))
+
+    rows = np.arange(len(firsts))
+    before = rows - (np.diff(sentence, prepend=-1) == 0)
+    after = rows + (np.diff(sentence, append=-1) == 0)
+    written = [texts[number][start:end] for number, (start, end) in zip(sentence, offsets.tolist(), strict=True)]
+    numbers: dict[str, int] = {}
+    entry = np.array([numbers.setdefault(word.lower(), len(numbers)) for word in written], int)
+    entries = np.array([_entry(word, dictionary) for word in numbers], np.float32)
+
+    phrases = [f"{dictionary.lemma(word)} {written[row].lower()}" for word, row in zip(written, after, strict=True)]
+    opens_phrase = np.array([bool(dictionary.entry(phrase)) for phrase in phrases])
+    capital = np.array([word[0].isupper() for word in written]) & (before != rows)
+    marks = np.stack([opens_phrase, opens_phrase[before], capital, before == rows], axis=1).astype(np.float32)
+    return Words(sentence, offsets, unit(states), marks, entry, entries, before, after)
+
+
+def _entry(word: str, dictionary: Dictionary) -> Floats:
+    """What the dictionary says of a word. It lets the head judge words that its training never showed."""
+    lemma = dictionary.lemma(word)
+    numbers = [number for number, _ in dictionary.entry(lemma)]
+    meaning = unit(np.sqrt([tagged + 1 for _, tagged in dictionary.entry(lemma)]) @ dictionary.vectors(numbers))
+    event_nouns = sum(dictionary.senses[n].is_event and not dictionary.senses[n].is_verb for n in numbers)
+    counts = np.log1p([dictionary.uses(lemma, as_verb=True), dictionary.uses(lemma, as_verb=False), event_nouns]) / 4
+    inflected = lemma != word
+    return np.concatenate([meaning, counts, [inflected, inflected and word.endswith("s"), word.isalpha()]])

@@ -1,0 +1,44 @@
+"""Refuses text that an encoder cannot read, which it would otherwise turn into vectors that mean nothing."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from tokenizers import Tokenizer
+
+from ontograft.errors import InputError
+
+SAMPLE = 400
+# In English text, technical text too, a word takes well under this many pieces of an English vocabulary.
+MOST_PIECES_A_WORD, FEWEST_WORDS = 1.55, 30
+MOST_UNREADABLE_SHARE = 0.05
+
+
+def check_legible(tokenizer: Tokenizer, texts: Sequence[str], english_only: bool) -> None:
+    distinct = sorted(set(texts))
+    sample = [text[:1000] for text in distinct[:: 1 + len(distinct) // SAMPLE]]
+    unreadable = [text for text in sample if _unknown(tokenizer, text) or (english_only and _other_script(text))]
+    if english_only and len(unreadable) <= MOST_UNREADABLE_SHARE * len(sample):
+        # Names and numbers are split in any language, so only words in lower case count.
+        words = [word for text in sample for word in text.split() if word.isalpha() and word.islower()]
+        pieces = len(tokenizer.encode(" ".join(words), add_special_tokens=False))
+        unreadable = sample if len(words) >= FEWEST_WORDS and pieces > MOST_PIECES_A_WORD * len(words) else []
+    if len(unreadable) > MOST_UNREADABLE_SHARE * len(sample):
+        example = unreadable[0][:60]
+        if english_only:
+            cause = f"The encoder reads English, and text such as {example!r} is not."
+            raise InputError(cause, "Name the text's language with --language, as in --language de.")
+        raise InputError(f"The encoder cannot read text such as {example!r}.", "Give --encoder one that can.")
+
+
+def _unknown(tokenizer: Tokenizer, text: str) -> bool:
+    pieces = tokenizer.encode(text, add_special_tokens=False)
+    unknown = {tokenizer.token_to_id(name) for name in ("[UNK]", "<unk>")}
+    lost = "".join(
+        text[start:end] for id, (start, end) in zip(pieces.ids, pieces.offsets, strict=True) if id in unknown
+    )
+    return sum(map(str.isalpha, lost)) > sum(map(str.isalpha, text)) / 3
+
+
+def _other_script(text: str) -> bool:
+    letters = [letter for letter in text if letter.isalpha()]
+    return sum(not (c.isascii() or "LATIN" in unicodedata.name(c, "")) for c in letters) > len(letters) / 2
