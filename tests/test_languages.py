@@ -107,3 +107,9 @@ def test_a_converted_model_agrees_with_its_published_onnx_form():
     mentions = [mention("The river [flooded] the lane."), mention("Police [arrested] two men at the station.")]
     converted, published = (Encoder(name) for name in ("sentence-transformers/all-MiniLM-L6-v2", DEFAULT_ENCODER))
     assert np.all((converted.triggers(mentions) * published.triggers(mentions)).sum(axis=1) > 0.97)
+
+
+@pytest.mark.parametrize(("options", "remedy"), [({}, "--language"), ({"language": "zh"}, "--encoder")])
+def test_the_papers_english_bert_refuses_them_too(options, remedy):
+    with pytest.raises(InputError, match=remedy):
+        ontograft.expand(pile("zh"), method="halton", **options)

@@ -76,8 +76,7 @@ def expand(
         services.llm.check()
     for note in [*inputs.notes, *_thin_evidence(inputs)]:
         services.note(note)
-    if recipe.steps["represent"].method == "senses":
-        services.check_legible([m.text for m in (*inputs.labelled, *inputs.pile)] + [s.text for s in inputs.raw])
+    _check_legible(inputs, recipe.steps["represent"].method, services)
     mentions = inputs.pile
     if inputs.raw:
         mentions = [*mentions, *raw_text.pile_of(inputs.raw, inputs.labelled, services)]
@@ -142,6 +141,17 @@ def _check_count(new_types: int | None, mentions: int | None) -> None:
         size, most = (f", and the pile has {mentions} mentions", f" to {mentions}") if mentions else ("", " up")
         remedy = f"Give --new-types a number from 1{most}, or leave it out."
         raise InputError(f"{new_types} new types were asked for{size}.", remedy)
+
+
+def _check_legible(inputs: Inputs, representer: str, services: Services) -> None:
+    texts = [mention.text for mention in (*inputs.labelled, *inputs.pile)] + [sentence.text for sentence in inputs.raw]
+    if representer != "bert":
+        services.check_legible(texts)
+    elif services.encoder_name is None:
+        if services.language != "en":
+            raise InputError("This recipe's BERT reads English.", "Give --encoder a BERT for the text's language.")
+        # The default BERT has the default encoder's vocabulary, and takes far longer to load.
+        Services().check_legible(texts)
 
 
 def _checked_language(reading: Reading) -> str:

@@ -12,20 +12,22 @@ from ontograft.stages._heads import says_something
 
 
 def mentions_of(sentences: Sequence[Sentence], labelled: Sequence[Mention], services: Services) -> list[Mention]:
-    """Every trigger that is found."""
+    """Every trigger that is found. `services` has the default encoder."""
     if services.language != "en":
         remedy = "Mark the triggers, with `start` and `end` or with the words as `trigger`."
         raise InputError(f"ontograft finds triggers in English only, not in {services.language!r}.", remedy)
-    reader = _reader(services)
-    reader.check_legible([sentence.text for sentence in sentences])
-    return find_triggers(sentences, labelled, reader)
+    services.check_legible([sentence.text for sentence in sentences])
+    return find_triggers(sentences, labelled, services)
 
 
 def pile_of(sentences: Sequence[Sentence], labelled: Sequence[Mention], services: Services) -> list[Mention]:
     """The mentions worth clustering: none from a copied document, and none whose trigger says nothing."""
     kept, copies = without_copies(sentences)
-    found = mentions_of(kept, labelled, services)
-    dictionary = _reader(services).dictionary
+    # The head was trained on the default encoder's states, so a run with another one has that beside it.
+    is_default = services.models.get("encoder") == DEFAULT_ENCODER
+    reader = services if is_default else Services(models={"language": services.language})
+    found = mentions_of(kept, labelled, reader)
+    dictionary = reader.dictionary
     wanted = {dictionary.family(mention) for mention in labelled}
     pile = [m for m in found if (family := dictionary.family(m)) in wanted or says_something(family, dictionary)]
     if not pile:
@@ -35,8 +37,3 @@ def pile_of(sentences: Sequence[Sentence], labelled: Sequence[Mention], services
         f"Set aside: {copies:,} copied documents, and {len(found) - len(pile):,} light verbs and non-events."
     )
     return pile
-
-
-def _reader(services: Services) -> Services:
-    """The head was trained on the default encoder's states, so a run with another one has that beside it."""
-    return services if services.encoder_name in (None, DEFAULT_ENCODER) else Services()

@@ -2,12 +2,15 @@ import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import ontograft
 from ontograft import InputError, store
 from ontograft.store import database
+from tests.marked import record
 
 
 @pytest.fixture
@@ -84,3 +87,11 @@ def test_a_project_cannot_name_a_file_outside_itself(copy):
     execute(copy, """UPDATE facts SET value = '{"vectors": "../../notes.txt"}' WHERE key = 'arrays'""")
     with pytest.raises(InputError, match="not the name of an array file"):
         store.load(copy)
+
+
+def test_a_project_of_format_1_opens_whole():
+    project = ontograft.load(Path(__file__).with_name("format-1"))
+    assert [(p.id, p.name, p.parent, p.size) for p in project.proposals] == [("NEW:0000001", "Flood", "Disaster", 6)]
+    assert (len(project.expansion.base), len(project.expansion.labelled), len(project.assignments)) == (16, 20, 8)
+    unseen = [record("The brook [flooded] two barns."), record("A [fire] gutted the barn.")]
+    assert [answer.type for answer in project.assign(unseen)] == ["NEW:0000001", "Fire"]

@@ -187,7 +187,7 @@ def _records(file: File, kind: str, context: Context) -> Iterator[tuple[str, Any
     elif table := plain.find(candidates := views(file), context):
         yield from table.records(context)
     elif file.head.strip():
-        raise no_header(candidates, file, "'text' with 'start' and 'end', or 'text' with 'trigger'")
+        raise no_header(candidates, file, "'text', alone or with 'start' and 'end' or 'trigger'")
 
 
 def _wrapped(value: Any, context: Context) -> list[Any] | None:
