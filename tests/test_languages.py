@@ -1,9 +1,11 @@
+import shutil
+
 import numpy as np
 import pytest
 
 import ontograft
 from ontograft import InputError
-from ontograft.encoders.hub import DEFAULT_ENCODER
+from ontograft.encoders.hub import DEFAULT_ENCODER, model_file
 from ontograft.encoders.onnx import Encoder
 from tests.marked import mention, record
 
@@ -103,9 +105,11 @@ def test_raw_text_is_english_only():
         ontograft.detect([{"text": "Der Fluss trat über die Ufer."}], language="de")
 
 
-def test_a_converted_model_agrees_with_its_published_onnx_form():
+def test_a_converted_model_agrees_with_its_published_onnx_form(tmp_path):
+    for name in ("model.safetensors", "config.json", "tokenizer.json"):
+        shutil.copy(model_file("sentence-transformers/all-MiniLM-L6-v2", name), tmp_path / name)
     mentions = [mention("The river [flooded] the lane."), mention("Police [arrested] two men at the station.")]
-    converted, published = (Encoder(name) for name in ("sentence-transformers/all-MiniLM-L6-v2", DEFAULT_ENCODER))
+    converted, published = (Encoder(name) for name in (str(tmp_path), DEFAULT_ENCODER))
     assert np.all((converted.triggers(mentions) * published.triggers(mentions)).sum(axis=1) > 0.97)
 
 

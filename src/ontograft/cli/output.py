@@ -35,4 +35,8 @@ def print_lines(lines: Iterable["Text"]) -> None:
 def print_block(block: "RenderableType") -> None:
     from rich.console import Console
 
-    Console(width=None if sys.stdout.isatty() else 200).print(block)
+    console = Console(width=None if sys.stdout.isatty() else 200)
+    with console.capture() as captured:
+        console.print(block)
+    # A table pads its lines to one width.
+    print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n")

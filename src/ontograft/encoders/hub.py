@@ -43,16 +43,23 @@ def _download(model: str, candidates: tuple[str, ...]) -> Path | None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, RemoteEntryNotFoundError
 
+    failure: Exception | None = None
     for name in candidates:
         try:
             path = Path(hf_hub_download(model, name, revision=PINNED_REVISIONS.get(model)))
         except RemoteEntryNotFoundError:
             continue
         except (LocalEntryNotFoundError, HfHubHTTPError) as error:
-            raise OntograftError(
-                f"The encoder {model!r} is not on this machine and could not be downloaded ({type(error).__name__}).",
-                "Check its name and connect to the network once, or give --encoder a folder that holds it.",
-            ) from error
-        log.info("Downloaded %s of %s. Later runs need no network.", name, model)
-        return path
+            failure = error
+            # A mirror answers 403 for a file that it lacks.
+            if not (isinstance(error.__cause__, HfHubHTTPError) and error.__cause__.response.status_code == 403):
+                break
+        else:
+            log.info("Downloaded %s of %s. Later runs need no network.", name, model)
+            return path
+    if failure is not None:
+        raise OntograftError(
+            f"The encoder {model!r} is not on this machine and could not be downloaded.",
+            "Check its name and connect to the network once, or give --encoder a folder that holds it.",
+        ) from failure
     return None
