@@ -51,8 +51,8 @@ def _download(model: str, candidates: tuple[str, ...]) -> Path | None:
             continue
         except (LocalEntryNotFoundError, HfHubHTTPError) as error:
             failure = error
-            # A mirror answers 403 for a file that it lacks.
-            if not (isinstance(error.__cause__, HfHubHTTPError) and error.__cause__.response.status_code == 403):
+            # A mirror says that it lacks a file without the hub's own error code.
+            if not (isinstance(error.__cause__, HfHubHTTPError) and error.__cause__.response.status_code in (403, 404)):
                 break
         else:
             log.info("Downloaded %s of %s. Later runs need no network.", name, model)
