@@ -30,7 +30,7 @@ class Settings(Schedule, frozen=True):
     temperature: Positive = 0.07
     # "printed" takes the pairwise loss and the path margin as HALTON prints them, and has no autoencoder.
     form: Literal["released", "printed"] = "released"
-    margin_after: Weight = 30
+    margin_after: Weight = 30.0
     ce: Weight = 1.0
     bce: Weight = 1.0
     ncu: Weight = 1.0
