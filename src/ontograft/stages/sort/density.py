@@ -24,6 +24,7 @@ NEAR, NEAR_PER_LOG_RIVAL, NEAR_SOFTNESS = 0.4, 0.06, 0.15
 UNCROWDED_TYPES = 40
 RATE_PRIOR = 20
 MOST_PILE_USAGES = 6000
+MOST_SIMILARITIES = 4_000_000  # held at a time, however large the tree
 
 
 class Method(Struct, frozen=True):
@@ -50,7 +51,8 @@ class Method(Struct, frozen=True):
         }
 
     def apply(self, state: State, batch: Batch, services: Services) -> Sorting:
-        best, scores = by_blocks(lambda block: self._judge(state, unit(block)), batch.vectors).T
+        rows = int(np.clip(MOST_SIMILARITIES // len(state["means"]), 1, 1000))
+        best, scores = by_blocks(lambda block: self._judge(state, unit(block)), batch.vectors, rows).T
         return Sorting(state["types"][best.astype(np.intp)], scores, scores >= self.threshold)
 
     def _judge(self, state: State, vectors: Floats) -> Floats:
