@@ -8,7 +8,6 @@ from ontograft.encoders.hub import DEFAULT_ENCODER
 from ontograft.errors import InputError
 from ontograft.mention import Mention, Sentence
 from ontograft.services import Services
-from ontograft.stages._heads import says_something
 
 
 def mentions_of(sentences: Sequence[Sentence], labelled: Sequence[Mention], services: Services) -> list[Mention]:
@@ -29,7 +28,7 @@ def pile_of(sentences: Sequence[Sentence], labelled: Sequence[Mention], services
     found = mentions_of(kept, labelled, reader)
     dictionary = reader.dictionary
     wanted = {dictionary.family(mention) for mention in labelled}
-    pile = [m for m in found if (family := dictionary.family(m)) in wanted or says_something(family, dictionary)]
+    pile = [m for m in found if (family := dictionary.family(m)) in wanted or dictionary.says_something(family)]
     if not pile:
         raise InputError("No event was found in the raw text.", "Give more text, or mentions with their triggers.")
     services.note(

@@ -25,6 +25,10 @@ _FREQUENCY_WEIGHT = 0.6
 _CONTEXT_WEIGHT = 12
 _NOUN_PENALTY = 10
 
+# WordNet's tagged corpus uses a few verbs, such as "be" and "do", more often than this. They say little.
+_LIGHT_VERB_USES = 1200
+_SHORTEST_UNLISTED = 5
+
 
 class Dictionary:
     """WordNet for English. In another language no word is listed, and there are only lemmas."""
@@ -59,6 +63,12 @@ class Dictionary:
     def uses(self, lemma: str, as_verb: bool) -> int:
         """How common a lemma is as a verb, or as a noun for an event. 0 if it is no such word."""
         return sum(tagged + 1 for number, tagged in self.entry(lemma) if self.senses[number].is_verb == as_verb)
+
+    def says_something(self, family: str) -> bool:
+        """False for a light verb, and for a short English word that names no event."""
+        if self.entry(family):
+            return self.uses(family.split()[0], as_verb=True) < _LIGHT_VERB_USES
+        return len(family) >= _SHORTEST_UNLISTED or not family.isascii() or self.language != "en"
 
     def vectors(self, numbers: Sequence[int]) -> Floats:
         """The senses' unit vectors."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ontograft.arrays import Floats, group_means, unit
-from ontograft.concepts.dictionary import Dictionary, Sense
+from ontograft.concepts.dictionary import Sense
 from ontograft.services import Services
 from ontograft.stages.data import Batch
 
@@ -17,9 +17,6 @@ UNRELATED, SYNONYMOUS = 0.3, 0.9
 # A second word joins the name if it covers this much of what the first leaves out, and of what the first covers.
 SECOND_SHARE, SECOND_TO_FIRST = 0.15, 0.35
 LEAST_COVER = 0.3
-# WordNet's tagged corpus uses a few verbs, such as "be" and "do", more often than this. They say little.
-LIGHT_VERB_USES = 1200
-SHORTEST_UNLISTED = 5
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,7 @@ def heads(cluster: Batch, services: Services) -> Heads:
     candidates = np.argsort(-sizes, kind="stable")[:CANDIDATES]
     means = unit(group_means(cluster.vectors, of, len(families)))
     covers = ((means[candidates] @ means.T - UNRELATED) / (SYNONYMOUS - UNRELATED)).clip(0, 1)
-    telling = np.array([says_something(str(family), dictionary) for family in families[candidates]])
+    telling = np.array([dictionary.says_something(str(family)) for family in families[candidates]])
     # Of two words that cover the same, the more frequent is the better name.
     appeal = np.where(telling, 1, 0.3) * (sizes[candidates] / sizes.max()) ** 0.25
 
@@ -86,10 +83,3 @@ def _same_stem(one: str, other: str) -> bool:
     """True of "vandalise" and "vandalism", which the dictionary does not link."""
     stem = max(5, min(len(one), len(other)) - 3)
     return " " not in one + other and one[:stem] == other[:stem]
-
-
-def says_something(family: str, dictionary: Dictionary) -> bool:
-    """False for a light verb, and for a short English word that names no event."""
-    if dictionary.entry(family):
-        return dictionary.uses(family.split()[0], as_verb=True) < LIGHT_VERB_USES
-    return len(family) >= SHORTEST_UNLISTED or not family.isascii() or dictionary.language != "en"
