@@ -10,7 +10,7 @@ from msgspec import Struct
 from ontograft.errors import InputError, OntograftError
 from ontograft.llm.address import OPENAI, Address
 from ontograft.llm.client import OUTAGES_IN_A_ROW, Client
-from ontograft.llm.prompts import CONCEPTE_DECODING, quoted
+from ontograft.llm.prompts import CONCEPTE_DECODING, HALTON_DECODING, quoted
 from tests.llm.scripted import Response, completion, error
 
 KEY = "secret-key-0123456789"
@@ -124,6 +124,12 @@ def test_a_passing_fault_is_retried(server, client, notes, fault):
 def test_a_reply_that_was_cut_short_is_asked_for_with_a_larger_limit(server, client):
     server.script = lambda prompt, request: "whole" if request["max_tokens"] > 256 else completion("wh", "length")
     assert client().ask("tests", ["a"], str) == ["whole"]
+
+
+def test_a_one_line_answer_is_whole_once_its_line_has_ended(server, client):
+    server.script = lambda prompt, request: completion(prompt, "length")
+    prompts = ["Ambush\nThis is becau", "Ambu", "<think>\nPerhaps\nAmbush"]
+    assert client().ask("tests", prompts, str, decoding=HALTON_DECODING) == ["Ambush", None, None]
 
 
 def test_a_server_that_hangs_times_out(server, client, notes):

@@ -32,11 +32,14 @@ def test_a_saved_project_assigns_as_its_training_did(grow, pool, method, tmp_pat
 
 # No loss of SS-VQ-VAE pushes new types apart.
 @pytest.mark.parametrize("method", [name for name in SYSTEMS if name != "ss-vq-vae"])
-def test_a_system_separates_two_plain_kinds_of_event(grow, method):
+def test_a_system_separates_two_plain_kinds_of_event(grow, example, method):
     people = ["workers", "farmers", "students", "drivers", "nurses", "teachers"]
     pile = [{"id": f"p{who}", "text": f"The {who} protested in the street.", "trigger": "protested"} for who in people]
     pile += [{"id": f"f{who}", "text": f"Rain flooded the homes of {who}.", "trigger": "flooded"} for who in people]
-    grown = grow(method, SYSTEMS[method] | {"epochs": 6, "cluster.rate": 5e-4}, pile, new_types=2)
+    settings = {"cluster.epochs": 25, "cluster.rate": 5e-4, "place": "greedy", "name": "trigger-sel"}
+    if method == "concepte":
+        settings["cluster.neighbours"] = 3  # With 15, every mention of so small a pile is every other's neighbour.
+    grown = grow(method, settings, pile, labelled=example.labelled[:24:4], new_types=2)
     assert sorted(Counter((a.id[0], a.type) for a in grown.assignments).values()) == [6, 6]
     assert len(grown.proposals) == 2
 

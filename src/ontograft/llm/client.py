@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 from threading import Event
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ from ontograft.llm import replies
 from ontograft.llm.address import Address
 from ontograft.llm.prompts import Decoding
 from ontograft.llm.replies import Reply
-from ontograft.llm.server import Server, Unanswered
+from ontograft.llm.server import Answer, Messages, Server, Unanswered
 from ontograft.progress import log, track
 
 OUTAGES_IN_A_ROW = 10
@@ -62,10 +63,10 @@ class Client:
             prompt, settings = prompts[number], decoding
             for _ in range(decoding.attempts):
                 turns = [{"role": "system", "content": system}] * bool(system) + [{"role": "user", "content": prompt}]
-                answer = self._server.complete(turns, schema, settings)
+                answer = self._complete(turns, schema, settings)
                 if answer.cut_short and settings is decoding:
                     settings = replace(decoding, limit=LARGER_LIMIT * decoding.limit)
-                    answer = self._server.complete(turns, schema, settings)
+                    answer = self._complete(turns, schema, settings)
                 if answer.cut_short:
                     raise Unanswered("cut short")
                 if read(number, answer.content) is not None:
@@ -86,6 +87,11 @@ class Client:
             listed = "; ".join(f"{reason.rstrip('.')}: {count}" for reason, count in reasons.most_common(3))
             self._note(f"For {purpose}, {failed:,} of {len(prompts):,} got no usable reply and fell back ({listed}).")
         return results
+
+    def _complete(self, turns: Messages, schema: dict[str, Any] | None, decoding: Decoding) -> Answer:
+        answer = self._server.complete(turns, schema, decoding)
+        line, more, _ = replies.after_reasoning(answer.content).partition("\n")
+        return Answer(line, cut_short=False) if decoding.one_line and more else answer
 
     def _fill_cache(self, purpose: str, waiting: Mapping[str, Callable[[], str]]) -> Counter[str]:
         """Run the requests, and count why some failed. Each reply is stored as it arrives, so a rerun resumes."""

@@ -17,9 +17,11 @@ class Decoding(Struct, frozen=True):
     top_p: float | None = None
     top_k: int | None = None
     presence_penalty: float | None = None
+    # The answer is the first line, so a reply that is cut short after that line is whole.
+    one_line: bool = False
 
 
-HALTON_DECODING = Decoding(temperature=0.2, limit=64, attempts=1)
+HALTON_DECODING = Decoding(temperature=0.2, limit=32, attempts=1, one_line=True)
 CONCEPTE_DECODING = Decoding(temperature=0.7, attempts=5, top_p=0.8, top_k=20, presence_penalty=1.5)
 
 

@@ -23,14 +23,18 @@ def schema(shape: type) -> dict[str, Any] | None:
 
 def read(content: str, shape: type[Reply]) -> Reply | None:
     """None where the content holds no answer of that shape."""
-    # Reasoning may hold draft answers, and reasoning that never ends gives none.
-    answer = content.rpartition("</think>")[2].strip()
-    if not answer or "<think>" in answer:
+    if not (answer := after_reasoning(content)):
         return None
     try:
         return msgspec.convert(answer if shape is str else _last_object(answer), shape)
     except (ValueError, RecursionError):
         return None
+
+
+def after_reasoning(content: str) -> str:
+    """Reasoning may hold draft answers, and reasoning that never ends gives none."""
+    answer = content.rpartition("</think>")[2].strip()
+    return "" if "<think>" in answer else answer
 
 
 def _last_object(answer: str) -> object:
