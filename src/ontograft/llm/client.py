@@ -79,8 +79,8 @@ class Client:
 
         waiting = {key: partial(obtain, number) for key, number in numbers.items() if cached(number) is None}
         if waiting:
-            plan = f"{len(waiting):,} requests to {self.name} at {self._address.host}"
-            log.info("For %s: sending %s. %d replies were cached.", purpose, plan, len(numbers) - len(waiting))
+            plan = f"{_requests(len(waiting))} to {self.name} at {self._address.host}"
+            log.info("For %s: sending %s. Cached replies: %d.", purpose, plan, len(numbers) - len(waiting))
         reasons = self._fill_cache(purpose, waiting) if waiting else Counter()
         results = [cached(number) for number in range(len(prompts))]
         if failed := sum(result is None for result in results):
@@ -113,8 +113,8 @@ class Client:
         finally:
             stopped.set()
             pool.shutdown(wait=False, cancel_futures=True)
-        used = server.requests - before[0], server.tokens_in - before[1], server.tokens_out - before[2]
-        log.info("For %s: %d requests used %d prompt tokens and %d completion tokens.", purpose, *used)
+        used = _requests(server.requests - before[0]), server.tokens_in - before[1], server.tokens_out - before[2]
+        log.info("For %s: %s used %d prompt tokens and %d completion tokens.", purpose, *used)
         return reasons
 
     def _guarded(self, request: Callable[[], str], stopped: Event) -> str:
@@ -130,3 +130,7 @@ class Client:
             raise
         self._outages = 0
         return content
+
+
+def _requests(count: int) -> str:
+    return f"{count:,} request{'s' * (count != 1)}"
