@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ontograft import raw_text, store
+from ontograft import store
 from ontograft.concept_file import read_concepts
 from ontograft.concepts.source import FROM_FILE
 from ontograft.errors import InputError
@@ -79,9 +79,11 @@ def expand(
     _check_legible(inputs, recipe.steps["represent"].method, services)
     mentions = inputs.pile
     if inputs.raw:
-        mentions = [*mentions, *raw_text.pile_of(inputs.raw, inputs.labelled, services)]
+        from ontograft.raw_text import pile_of
+
+        mentions = [*mentions, *pile_of(inputs.raw, inputs.labelled, services)]
         _check_count(new_types, len(mentions))
-    grown = Pipeline(run, services, services.states).grow(inputs.ontology, inputs.labelled, mentions, new_types)
+    grown = Pipeline(run, services).grow(inputs.ontology, inputs.labelled, mentions, new_types)
     if concepts is not None and FROM_FILE not in services.notes:
         log.warning("No stage of this recipe reads concepts, so %s changed nothing.", concepts)
     project = Project(replace(grown, concepts=dict(kept)), services)
@@ -92,6 +94,8 @@ def expand(
 
 def detect(text: MentionSource, *, labelled: MentionSource | None = None, **reading: Any) -> list[Mention]:
     """Find the triggers in raw English text. `labelled` mentions adapt the search to their field."""
+    from ontograft.raw_text import mentions_of
+
     how = Reading(**reading)
     notes: list[str] = []
     sentences = read_text(text, how, notes)
@@ -99,7 +103,7 @@ def detect(text: MentionSource, *, labelled: MentionSource | None = None, **read
     services = Services(models={"language": _checked_language(how)})
     for note in notes:
         services.note(note)
-    return raw_text.mentions_of(sentences, examples, services)
+    return mentions_of(sentences, examples, services)
 
 
 def demo(out: PathLike | None = None, force: bool = False) -> Project:
@@ -125,7 +129,6 @@ def load(
     run = expansion.run
     kept = expansion.concepts | ({} if concepts is None else read_concepts(concepts, False, []))
     services = Services(run.seed, _text(encoder), dict(run.models), [], address, kept, expansion.base)
-    services.states = expansion.model.states
     return Project(expansion, services)
 
 

@@ -1,8 +1,9 @@
 """A mention: one trigger in its text."""
 
+import hashlib
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 Modality = Literal["negated", "possible"]
 
@@ -40,3 +41,8 @@ class Mention(Struct, frozen=True, omit_defaults=True, gc=False):
         first, last = max(0, self.start - reach), self.end + reach
         before = ("…" if first else "") + self.text[first : self.start]
         return before, self.trigger, self.text[self.end : last] + ("…" if last < len(self.text) else "")
+
+
+def content_id(content: object) -> str:
+    """The id of a mention that was given none."""
+    return hashlib.blake2b(json.encode(content), digest_size=8).hexdigest()

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ontograft.arrays import Bools, Floats, Ints, State
+from ontograft.arrays import Bools, Floats, Ints
 from ontograft.expansion import Assignment, Expansion, Model, Run
 from ontograft.mention import Mention
 from ontograft.ontology import Ontology
@@ -45,10 +45,10 @@ class Verdict:
 class Pipeline:
     """A recipe's stages, with what they have learnt. A stage is imported and built when it is first needed."""
 
-    def __init__(self, run: Run, services: Services, states: dict[str, State] | None = None) -> None:
+    def __init__(self, run: Run, services: Services) -> None:
         self.run = run
         self.services = services
-        self.states = {} if states is None else states
+        self.states = services.states
 
     @_one_blas_thread()
     def grow(

@@ -28,7 +28,8 @@ class Project:
 
     def __init__(self, expansion: Expansion, services: Services) -> None:
         self.expansion = expansion
-        self.pipeline = Pipeline(expansion.run, services, expansion.model.states)
+        services.states = expansion.model.states
+        self.pipeline = Pipeline(expansion.run, services)
 
     @property
     def ontology(self) -> Ontology:

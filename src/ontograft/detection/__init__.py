@@ -1,9 +1,7 @@
 """Finds the triggers in raw English text."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 
-from msgspec import json
 from msgspec.structs import replace
 
 from ontograft.concepts.modality import modality
@@ -11,7 +9,7 @@ from ontograft.detection import head
 from ontograft.detection.adaptation import Adaptation, adapt
 from ontograft.detection.words import Words, words_of
 from ontograft.encoders.onnx import Pieces
-from ontograft.mention import Mention, Sentence
+from ontograft.mention import Mention, Sentence, content_id
 from ontograft.progress import track
 from ontograft.services import Services
 
@@ -63,6 +61,6 @@ def _shards(texts: Sequence[str], services: Services) -> Iterator[tuple[list[Pie
 
 
 def _placed(span: Mention, sentence: Sentence) -> Mention:
-    id = hashlib.blake2b(json.encode([sentence, span.start, span.end]), digest_size=8).hexdigest()
+    id = content_id([sentence, span.start, span.end])
     place = {"document": sentence.document, "offset": sentence.offset, "date": sentence.date, "source": sentence.source}
     return replace(span, id=id, modality=modality(span), **place)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from ontograft.arrays import Bools, Floats, Ints, group_means, group_sums, unit
+from ontograft.arrays import Bools, Floats, Ints, group_sums, unit
 from ontograft.mention import Mention
 from ontograft.ontology import EventType, Ontology, name_words
 
@@ -103,11 +103,6 @@ class Known:
     def centres(self) -> Floats:
         """A unit vector for each type, in which its name and definition count as one more example."""
         return unit(group_sums(unit(self.examples.vectors), self.labels, len(self.types)) + unit(self.described))
-
-    @cached_property
-    def means(self) -> Floats:
-        """The mean vector of each type's own examples, and zeros where it has none."""
-        return group_means(self.examples.vectors, self.labels, len(self.types))
 
 
 def _as_mention(type_: EventType) -> Mention:

@@ -1,18 +1,16 @@
 """Giving each mention an id of its own."""
 
-import hashlib
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from msgspec import json
 from msgspec.structs import replace
 
 from ontograft.errors import InputError
 from ontograft.formats.reading import Context
-from ontograft.mention import Mention
+from ontograft.mention import Mention, content_id
 
 
 class Found(NamedTuple):
@@ -29,7 +27,7 @@ def identified(stream: Iterable[Found], context: Context) -> Iterator[Mention]:
     with closing(sqlite3.connect("")) as seen:
         seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, place BLOB, uses INTEGER) WITHOUT ROWID")
         for mention, where, unique_id in stream:
-            id = stem = mention.id or hashlib.blake2b(json.encode(mention), digest_size=8).hexdigest()
+            id = stem = mention.id or content_id(mention)
             while not seen.execute("INSERT OR IGNORE INTO ids VALUES (?, ?, 1)", (id, os.fsencode(where))).rowcount:
                 seen.execute("UPDATE ids SET uses = uses + 1 WHERE id = ?", (stem,))
                 first, uses = seen.execute("SELECT place, uses FROM ids WHERE id = ?", (stem,)).fetchone()

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 from sklearn.cluster import KMeans
 
 from ontograft.arrays import Floats, State, softmax, unit
@@ -31,7 +31,5 @@ def estimate_count(vectors: Floats, seed: int) -> int:
         return 1
     sample = vectors[np.random.default_rng(seed).permutation(len(vectors))[:2000]]
     sample = unit(sample - sample.mean(axis=0))
-    groups = fcluster(
-        linkage(cdist(sample, sample, "sqeuclidean")[np.triu_indices(len(sample), 1)] / 2, "average"), 0.7, "distance"
-    )
+    groups = fcluster(linkage(pdist(sample, "sqeuclidean") / 2, "average"), 0.7, "distance")
     return max(1, int((np.bincount(groups) >= max(2, len(sample) / 300)).sum()))
