@@ -1,0 +1,140 @@
+"""What a curator can decide. The API, the command line and the page all hand one of these to `Project.edit`.
+
+A type is given by its id or its name, and a mention by its id.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+SplitBy = Literal["sense", "trigger", "participant"]
+
+
+class _Action(Struct, frozen=True, tag_field="action", tag=str.lower, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Accept(_Action, frozen=True):
+    """Take a proposal into the ontology. One that was rejected comes back."""
+
+    id: str
+
+
+class Reject(_Action, frozen=True):
+    """Drop a proposal for good. Its mentions have no type, and its children move up."""
+
+    id: str
+
+
+class Defer(_Action, frozen=True):
+    """Send a proposal to the end of the queue."""
+
+    id: str
+
+
+class Rename(_Action, frozen=True):
+    id: str
+    name: str
+
+
+class Define(_Action, frozen=True):
+    id: str
+    text: str
+
+
+class Move(_Action, frozen=True):
+    id: str
+    parent: str
+
+
+class Merge(_Action, frozen=True):
+    """Give a type's mentions and children to another. A given type stays in the tree, retired."""
+
+    id: str
+    into: str
+
+
+class Split(_Action, frozen=True):
+    """Make a new proposal of some of a type's mentions.
+
+    `parts` are keys from `Project.parts`: triggers, participants or senses. Without any, the clearest split is made.
+    """
+
+    id: str
+    by: SplitBy = "sense"
+    parts: tuple[str, ...] = ()
+    name: str | None = None
+
+
+class Create(_Action, frozen=True):
+    """Add an accepted type. With `like` it starts from those mentions, and more like them are suggested."""
+
+    name: str
+    parent: str
+    like: tuple[str, ...] = ()
+
+
+class Retype(_Action, frozen=True):
+    """Give mentions a type, or none. `alike` takes along the undecided mentions that use the same word the same way."""
+
+    mentions: tuple[str, ...]
+    id: str | None
+    alike: bool = False
+
+
+class Retire(_Action, frozen=True):
+    """Keep a type's id but stop using it. Its mentions go to the replacement, if there is one."""
+
+    id: str
+    replaced_by: str | None = None
+
+
+class Follow(_Action, frozen=True):
+    """Move the mentions that the last decision suggested."""
+
+
+class Keep(_Action, frozen=True):
+    """Answer a question of the queue or the audit, or a conflict, with "leave it as it is"."""
+
+    key: str
+
+
+class Check(_Action, frozen=True):
+    """Record a spot check: which of the drawn mentions are of the type, and which are not."""
+
+    id: str
+    yes: tuple[str, ...] = ()
+    no: tuple[str, ...] = ()
+
+
+class Reviewed(_Action, frozen=True):
+    """End a review, so that nothing that the project holds now counts as new."""
+
+
+class Undo(_Action, frozen=True):
+    pass
+
+
+class Redo(_Action, frozen=True):
+    pass
+
+
+Action = (
+    Accept
+    | Reject
+    | Defer
+    | Rename
+    | Define
+    | Move
+    | Merge
+    | Split
+    | Create
+    | Retype
+    | Retire
+    | Follow
+    | Keep
+    | Check
+    | Reviewed
+    | Undo
+    | Redo
+)

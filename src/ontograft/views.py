@@ -1,0 +1,183 @@
+"""What a project shows of itself, as plain data. The terminal, the page and the report all render these."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from ontograft.actions import Action
+
+Standing = Literal["given", "proposed", "deferred", "accepted", "retired", "rejected", "merged"]
+
+
+class Excerpt(Struct, frozen=True):
+    """A mention, cut at its trigger so that no reader needs offsets. `type` is its type's id today."""
+
+    id: str
+    before: str
+    trigger: str
+    after: str
+    type: str | None
+    score: float
+    labelled: bool = False
+    decided: bool = False
+    document: str | None = None
+    date: str | None = None
+    source: str | None = None
+    modality: str | None = None
+
+
+class Trend(Struct, frozen=True):
+    """`counts` has a number for each of `Overview.periods`. `first_seen` is a date, or else a batch."""
+
+    first_seen: str | None
+    counts: tuple[int, ...]
+    direction: Literal["rising", "steady", "falling"] | None
+
+
+class TypeRow(Struct, frozen=True):
+    """`size` counts the type's own mentions in the pile, and `total` adds those of the types below it.
+
+    `arrived` counts the mentions that came since the last review, and `fresh` says that the type itself did.
+    """
+
+    id: str
+    name: str
+    parent: str | None
+    standing: Standing
+    definition: str | None
+    size: int
+    total: int
+    labelled: int
+    triggers: tuple[tuple[str, int], ...]
+    trend: Trend
+    arrived: int = 0
+    fresh: bool = False
+    confidence: float | None = None
+    weak: bool = False
+    replaced_by: str | None = None
+
+
+class Overview(Struct, frozen=True):
+    """`types` is the tree, each type before its children. `set_aside` has what was rejected or merged away.
+
+    `revision` grows with every change. `undo` and `redo` say what they would do, and are None if nothing.
+    """
+
+    revision: int
+    types: tuple[TypeRow, ...]
+    set_aside: tuple[TypeRow, ...]
+    periods: tuple[str, ...]
+    mentions: int
+    leftovers: int
+    arrived: int
+    conflicts: int
+    undo: str | None
+    redo: str | None
+    notes: tuple[str, ...]
+
+
+class Neighbour(Struct, frozen=True):
+    id: str
+    similarity: float
+    examples: tuple[Excerpt, ...]
+
+
+class Precision(Struct, frozen=True):
+    """A spot check's result, with a 95% Wilson interval. Shares run from 0 to 1."""
+
+    right: int
+    asked: int
+    share: float
+    low: float
+    high: float
+
+
+class Evidence(Struct, frozen=True):
+    """`documents` and `sources` are 0 where no mention names one. `nearest` has known types, then proposals."""
+
+    type: TypeRow
+    documents: int
+    sources: int
+    typical: tuple[Excerpt, ...]
+    borderline: tuple[Excerpt, ...]
+    nearest: tuple[Neighbour, ...]
+    likely_parents: tuple[tuple[str, float], ...]
+    precision: Precision | None
+
+
+class Answer(Struct, frozen=True):
+    label: str
+    action: Action
+
+
+class Question(Struct, frozen=True):
+    """An item of the queue or the audit. It is about `types[0]`, and `stake` is how many mentions it may put right.
+
+    `answers` are the likely ones, the likeliest first. Any other decision will do as well.
+    """
+
+    key: str
+    kind: Literal["conflict", "proposal", "word", "mixed", "twins", "unused", "label"]
+    title: str
+    reason: str
+    types: tuple[str, ...]
+    mentions: tuple[str, ...]
+    answers: tuple[Answer, ...]
+    stake: float
+
+
+class Part(Struct, frozen=True):
+    """Some of a type's mentions, which a split can take. The `suggested` parts go if none is chosen."""
+
+    key: str
+    label: str
+    size: int
+    examples: tuple[Excerpt, ...]
+    suggested: bool
+
+
+class Suggestion(Struct, frozen=True):
+    """Mentions of one trigger that would move from one type, or from none, to another."""
+
+    trigger: str
+    size: int
+    source: str | None
+    target: str | None
+    examples: tuple[Excerpt, ...]
+
+
+class Decision(Struct, frozen=True):
+    """A line of the log. `when` is in ISO 8601, in UTC. `kind` is an action's name, or add, master or forget."""
+
+    number: int
+    when: str
+    who: str
+    kind: str
+    summary: str
+    note: str
+    undone: bool
+
+
+class Outcome(Struct, frozen=True):
+    """What an edit did. `moved` counts the mentions whose type changed, and `Follow` moves those of `would_move`."""
+
+    decision: Decision
+    moved: int
+    created: str | None
+    would_move: tuple[Suggestion, ...]
+
+
+class Point(Struct, frozen=True):
+    """A mention on the map. `x` and `y` run from 0 to 1."""
+
+    x: float
+    y: float
+    mention: Excerpt
+
+
+class Leftover(Struct, frozen=True):
+    """`rejected` is the rejected or retired type that the mention belonged to, if any."""
+
+    mention: Excerpt
+    nearest: str | None
+    rejected: str | None
