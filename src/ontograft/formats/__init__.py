@@ -30,6 +30,9 @@ MENTION_WRITERS = {
     "label-studio": "mentions.label_studio",
 }
 WRITERS = TREE_WRITERS | MENTION_WRITERS
+# The report shows a project's evidence, so the project writes it.
+REPORT = "html"
+EXPORTS = (*WRITERS, REPORT)
 
 
 def check_format(format: str, choices: Iterable[str]) -> str:
@@ -40,6 +43,13 @@ def check_format(format: str, choices: Iterable[str]) -> str:
     return name
 
 
+def check_writable(format: str) -> str:
+    if (name := check_format(format, EXPORTS)) == REPORT:
+        remedy = "Make one with `ontograft expand`, then run `ontograft export DIR --format html`."
+        raise InputError("The html report needs a project.", remedy)
+    return name
+
+
 def export(
     format: str,
     ontology: "Ontology | None",
@@ -47,15 +57,22 @@ def export(
     out: PathLike | BinaryIO,
     *,
     additions: bool = False,
+    text: bool = True,
 ) -> None:
-    """Write the tree or the scored mentions, as the format decides. `additions` keeps to the new types."""
+    """Write the tree or the scored mentions, as the format decides.
+
+    `additions` keeps to the new types. Without `text`, none of the user's sentences is written.
+    """
+    from ontograft.formats.textless import without_text
     from ontograft.formats.writing import Export
 
-    format = check_format(format, WRITERS)
+    format = check_writable(format)
     if additions and ontology is not None:
         new = {type_.id for type_ in ontology.values() if type_.new}
         mentions = (scored for scored in mentions if scored[0].type in new)
     job = Export(format, ontology, mentions, additions)
+    if not text:
+        without_text(job)
     write = import_module(f"{__name__}.{WRITERS[format]}").write
     with _destination(out) as stream:
         write(job, stream)

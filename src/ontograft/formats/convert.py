@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from ontograft.errors import InputError
 from ontograft.files import PathLike
-from ontograft.formats import MENTION_WRITERS, TREE_WRITERS, WRITERS, check_format, export
+from ontograft.formats import MENTION_WRITERS, TREE_WRITERS, check_format, check_writable, export
 from ontograft.formats.file import File, opened
 from ontograft.formats.mentions import MentionSource, read_mentions
 from ontograft.formats.mentions.ids import identified
@@ -39,11 +39,12 @@ def convert(
 
     `format` names the source's format where its name and content do not, and `root` picks a branch of a tree.
     """
-    to = check_format(to, WRITERS)
+    to = check_writable(to)
     format = format and check_format(format, MENTION_FORMATS | TREE_FORMATS)
     reading = Reading(root, skip_bad, format, format, columns or {}, language)
     notes: list[str] = []
     with ExitStack() as stack, job(reading, notes) as context:
+        context.dates = None
         given: Any = source
         if isinstance(source, str | os.PathLike) and not Path(source).is_dir():
             given = stack.enter_context(opened(source))

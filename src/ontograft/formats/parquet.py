@@ -34,6 +34,7 @@ def records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def write(export: Export, stream: BinaryIO) -> None:
     rows = ({"type_name": record.get("type")} | record for record in plain.records(export))
-    with pq.ParquetWriter(stream, _SCHEMA) as writer:
+    schema = _SCHEMA if export.text else _SCHEMA.remove(_SCHEMA.get_field_index("text"))
+    with pq.ParquetWriter(stream, schema) as writer:
         while batch := list(islice(rows, 20_000)):
-            writer.write_table(pa.Table.from_pylist(batch, _SCHEMA))
+            writer.write_table(pa.Table.from_pylist(batch, schema))

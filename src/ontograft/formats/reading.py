@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ontograft.errors import InputError
+from ontograft.formats.dates import ORDERS, Dates
 from ontograft.mention import Sentence
 
 # A long list of repairs hides the rest of a run's output.
@@ -24,6 +25,11 @@ class Reading:
     ontology_format: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     language: str | None = None
+    date_order: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.date_order is not None and self.date_order not in ORDERS:
+            raise InputError(f"There is no date order {self.date_order!r}.", f"Choose from: {', '.join(ORDERS)}.")
 
     @property
     def base_language(self) -> str:
@@ -61,6 +67,7 @@ class Context(Remarks):
         self.companions: set[Path] = set()  # files that were read as part of another
         self.documents: set[str] = set()  # the names given to text files
         self.raw: list[Sentence] | None = None  # where raw text goes, in a job that takes it
+        self.dates: Dates | None = Dates()  # None in a job whose memory must not grow with its input
         self.left_out = 0
         self._reasons: list[str] = []
 
@@ -72,6 +79,10 @@ class Context(Remarks):
         self.left_out += 1
         if len(self._reasons) < _MOST_NAMED:
             self._reasons.append(f"Left out {error.where}: {error.cause}")
+
+    def days(self) -> dict[str, int]:
+        """Each date read so far, as written, with its day's ordinal. Those that cannot be read are left out."""
+        return self.dates.days(self.reading.date_order, self.note) if self.dates else {}
 
     def check_columns(self) -> None:
         """Once all is read, a mapping that no file used must be a slip."""

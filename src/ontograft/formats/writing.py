@@ -23,6 +23,7 @@ class Export(Remarks):
         self.format = format
         self.mentions = mentions
         self.additions = additions
+        self.text = True  # whether the user's sentences may be written
         self.from_project = ontology is not None  # so the mentions' types are ontograft's, not a file's
         self.ontology = ontology or Ontology([EventType("", "", synthetic=True)])
 
@@ -52,7 +53,7 @@ class Export(Remarks):
     def original(self, format: str) -> bytes | None:
         """The input file, if it has this format and the new types are all that it lacks."""
         source = self.ontology.source
-        if self.additions or source is None or source.format != format:
+        if self.additions or not self.text or source is None or source.format != format:
             return None
         if source.fingerprint != self.ontology.fingerprint():
             self.note("Types of the input have changed, so the file was written afresh and holds the tree alone.")

@@ -24,6 +24,8 @@ _REACH = 1000
 
 def read_mentions(source: MentionSource | File, name: str, context: Context) -> Iterator[Found]:
     context.companions.clear()
+    if dates := context.dates:
+        dates.next_file()
     total = cut = 0
     first_cut = ""
     for where, passage in read_passages(source, name, context):
@@ -32,6 +34,8 @@ def read_mentions(source: MentionSource | File, name: str, context: Context) -> 
         except InputError as error:
             context.bad(error, where)
             continue
+        if passage.date and dates and (mentions or passage.spans is None):
+            dates.notice(passage.date, where)
         for found in mentions:
             total += 1
             if cuts_word(found.mention.text, found.mention.start, found.mention.end):

@@ -87,6 +87,8 @@ def _remark(value: Any) -> str | None:
 def records(export: Export) -> Iterator[dict[str, Any]]:
     for mention, score in export.mentions:
         record: dict[str, Any] = msgspec.to_builtins(mention)
+        if not export.text:
+            del record["text"]
         if export.from_project:
             record |= {"type": mention.type, "score": score and float(score)}
         if (name := export.type_name(mention.type)) != mention.type:

@@ -158,6 +158,8 @@ def _is_prose(file: File, kind: str, context: Context) -> bool:
 def _file(file: File, context: Context, name: str = "") -> Placed:
     chosen = context.reading.format and check_format(context.reading.format, SYNTAXES)
     kind = _syntax(file)
+    if context.dates:
+        context.dates.next_file()
     # The option speaks for every file of a job, so one that is unmistakable keeps its own syntax.
     if chosen and not (file.is_zip or kind == "parquet" or file.head.startswith('{"')):
         kind = SYNTAXES[chosen]

@@ -43,7 +43,7 @@ def _workbook(export: Export) -> bytes:
 
     table = [[fitted(cell) for cell in row] for row in rows(export)]
     sheets: dict[str, Iterable[Sequence[Any]]] = {"Types": table}
-    if (source := export.ontology.source) and source.sheet and not export.additions:
+    if (source := export.ontology.source) and source.sheet and export.text and not export.additions:
         views = xlsx.views(File(Path(), io.BytesIO(source.content)))
         sheets = {str(view.sheet): (cells for _, cells in view.rows()) for view in views} | {source.sheet: table}
     return xlsx.workbook(sheets)
