@@ -1,0 +1,101 @@
+// All that is known of one type: its facts, its mentions, and the types that it might be confused with.
+import { counted, h, number, percent } from "./dom.js";
+import { isLive, isNew, isOpen } from "./model.js";
+import { badge, mentionList, section, trend, typeLink } from "./pieces.js";
+import { address } from "./route.js";
+
+const CHILDREN_SHOWN = 60;
+
+/** Fetches the evidence, and makes the type the scene's subject. `title` is the tag for its name. */
+export async function typeSheet(app, scene, id, title = "h1") {
+  const row = scene.model.rows.get(id);
+  const evidence = isLive(row) ? await app.source.evidence(id) : null;
+  Object.assign(scene, { subject: id, evidence });
+  const children = scene.model.children.get(id) ?? [];
+  return h(
+    "article.sheet",
+    identity(app, row, title),
+    app.tools?.(row),
+    facts(app, row, evidence),
+    row.triggers.length > 0 &&
+      h("ul.chips", { "aria-label": "Triggers" }, row.triggers.map(([word, count]) => h("li", h("bdi", word), h("span.quiet", number(count))))),
+    evidence && h("div.columns", h("div", examples(app, evidence)), h("div", neighbours(app, evidence))),
+    children.length > 0 && section("Types below it", null, childList(app, children)),
+  );
+}
+
+function identity(app, row, title) {
+  const path = app.model.ancestors(row.id).map((above) => h("li", typeLink(app, above.id)));
+  return h(
+    "header",
+    path.length > 0 && h("ol.path", { "aria-label": "Under" }, path),
+    h(
+      "div.row",
+      h(`${title}.title`, h("bdi", row.name)),
+      row.standing !== "given" && badge(row.standing),
+      row.weak && isOpen(row) && badge("weak name", "warning"),
+      row.id !== row.name && h("code.quiet", row.id),
+    ),
+    h("p.definition", { dir: "auto" }, row.definition ?? h("span.quiet", "No definition.")),
+    row.replaced_by && h("p", row.standing === "merged" ? "Merged into " : "Replaced by ", typeLink(app, row.replaced_by), "."),
+  );
+}
+
+function facts(app, row, evidence) {
+  const { precision, documents, sources } = evidence ?? {};
+  const { periods } = app.model.overview;
+  const beside = (value, remark) => [value, h("span.hint", remark)];
+  const known = {
+    Mentions: row.arrived && row.arrived < row.size ? beside(number(row.size), `${number(row.arrived)} new`) : number(row.size),
+    "In the branch": row.total > row.size && number(row.total),
+    Labelled: row.labelled && number(row.labelled),
+    Documents: documents && number(documents),
+    Sources: sources && number(sources),
+    "Confidence in its place": isOpen(row) && row.confidence != null && percent(row.confidence),
+    "First seen": periods.length > 1 && row.trend.first_seen,
+    Trend: row.size && trend(row.trend, periods),
+    Precision:
+      precision &&
+      beside(
+        percent(precision.share),
+        `${precision.right} of ${precision.asked}; 95% interval ${percent(precision.low)} to ${percent(precision.high)}`,
+      ),
+  };
+  const pairs = Object.entries(known).filter(([, value]) => value);
+  return h("dl.facts", pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+}
+
+function examples(app, { type, typical, borderline }) {
+  const all = h("a", { href: address({ view: "search", type: type.id }) }, `All of its ${counted(type.size, "mention")}`);
+  return [
+    typical.length > 0 && section("Typical", "at the heart of the type", mentionList(app, typical)),
+    borderline.length > 0 && section("Borderline", "the least certain", mentionList(app, borderline)),
+    app.source.search && type.size > 0 && h("p.more", all),
+  ];
+}
+
+function neighbours(app, { type, nearest, likely_parents }) {
+  const card = ({ id, similarity, examples }) => {
+    const row = app.model.rows.get(id);
+    return h(
+      "div.card.neighbour",
+      h("h3.row", typeLink(app, id), row && isNew(row) && badge(row.standing), meter(similarity, "Similarity")),
+      examples.length > 0 && mentionList(app, examples.slice(0, 2)),
+    );
+  };
+  const parents = isOpen(type) ? likely_parents.filter(([id, share]) => id !== type.parent && share >= 0.005) : [];
+  const parent = ([id, share]) => h("li.row", typeLink(app, id), meter(share, "Probability"));
+  return [
+    nearest.length > 0 && section("Nearest types", "by similarity", nearest.map(card)),
+    parents.length > 0 && section("Other likely parents", null, h("ul.card.parents", parents.map(parent))),
+  ];
+}
+
+const meter = (value, title) =>
+  h("span.meter", { title }, h("span", { style: { "--share": percent(Math.max(0, value)) } }), value.toFixed(2));
+
+function childList(app, children) {
+  const item = (row) => h("li", typeLink(app, row.id), row.total > 0 && h("span.quiet", number(row.total)));
+  const rest = children.length - CHILDREN_SHOWN;
+  return h("ul.chips", children.slice(0, CHILDREN_SHOWN).map(item), rest > 0 && h("li.quiet", `and ${number(rest)} more`));
+}
