@@ -7,6 +7,7 @@ import pytest
 import ontograft
 from ontograft.api import EXAMPLE
 from ontograft.cli import main
+from ontograft.encoders.onnx import Encoder
 from ontograft.services import Services
 
 
@@ -21,6 +22,23 @@ def _own_text_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ONTOGRAFT_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def cache_folder(tmp_path_factory, monkeypatch):
+    """An empty cache."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("ONTOGRAFT_CACHE", str(folder))
+    return folder
+
+
+@pytest.fixture
+def encoded(services, cache_folder, monkeypatch):
+    """The piece ids of each text that this process encodes, starting from an empty cache."""
+    assert services.dictionary
+    texts, states = [], Encoder._states
+    monkeypatch.setattr(Encoder, "_states", lambda self, ids: texts.append(tuple(ids)) or states(self, ids))
+    return texts
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from ontograft.expansion import Concept
 from ontograft.llm.address import Address
 from ontograft.ontology import Ontology
 from ontograft.progress import log
+from ontograft.workers import Executor, Threads
 
 if TYPE_CHECKING:
     from ontograft.concepts.dictionary import Dictionary
@@ -26,7 +28,7 @@ DEFAULT_BERT = "google-bert/bert-base-uncased"
 
 @dataclass
 class Services:
-    """`models`, `notes` and `kept_concepts` are saved with the project. `llm_address` never is.
+    """`models`, `notes` and `kept_concepts` are saved with the project. `llm_address` and `scheduler` never are.
 
     A loaded project's `models` say which encoders it needs. `ontology` is the given tree, and `states` holds what
     the earlier stages have learnt.
@@ -40,12 +42,35 @@ class Services:
     kept_concepts: dict[str, Concept] = field(default_factory=dict)
     ontology: Ontology | None = None
     states: dict[str, State] = field(default_factory=dict)
+    scheduler: str | None = None
 
     def note(self, text: str) -> None:
         """Tell the user something about this run, once."""
         if text not in self.notes:
             self.notes.append(text)
             log.warning("%s", text)
+
+    def connect(self) -> None:
+        """Stop now if the scheduler is out of reach or has no workers, rather than after long work."""
+        _ = self.executor
+
+    def for_detection(self) -> "Services":
+        """The trigger head was trained on the default encoder's states, so a run with another has that beside it."""
+        if self.models.get("encoder") == DEFAULT_ENCODER:
+            return self
+        beside = Services(models={"language": self.language})
+        beside.executor = self.executor
+        return beside
+
+    @cached_property
+    def executor(self) -> Executor:
+        if self.scheduler is None:
+            return Threads()
+        if not all(map(find_spec, ("dask", "distributed"))):
+            raise InputError("--scheduler needs Dask.", "Install it with: pip install 'ontograft[dask]'")
+        from ontograft.workers.dask import Cluster
+
+        return Cluster(self.scheduler)
 
     @property
     def language(self) -> str:
@@ -56,7 +81,7 @@ class Services:
         from ontograft.encoders.onnx import Encoder
 
         name, download = self._model_for("encoder", DEFAULT_ENCODER if self.language == "en" else MULTILINGUAL_ENCODER)
-        encoder = Encoder(name, download)
+        encoder = Encoder(name, download, self.executor)
         self._record("encoder", name, encoder.fingerprint)
         return encoder
 
@@ -64,6 +89,8 @@ class Services:
     def bert(self) -> "Bert":
         from ontograft.nn.bert import Bert
 
+        if self.scheduler is not None:
+            log.warning("This recipe's BERT runs on this machine, and not on the scheduler's workers.")
         name, download = self._model_for("bert", DEFAULT_BERT)
         bert = Bert(name, download)
         self._record("bert", name, bert.fingerprint)

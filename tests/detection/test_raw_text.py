@@ -9,7 +9,6 @@ import ontograft
 from ontograft import InputError
 from ontograft.concepts.modality import modality
 from ontograft.detection.copies import without_copies
-from ontograft.encoders.onnx import Encoder
 from ontograft.inputs import Reading, read_text
 from ontograft.mention import Sentence
 from tests.marked import mention
@@ -141,9 +140,7 @@ def test_negated_mentions_are_no_leading_evidence_and_support_counts_documents()
     assert [example.trigger for example in flood.examples] == ["flooded"] * 5
 
 
-def test_plain_text_alone_grows_a_tree_that_can_grow_further(cli, tmp_path, monkeypatch, example):
-    encoded, states = [], Encoder._states
-    monkeypatch.setattr(Encoder, "_states", lambda self, ids: encoded.append(tuple(ids)) or states(self, ids))
+def test_plain_text_alone_grows_a_tree_that_can_grow_further(cli, tmp_path, encoded, example):
     assert cli("expand", NEWS, "--out", tmp_path / "grown").code == 0
     assert len(encoded) == len(set(encoded))
     project = ontograft.load(tmp_path / "grown")

@@ -16,18 +16,17 @@ from ontograft.encoders.windows import windows
 from tests.marked import mention
 
 
-def test_a_vector_does_not_depend_on_the_other_mentions(example):
+def test_a_vector_does_not_depend_on_the_other_mentions(example, cache_folder, monkeypatch):
+    monkeypatch.setenv("ONTOGRAFT_CACHE_LIMIT", "0")
     mentions = [Mention(**record) for record in example.pile[:40]]
     together, alone = Encoder(DEFAULT_ENCODER).triggers(mentions), Encoder(DEFAULT_ENCODER)
     np.testing.assert_array_equal(together, np.concatenate([alone.triggers([one]) for one in mentions]))
 
 
-def test_expand_encodes_each_sentence_once(example, monkeypatch):
-    encoded, states = [], Encoder._states
-    monkeypatch.setattr(Encoder, "_states", lambda self, ids: encoded.append(tuple(ids)) or states(self, ids))
+def test_expand_encodes_each_sentence_once(example, services, encoded):
     second_triggers = [{"text": m["text"], "start": 0, "end": 1} for m in example.pile]
-    project = ontograft.expand(example.pile + second_triggers, ontology=example.tree)
-    tokenizer = project.pipeline.services.encoder.tokenizer
+    ontograft.expand(example.pile + second_triggers, ontology=example.tree)
+    tokenizer = services.encoder.tokenizer
     assert {encoded.count(tuple(tokenizer.encode(m["text"]).ids)) for m in example.pile} == {1}
 
 
@@ -73,7 +72,7 @@ def test_an_encoder_from_a_folder_is_asked_for_again_and_never_replaced(example,
 def test_a_damaged_encoder_is_named(folder, name):
     (folder / name).write_text("half a file")
     with pytest.raises(InputError, match="cannot be loaded"):
-        Encoder(str(folder))
+        Encoder(str(folder)).triggers([mention("It [rained].")])
 
 
 def test_the_network_is_not_used_once_the_encoder_is_here(services):

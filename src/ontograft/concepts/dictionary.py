@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
+import msgspec
 import numpy as np
 
 from ontograft.arrays import Floats, softmax
 from ontograft.concepts import index
 from ontograft.concepts.index import Sense
-from ontograft.encoders.onnx import REMEMBERED, Encoder
+from ontograft.encoders.onnx import Encoder
 from ontograft.mention import Mention
 
 __all__ = ["Dictionary", "Sense"]
@@ -28,18 +29,29 @@ _NOUN_PENALTY = 10
 # WordNet's tagged corpus uses a few verbs, such as "be" and "do", more often than this. They say little.
 _LIGHT_VERB_USES = 1200
 _SHORTEST_UNLISTED = 5
+_REMEMBERED = 50_000
 
 
 class Dictionary:
     """WordNet for English. In another language no word is listed, and there are only lemmas."""
 
     def __init__(self, encoder: Encoder, language: str = "en") -> None:
-        self.language = language
-        self._index, self._vectors = index.of(encoder) if language == "en" else index.empty(encoder)
-        self.senses = self._index.senses
-        self.lemma = cache(self._lemma if language == "en" else self._foreign_lemma)
-        self.headword = lru_cache(REMEMBERED)(self._headword)
-        self._family = cache(self._verb_behind)
+        identity = f"wordnet-{index.VERSION}-{encoder.fingerprint}-{language}"
+        self._open(identity, language, *(index.of(encoder) if language == "en" else index.empty(encoder)))
+
+    def __getstate__(self) -> tuple[str, str, bytes, Floats]:
+        return self.identity, self.language, msgspec.msgpack.encode(self._index), self._vectors
+
+    def __setstate__(self, state: tuple[str, str, bytes, Floats]) -> None:
+        identity, language, packed, vectors = state
+        self._open(identity, language, msgspec.msgpack.decode(packed, type=index.Index), vectors)
+
+    def _open(self, identity: str, language: str, listed: index.Index, vectors: Floats) -> None:
+        self.identity, self.language, self._index, self._vectors = identity, language, listed, vectors
+        self.senses = listed.senses
+        self.lemma = lru_cache(_REMEMBERED)(self._lemma if language == "en" else self._foreign_lemma)
+        self.headword = lru_cache(_REMEMBERED)(self._headword)
+        self._family = lru_cache(_REMEMBERED)(self._verb_behind)
 
     def _headword(self, mention: Mention) -> str:
         """The trigger's lemma, or the listed phrase that it forms with a word beside it, such as "heart attack"."""

@@ -4,14 +4,12 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-from filelock import FileLock
 
 from ontograft.arrays import Floats, group_means, unit
 from ontograft.concepts import wordnet
 from ontograft.concepts.wordnet import Synset
 from ontograft.encoders.onnx import Encoder
-from ontograft.errors import OntograftError
-from ontograft.files import resource_folder, whole
+from ontograft.encoders.resources import built
 
 VERSION = 2
 
@@ -74,20 +72,9 @@ class Index(msgspec.Struct, frozen=True):
 
 def of(encoder: Encoder) -> tuple[Index, Floats]:
     """The index and the senses' vectors for this encoder, built on first use."""
-    folder = resource_folder() / f"wordnet-{VERSION}-{encoder.fingerprint}"
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not folder.exists():
-                with whole(folder) as draft:
-                    _build(draft, encoder)
-    try:
-        index = msgspec.msgpack.decode((folder / "index.msgpack").read_bytes(), type=Index)
-        return index, np.load(folder / "senses.npy", mmap_mode="r")
-    except (OSError, EOFError, ValueError) as error:
-        raise OntograftError(
-            "The dictionary's index is damaged.", "Delete it, and it is built again.", str(folder)
-        ) from error
+    folder = built(f"wordnet-{VERSION}-{encoder.fingerprint}", lambda draft: _build(draft, encoder))
+    index = msgspec.msgpack.decode((folder / "index.msgpack").read_bytes(), type=Index)
+    return index, np.asarray(np.load(folder / "senses.npy", mmap_mode="r"))
 
 
 def empty(encoder: Encoder) -> tuple[Index, Floats]:

@@ -1,66 +1,107 @@
 """Finds the triggers in raw English text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
+import msgspec
+import numpy as np
 from msgspec.structs import replace
+from threadpoolctl import threadpool_limits
 
+from ontograft.cache import Cache, Entry, digest, sentence_key
+from ontograft.concepts.dictionary import Dictionary
 from ontograft.concepts.modality import modality
 from ontograft.detection import head
 from ontograft.detection.adaptation import Adaptation, adapt
 from ontograft.detection.words import Words, words_of
-from ontograft.encoders.onnx import Pieces
+from ontograft.encoders.onnx import TEXTS_A_BATCH, Encoder, bare, entries_from
 from ontograft.mention import Mention, Sentence, content_id
 from ontograft.progress import track
 from ontograft.services import Services
+from ontograft.workers import batched
 
-SHARD = 500
+SHARD = 10_000
 # The labelled sentences that adapt the head: an even sample of so many.
 MOST_LABELLED_TEXTS = 3000
+# Raise it when a change to the code changes what is found, so that cached triggers are not taken for new.
+VERSION = 1
 
 
-def find_triggers(sentences: Sequence[Sentence], labelled: Sequence[Mention], services: Services) -> list[Mention]:
-    """Mentions in the order of their sentences. The encoder remembers their states, so `expand` reads nothing twice."""
-    adaptation = _adapt(labelled, services)
-    rows_by_text: dict[str, list[int]] = {}
-    for row, sentence in enumerate(sentences):
-        rows_by_text.setdefault(sentence.text, []).append(row)
-    texts = list(rows_by_text)
-    found: list[tuple[int, Mention]] = []
-    for read, words, shard in _shards(texts, services):
+def find_triggers(sentences: Sequence[Sentence], labelled: Sequence[Mention], services: Services) -> Iterator[Mention]:
+    """Mentions in the order of their sentences. Their states are cached too, so `expand` reads nothing twice."""
+    method = digest(VERSION, head.WEIGHTS.read_bytes(), services.dictionary.identity)
+    adaptation = _adaptation(labelled, method, services)
+    detail = digest(method, adaptation)[:12]
+    for shard in track(batched(sentences, SHARD), "Finding triggers", unit="shards"):
+        found = _spans([sentence.text for sentence in shard], adaptation, detail, services)
+        for sentence, spans in zip(shard, found, strict=True):
+            yield from (_placed(sentence, start, end) for start, end in msgspec.msgpack.decode(spans))
+
+
+def _spans(texts: list[str], adaptation: Adaptation | None, detail: str, services: Services) -> list[bytes]:
+    def detect(missing: list[int]) -> Iterable[Entry]:
+        batches = [(some, adaptation, detail) for some in batched([texts[row] for row in missing], TEXTS_A_BATCH)]
+        return chain.from_iterable(services.encoder.map(_detect, batches, "Reading sentences", services.dictionary))
+
+    with threadpool_limits(1, user_api="blas"):
+        return services.encoder.cache.through([sentence_key(text, detail) for text in texts], detect)
+
+
+def _detect(
+    batch: tuple[Sequence[str], Adaptation | None, str], encoder: Encoder, dictionary: Dictionary
+) -> list[Entry]:
+    """The cache's entries for some texts: each one's spans, and the state of each span."""
+    texts, adaptation, detail = batch
+    read = [encoder.read(text) for text in texts]
+    found: list[list[Mention]] = [[] for _ in texts]
+    if any(pieces.words for pieces in read):
+        words = words_of(texts, read, dictionary)
         scores, continues = head.tag(words)
         if adaptation is not None:
             scores = adaptation.scores(words, scores)
         for first, last in zip(*head.spans(words, scores, continues), strict=True):
             number = words.sentence[first]
-            span = Mention("", shard[number], int(words.offsets[first, 0]), int(words.offsets[last, 1]))
-            services.encoder.remember(span, read[number])
-            found += [(row, _placed(span, sentences[row])) for row in rows_by_text[span.text]]
-    # The same document may have been given twice.
-    return list(dict.fromkeys(mention for _, mention in sorted(found, key=lambda pair: pair[0])))
+            found[number].append(Mention("", texts[number], int(words.offsets[first, 0]), int(words.offsets[last, 1])))
+    entries: list[Entry] = []
+    for text, pieces, mentions in zip(texts, read, found, strict=True):
+        entries += entries_from(pieces, mentions)
+        entries.append((sentence_key(text, detail), msgspec.msgpack.encode([(m.start, m.end) for m in mentions])))
+    return entries
 
 
-def _adapt(labelled: Sequence[Mention], services: Services) -> Adaptation | None:
+def _adaptation(labelled: Sequence[Mention], method: str, services: Services) -> Adaptation | None:
     by_text: dict[str, list[Mention]] = {}
     for mention in labelled:
-        by_text.setdefault(mention.text, []).append(mention)
-    marked = []
-    for read, words, shard in _shards(sorted(by_text)[:: 1 + len(by_text) // MOST_LABELLED_TEXTS], services):
-        for text, pieces in zip(shard, read, strict=True):
-            for mention in by_text[text]:
-                services.encoder.remember(mention, pieces)
-        marked.append((words, [by_text[text] for text in shard]))
-    return adapt(marked, services.dictionary)
+        by_text.setdefault(mention.text, []).append(bare(mention))
+    texts = sorted(by_text)[:: 1 + len(by_text) // MOST_LABELLED_TEXTS]
+    chosen = [sorted(by_text[text], key=lambda mention: (mention.start, mention.end)) for text in texts]
+    key, encoder = digest(method, chosen).encode(), services.encoder
+
+    def fit(missing: list[int]) -> Iterator[Entry]:
+        batches, marked, states = batched(chosen, TEXTS_A_BATCH), [], []
+        results = encoder.map(_read_labelled, batches, "Reading labelled sentences", services.dictionary)
+        for (words, entries), batch in zip(results, batches, strict=True):
+            marked += [] if words is None else [(words, list(batch))]
+            states += entries
+        encoder.cache.put(states)
+        fitted = adapt(marked, services.dictionary)
+        yield key, b"" if fitted is None else np.append(fitted.direction, fitted.offset).astype("<f8").tobytes()
+
+    if not chosen or not len(kept := np.frombuffer(Cache("adaptations").through([key], fit)[0], "<f8")):
+        return None
+    return Adaptation(kept[:-1].astype(np.float32), float(kept[-1]))
 
 
-def _shards(texts: Sequence[str], services: Services) -> Iterator[tuple[list[Pieces], Words, Sequence[str]]]:
-    for first in track(range(0, len(texts), SHARD), "Finding triggers", unit="shards"):
-        shard = texts[first : first + SHARD]
-        read = services.encoder.read(shard)
-        if any(pieces.words for pieces in read):
-            yield read, words_of(shard, read, services.dictionary), shard
+def _read_labelled(
+    by_text: Sequence[list[Mention]], encoder: Encoder, dictionary: Dictionary
+) -> tuple[Words | None, list[Entry]]:
+    texts = [mentions[0].text for mentions in by_text]
+    read = [encoder.read(text) for text in texts]
+    words = words_of(texts, read, dictionary) if any(pieces.words for pieces in read) else None
+    return words, [*chain.from_iterable(map(entries_from, read, by_text))]
 
 
-def _placed(span: Mention, sentence: Sentence) -> Mention:
-    id = content_id([sentence, span.start, span.end])
+def _placed(sentence: Sentence, start: int, end: int) -> Mention:
+    span = Mention(content_id([sentence, start, end]), sentence.text, start, end)
     place = {"document": sentence.document, "offset": sentence.offset, "date": sentence.date, "source": sentence.source}
-    return replace(span, id=id, modality=modality(span), **place)
+    return replace(span, modality=modality(span), **place)

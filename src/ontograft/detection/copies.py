@@ -1,10 +1,13 @@
 """Folds documents that copy one another, such as a wire story in forty papers."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from zlib import crc32
+from array import array
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
 
+import numpy as np
+
+from ontograft.arrays import Ints
 from ontograft.mention import Sentence
 
 SHINGLE = 4
@@ -12,32 +15,59 @@ SHINGLE = 4
 COPIED_SHARE = 0.7
 # Short reports may agree by chance, and each of them is a separate event.
 FEWEST_SHINGLES = 6
+# The shingles are sorted in so many parts, one after another, to save memory.
+_PARTS = 16
+_WORD = re.compile(r"\w+")
 
 
-def without_copies(sentences: Sequence[Sentence]) -> tuple[list[Sentence], int]:
+def without_copies(sentences: Iterable[Sentence]) -> tuple[list[Sentence], int]:
     """The sentences that are left, and how many documents were copies. What a copy adds to its original is kept."""
-    documents: dict[str, list[Sentence]] = {}
+    by_name: dict[str, list[Sentence]] = {}
     for sentence in sentences:
-        documents.setdefault(sentence.document, []).append(sentence)
-    first_seen: dict[int, str] = {}
+        by_name.setdefault(sentence.document, []).append(sentence)
+    documents = sorted(by_name.values(), key=lambda own: (-sum(len(s.text) for s in own), own[0].document))
+    hashes, edges = array("q"), array("q", [0])
+    for document in documents:
+        for sentence in document:
+            hashes.extend(_shingles(sentence.text))
+            edges.append(len(hashes))
+    firsts = list(accumulate(map(len, documents), initial=0))
+    shingles, starts = np.asarray(hashes), np.asarray(edges)[firsts]
+    owners = np.repeat(np.arange(len(documents), dtype=np.int32), np.diff(starts))
+    origins = _first_owners(shingles, owners)
+    is_old = origins != owners
+
     kept: list[Sentence] = []
     copies = 0
-    for name in sorted(documents, key=lambda name: (-sum(len(own.text) for own in documents[name]), name)):
-        shingles = [_shingles(sentence.text) for sentence in documents[name]]
-        whole = set().union(*shingles)
-        origins = Counter(first_seen[shingle] for shingle in whole if shingle in first_seen)
-        if len(whole) >= FEWEST_SHINGLES and max(origins.values(), default=0) >= COPIED_SHARE * len(whole):
+    for document, first, (start, end) in zip(documents, firsts, pairwise(starts), strict=False):
+        if is_old[start:end].any() and _is_copy(shingles[start:end], origins[start:end], owners[start]):
             copies += 1
-            copied = (sum(shingle in first_seen for shingle in own) >= COPIED_SHARE * len(own) for own in shingles)
-            kept += [sentence for sentence, is_copied in zip(documents[name], copied, strict=True) if not is_copied]
+            shares = (is_old[a:b] for a, b in pairwise(edges[first : first + len(document) + 1]))
+            kept += [s for s, old in zip(document, shares, strict=True) if old.sum() < COPIED_SHARE * len(old)]
         else:
-            kept += documents[name]
-        for shingle in whole:
-            first_seen.setdefault(shingle, name)
+            kept += document
     return kept, copies
 
 
+def _is_copy(shingles: Ints, origins: Ints, document: int) -> bool:
+    distinct = origins[np.unique(shingles, return_index=True)[1]]
+    most = np.unique(distinct[distinct != document], return_counts=True)[1].max()
+    return len(distinct) >= FEWEST_SHINGLES and bool(most >= COPIED_SHARE * len(distinct))
+
+
+def _first_owners(shingles: Ints, owners: Ints) -> Ints:
+    """For each shingle, the first document that has it."""
+    origins = np.empty_like(owners)
+    parts = shingles.astype(np.uint8) % _PARTS
+    for part in range(_PARTS):
+        rows = np.flatnonzero(parts == part)
+        _, first, back = np.unique(shingles[rows], return_index=True, return_inverse=True)
+        origins[rows] = owners[rows[first]][back]
+    return origins
+
+
 def _shingles(text: str) -> set[int]:
-    words = re.findall(r"\w+", text.lower())
-    runs = (" ".join(words[first : first + SHINGLE]).encode() for first in range(max(1, len(words) - SHINGLE + 1)))
-    return {crc32(run) << 32 | crc32(run[::-1]) for run in runs}
+    """Python's hashes differ between processes, but only their equality counts."""
+    words = _WORD.findall(text.lower())
+    runs = zip(*(words[first:] for first in range(SHINGLE)), strict=False)
+    return set(map(hash, runs)) or {hash(tuple(words))}

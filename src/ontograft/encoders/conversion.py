@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from ontograft.arrays import Floats
+from ontograft.encoders.hub import unloadable
 from ontograft.errors import InputError
 
 # Seven bits, because a processor without VNNI saturates when it multiplies by all eight.
@@ -16,6 +17,13 @@ WEIGHT_RANGE, TABLE_RANGE = 63, 127
 
 
 def graph_of(weights: Path, config: Path) -> bytes:
+    try:
+        return _converted(weights, config)
+    except (ValueError, KeyError, SafetensorError) as error:
+        raise unloadable(weights.name, str(weights.parent), error) from error
+
+
+def _converted(weights: Path, config: Path) -> bytes:
     settings = json.loads(config.read_bytes())
     if settings.get("model_type") != "bert" or settings.get("hidden_act") != "gelu":
         cause = f"The encoder is a {settings.get('model_type')} model without an ONNX file."

@@ -1,5 +1,7 @@
 """Model files, from a folder or from the Hugging Face hub."""
 
+import hashlib
+from contextlib import suppress
 from pathlib import Path
 
 from ontograft.errors import InputError, OntograftError
@@ -12,6 +14,35 @@ PINNED_REVISIONS = {
     DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9",
     MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
+# How the SHA-256 of each file that is used from those revisions starts.
+_PINNED_FILES = {
+    (DEFAULT_ENCODER, "onnx/model_quantized.onnx"): "afdb6f1a0e45b715",
+    (DEFAULT_ENCODER, "tokenizer.json"): "da0e79933b9ed517",
+    (MULTILINGUAL_ENCODER, "model.safetensors"): "eaa086f0ffee582a",
+    (MULTILINGUAL_ENCODER, "tokenizer.json"): "2c3387be76557bd4",
+}
+
+
+def checked_file(model: str, *candidates: str, download: bool = True) -> tuple[Path, str]:
+    """`model_file` and a fingerprint of its content. A built-in model's file that is damaged is fetched again."""
+    name = next((name for name in candidates if (model, name) in _PINNED_FILES and not Path(model).is_dir()), None)
+    path = model_file(model, *([name] if name else candidates), download=download)
+    fingerprint = _fingerprint(path)
+    if name and fingerprint != _PINNED_FILES[model, name]:
+        log.warning("%s is damaged, and is fetched again.", path)
+        # The hub's client has no base class for its errors, and the outcome is checked below.
+        with suppress(Exception):
+            path = _download(model, (name,), again=True) or path
+        if (fingerprint := _fingerprint(path)) != _PINNED_FILES[model, name]:
+            remedy = (
+                "Connect to the network and run the command again, or give --encoder a folder that holds the model."
+            )
+            raise OntograftError("This file of the encoder is damaged, and could not be fetched.", remedy, str(path))
+    return path, fingerprint
+
+
+def unloadable(model: str, folder: str, error: Exception) -> InputError:
+    return InputError(f"The encoder {model!r} cannot be loaded ({error}).", f"Delete {folder} and fetch it again.")
 
 
 def model_file(model: str, *candidates: str, download: bool = True) -> Path:
@@ -28,6 +59,11 @@ def model_file(model: str, *candidates: str, download: bool = True) -> Path:
     return found
 
 
+def _fingerprint(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
+
+
 def _cached(model: str, candidates: tuple[str, ...]) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
@@ -39,14 +75,14 @@ def _cached(model: str, candidates: tuple[str, ...]) -> Path | None:
     return next((Path(path) for path in paths if isinstance(path, str)), None)
 
 
-def _download(model: str, candidates: tuple[str, ...]) -> Path | None:
+def _download(model: str, candidates: tuple[str, ...], again: bool = False) -> Path | None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, RemoteEntryNotFoundError
 
     failure: Exception | None = None
     for name in candidates:
         try:
-            path = Path(hf_hub_download(model, name, revision=PINNED_REVISIONS.get(model)))
+            path = Path(hf_hub_download(model, name, revision=PINNED_REVISIONS.get(model), force_download=again))
         except RemoteEntryNotFoundError:
             continue
         except (LocalEntryNotFoundError, HfHubHTTPError) as error:

@@ -1,32 +1,26 @@
 """A sentence encoder on onnxruntime."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
-from joblib import cpu_count
 from tokenizers import Tokenizer
 
 from ontograft.arrays import Floats, Ints, unit
-from ontograft.encoders.hub import MULTILINGUAL_ENCODER, model_file
-from ontograft.encoders.windows import Window, special_ids, windows
-from ontograft.errors import InputError
-from ontograft.files import resource_folder, whole
+from ontograft.cache import BY_SENTENCE, Cache, Entry, digest, sentence_key
+from ontograft.encoders.hub import checked_file, unloadable
+from ontograft.encoders.network import Network
+from ontograft.encoders.windows import special_ids, trigger_pieces, windows
 from ontograft.mention import Mention
 from ontograft.progress import track
+from ontograft.workers import Executor, Result, Threads, Tool, batched
 
 WINDOW = 128
-BATCH = 32
-# Later stages ask again for mentions that were encoded at the start.
-REMEMBERED = 50_000
-GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-WEIGHTS = "model.safetensors"
-
-Item = TypeVar("Item")
+TEXTS_A_BATCH = 64
+# Raise it when a change to the code changes the states, so that cached ones are not taken for new.
+VERSION = 1
 
 
 class Pieces(NamedTuple):
@@ -38,110 +32,121 @@ class Pieces(NamedTuple):
 
 
 class Encoder:
-    """Runs one text at a time, on a thread for each core.
+    """Runs one text at a time, on each of the executor's threads.
 
     An int8 model scales its activations over all that it is given, so in a batch a text's vector would depend on
-    the other texts.
+    the other texts. Vectors of users' text are rounded to float16, so a cached one equals a fresh one.
     """
 
-    def __init__(self, model: str, download: bool = True) -> None:
-        graph, self.fingerprint = _graph(model, download)
-        vocabulary = model_file(model, "tokenizer.json", download=download)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+    def __init__(self, model: str, download: bool = True, executor: Executor | None = None) -> None:
+        self._network = Network(model, download)
+        self._executor = executor or Threads()
+        vocabulary, pieces = checked_file(model, "tokenizer.json", download=download)
         try:
-            self._session = onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
             self.tokenizer = Tokenizer.from_file(str(vocabulary))
-        except Exception as error:  # Neither library has a narrower base class for its errors.
-            remedy = f"Delete {vocabulary.parent} and fetch the model again."
-            raise InputError(f"The encoder {model!r} cannot be loaded ({error}).", remedy) from error
+        except Exception as error:  # The library has no narrower base class for its errors.
+            raise unloadable(model, str(vocabulary.parent), error) from error
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
-        self._inputs = [given.name for given in self._session.get_inputs()]
-        self._remembered: dict[tuple[str, int, int], Floats] = {}
-        self.width = self._states(self.tokenizer.encode("a").ids).shape[1]
+        self.fingerprint = self._network.fingerprint
+        self.identity = digest(VERSION, WINDOW, self.fingerprint, pieces)[:16]
+        self.cache = Cache(f"{BY_SENTENCE}-{self.identity}")
 
-    def embed(self, texts: Sequence[str], description: str = "Encoding words") -> Floats:
-        """A unit vector for each text."""
-        vectors = np.empty((len(texts), self.width), np.float32)
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_executor": Threads()}
 
-        def fill(row: int) -> None:
-            vectors[row] = self._states(self.tokenizer.encode(texts[row]).ids[:WINDOW]).mean(axis=0)
-
-        _in_parallel(fill, range(len(texts)), description)
-        return unit(vectors)
+    @cached_property
+    def width(self) -> int:
+        return int(self._states(self.tokenizer.encode("a").ids).shape[1])
 
     def triggers(self, mentions: Sequence[Mention]) -> Floats:
         """For each mention, the mean state of its trigger's pieces, as a unit vector."""
-        spans = [(mention.text, mention.start, mention.end) for mention in mentions]
-        unseen = [row for row, span in enumerate(spans) if span not in self._remembered]
-        vectors = np.empty((len(mentions), self.width), np.float32)
 
-        def fill(window: Window) -> None:
-            states = self._states(window.ids)
-            for position, first, end in window.triggers:
-                vectors[unseen[position]] = unit(states[first:end].mean(axis=0))
+        def encode(missing: list[int]) -> Iterable[Entry]:
+            by_text: dict[str, list[Mention]] = {}
+            for mention in map(mentions.__getitem__, missing):
+                by_text.setdefault(mention.text, []).append(bare(mention))
+            batches = [[*chain(*some)] for some in batched(list(by_text.values()), TEXTS_A_BATCH)]
+            return chain.from_iterable(self.map(_trigger_entries, batches, "Encoding sentences"))
 
-        _in_parallel(fill, windows(self.tokenizer, [mentions[row] for row in unseen], WINDOW), "Encoding sentences")
-        for row, span in enumerate(spans):
-            if span in self._remembered:
-                vectors[row] = self._remembered[span]
-            elif len(self._remembered) < REMEMBERED:
-                self._remembered[span] = vectors[row].copy()
-        return vectors
+        return self._unpacked(self.cache.through([_key(mention) for mention in mentions], encode))
 
-    def read(self, texts: Sequence[str]) -> list[Pieces]:
+    def words(self, words: Sequence[str]) -> Floats:
+        """A unit vector for each of some words from a user's text."""
+        keys = [digest(word).encode() for word in words]
+
+        def encode(missing: list[int]) -> Iterable[Entry]:
+            vectors = self.embed([words[row] for row in missing], "Encoding words")
+            return zip((keys[row] for row in missing), map(_packed, vectors), strict=True)
+
+        return self._unpacked(Cache(f"words-{self.identity}").through(keys, encode))
+
+    def embed(self, texts: Sequence[str], description: str = "Encoding") -> Floats:
+        """A unit vector for each of some texts, which are not cached."""
+        return unit(np.concatenate([*self.map(_mean_states, batched(texts, TEXTS_A_BATCH), description)]))
+
+    def read(self, text: str) -> Pieces:
         """The state of every piece. A text longer than the window is read a window at a time."""
-        opening, closing = special_ids(self.tokenizer)
-        found: dict[int, Pieces] = {}
+        opening, closing = self._special_ids
+        pieces = self.tokenizer.encode(text, add_special_tokens=False)
+        parts = batched(pieces.ids, WINDOW) or [[]]
+        states = [self._states([*opening, *ids, *closing])[len(opening) :][: len(ids)] for ids in parts]
+        return Pieces(np.array(pieces.offsets, int).reshape(-1, 2), pieces.word_ids, np.concatenate(states))
 
-        def fill(row: int) -> None:
-            pieces = self.tokenizer.encode(texts[row], add_special_tokens=False)
-            parts = [pieces.ids[first : first + WINDOW] for first in range(0, len(pieces) + 1, WINDOW)]
-            states = [self._states([*opening, *ids, *closing])[len(opening) :][: len(ids)] for ids in parts]
-            found[row] = Pieces(np.array(pieces.offsets, int).reshape(-1, 2), pieces.word_ids, np.concatenate(states))
+    def map(
+        self, work: Callable[..., Result], batches: Sequence[object], description: str, *tools: Tool
+    ) -> Iterator[Result]:
+        """`work(batch, encoder, *tools)` for each batch, wherever this encoder runs."""
+        results = self._executor.map(work, batches, self, *tools)
+        return track(results, description, len(batches), "batches") if len(batches) > 1 else results
 
-        _in_parallel(fill, range(len(texts)), "Encoding sentences")
-        return [found[row] for row in range(len(texts))]
-
-    def remember(self, mention: Mention, pieces: Pieces) -> None:
-        """Spare `triggers` the mention's text, which `read` has seen, unless it needs a window of its own."""
-        inside = (pieces.offsets[:, 1] > mention.start) & (pieces.offsets[:, 0] < mention.end)
-        if inside.any() and len(inside) <= WINDOW:
-            self._remembered[mention.text, mention.start, mention.end] = unit(pieces.states[inside].mean(axis=0))
+    @cached_property
+    def _special_ids(self) -> tuple[list[int], list[int]]:
+        return special_ids(self.tokenizer)
 
     def _states(self, ids: list[int]) -> Floats:
-        pieces = np.array([ids], np.int64)
-        feed = {"input_ids": pieces, "attention_mask": np.ones_like(pieces), "token_type_ids": np.zeros_like(pieces)}
-        states: Floats = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        return states
+        return self._network.states(ids)
+
+    def _unpacked(self, values: list[bytes]) -> Floats:
+        if not values:
+            return np.empty((0, self.width), np.float32)
+        return np.frombuffer(b"".join(values), "<f2").reshape(len(values), -1).astype(np.float32)
 
 
-def _graph(model: str, download: bool) -> tuple[Path, str]:
-    """The model's ONNX file, made from its weights if it has none, and a fingerprint of what was published."""
-    # The multilingual model's own ONNX file is not int8, and as large as its weights.
-    candidates = (WEIGHTS,) if model == MULTILINGUAL_ENCODER else (*GRAPHS, WEIGHTS)
-    path = model_file(model, *candidates, download=download)
-    with path.open("rb") as stream:
-        fingerprint = hashlib.file_digest(stream, "sha256").hexdigest()[:16]
-    if path.name != WEIGHTS:
-        return path, fingerprint
-    converted = resource_folder() / f"encoder-{fingerprint}.onnx"
-    if not converted.exists():
-        from ontograft.encoders.conversion import graph_of
-
-        with whole(converted) as draft:
-            draft.write_bytes(graph_of(path, model_file(model, "config.json", download=download)))
-    return converted, fingerprint
+def bare(mention: Mention) -> Mention:
+    """All that a worker needs to know of a mention."""
+    return Mention("", mention.text, mention.start, mention.end)
 
 
-def _in_parallel(work: Callable[[Item], None], items: Iterable[Item], description: str) -> None:
-    def do_all(some: list[Item]) -> None:
-        for item in some:
-            work(item)
+def entries_from(pieces: Pieces, mentions: Iterable[Mention]) -> Iterator[Entry]:
+    """What `triggers` would cache for mentions in a text that was read, unless they need windows of their own."""
+    if len(pieces.offsets) <= WINDOW:
+        starts, ends = pieces.offsets.T.tolist()
+        for mention in mentions:
+            first, end = trigger_pieces(starts, ends, mention)
+            if end <= len(starts):
+                yield _entry(mention, pieces.states[first:end])
 
-    waiting = list(items)
-    if batches := [waiting[first : first + BATCH] for first in range(0, len(waiting), BATCH)]:
-        with ThreadPoolExecutor(cpu_count()) as pool:
-            for _ in track(pool.map(do_all, batches), description, len(batches), "batches"):
-                pass
+
+def _trigger_entries(mentions: list[Mention], encoder: Encoder) -> list[Entry]:
+    entries = []
+    for window in windows(encoder.tokenizer, mentions, WINDOW):
+        states = encoder._states(window.ids)
+        entries += [_entry(mentions[row], states[first:end]) for row, first, end in window.triggers]
+    return entries
+
+
+def _mean_states(texts: Sequence[str], encoder: Encoder) -> Floats:
+    return np.array([encoder._states(encoder.tokenizer.encode(text).ids[:WINDOW]).mean(axis=0) for text in texts])
+
+
+def _key(mention: Mention) -> bytes:
+    return sentence_key(mention.text, f"{mention.start}:{mention.end}")
+
+
+def _entry(mention: Mention, states: Floats) -> Entry:
+    return _key(mention), _packed(unit(states.mean(axis=0)))
+
+
+def _packed(vector: Floats) -> bytes:
+    return vector.astype("<f2").tobytes()

@@ -28,14 +28,19 @@ def windows(tokenizer: Tokenizer, mentions: Sequence[Mention], width: int) -> It
         starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
         by_left_edge: dict[int, list[tuple[int, int, int]]] = {}
         for row in rows:
-            first = bisect_right(ends, mentions[row].start)
-            # A trigger that the tokenizer drops whole takes the piece after it.
-            end = min(max(bisect_left(starts, mentions[row].end), first + 1), first + width)
+            first, end = trigger_pieces(starts, ends, mentions[row])
+            end = min(end, first + width)
             left = max(0, min((first + end - width + 1) // 2, len(ids) - width))
             shift = len(opening) - left
             by_left_edge.setdefault(left, []).append((row, first + shift, end + shift))
         for left, triggers in by_left_edge.items():
             yield Window([*opening, *ids[left : left + width], *closing], triggers)
+
+
+def trigger_pieces(starts: Sequence[int], ends: Sequence[int], mention: Mention) -> tuple[int, int]:
+    """The trigger's first and end piece. A trigger that the tokenizer drops whole takes the piece after it."""
+    first = bisect_right(ends, mention.start)
+    return first, max(bisect_left(starts, mention.end), first + 1)
 
 
 def special_ids(tokenizer: Tokenizer) -> tuple[list[int], list[int]]:

@@ -52,7 +52,8 @@ class Client:
         `valid` gets the prompt's position and the reply. `purpose`, such as "naming", is shown to the user.
         """
         schema = replies.schema(shape)
-        keys = [digest(self._address.model, system, prompt, schema, decoding.temperature) for prompt in prompts]
+        keys = [digest(self._address.model, system, p, schema, decoding.temperature).encode() for p in prompts]
+        contents = self._cache.get(keys)
         numbers = {key: number for number, key in enumerate(keys)}
 
         def read(number: int, content: str) -> Reply | None:
@@ -75,13 +76,13 @@ class Client:
             raise Unanswered("not in the form asked for")
 
         def cached(number: int) -> Reply | None:
-            return read(number, self._cache[keys[number]].decode()) if keys[number] in self._cache else None
+            return read(number, contents[keys[number]].decode()) if keys[number] in contents else None
 
         waiting = {key: partial(obtain, number) for key, number in numbers.items() if cached(number) is None}
         if waiting:
             plan = f"{_requests(len(waiting))} to {self.name} at {self._address.host}"
             log.info("For %s: sending %s. Cached replies: %d.", purpose, plan, len(numbers) - len(waiting))
-        reasons = self._fill_cache(purpose, waiting) if waiting else Counter()
+        reasons = self._fill(purpose, waiting, contents) if waiting else Counter()
         results = [cached(number) for number in range(len(prompts))]
         if failed := sum(result is None for result in results):
             listed = "; ".join(f"{reason.rstrip('.')}: {count}" for reason, count in reasons.most_common(3))
@@ -93,7 +94,9 @@ class Client:
         line, more, _ = replies.after_reasoning(answer.content).partition("\n")
         return Answer(line, cut_short=False) if decoding.one_line and more else answer
 
-    def _fill_cache(self, purpose: str, waiting: Mapping[str, Callable[[], str]]) -> Counter[str]:
+    def _fill(
+        self, purpose: str, waiting: Mapping[bytes, Callable[[], str]], contents: dict[bytes, bytes]
+    ) -> Counter[str]:
         """Run the requests, and count why some failed. Each reply is stored as it arrives, so a rerun resumes."""
         server, stopped = self._server, Event()
         before = server.requests, server.tokens_in, server.tokens_out
@@ -107,7 +110,9 @@ class Client:
                 futures = {pool.submit(self._guarded, waiting[key], stopped): key for key in wave}
                 for future in track(as_completed(futures), f"Asking {self.name}", len(futures), "replies"):
                     try:
-                        self._cache.put([(futures[future], future.result().encode())])
+                        key = futures[future]
+                        contents[key] = future.result().encode()
+                        self._cache.put([(key, contents[key])])
                     except Unanswered as error:
                         reasons[str(error)] += 1
         finally:

@@ -1,7 +1,7 @@
 """A pretrained BERT, cut before its last block. What the frozen part makes of a text is computed once and cached."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from ontograft.cache import Cache, digest
+from ontograft.cache import Cache, Entry, digest
 from ontograft.errors import InputError
 from ontograft.nn import pretrained
 from ontograft.nn.block import LastBlock
@@ -18,6 +18,7 @@ from ontograft.progress import track
 
 MARKERS = 5
 TOKENS_A_PASS = 1536
+TEXTS_A_LOOKUP = 256
 ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
 
 
@@ -68,28 +69,32 @@ class Bert:
         """A fresh copy, with the pretrained weights."""
         return LastBlock(self._last).to(device())
 
-    def prepare(self, passages: Sequence[Passage]) -> list[str]:
-        """Run the frozen blocks on what the cache lacks, and return each passage's key to `states`."""
-        keys = [digest(passage.ids) for passage in passages]
-        missing = {key: passage.ids for key, passage in zip(keys, passages, strict=True) if key not in self._cache}
-        passes = []
-        # Texts of one length need no padding.
-        for length, same in groupby(sorted(missing, key=lambda key: len(missing[key])), lambda key: len(missing[key])):
-            waiting, size = list(same), max(1, TOKENS_A_PASS // length)
-            passes += [waiting[first : first + size] for first in range(0, len(waiting), size)]
-        for own in track(passes, "Running the frozen blocks", unit="batches"):
-            with torch.no_grad(), mixed_precision():
-                states = self._frozen(torch.tensor([missing[key] for key in own], device=device())).last_hidden_state
-            raw = states.to("cpu", self._stored).view(torch.int16).numpy()
-            self._cache.put(zip(own, (text.tobytes() for text in raw), strict=True))
-        return keys
+    def prepare(self, passages: Sequence[Passage]) -> None:
+        """Run the frozen blocks on what the cache lacks."""
+        by_length = sorted({passage.ids for passage in passages}, key=lambda ids: (len(ids), ids))
+        for first in track(range(0, len(by_length), TEXTS_A_LOOKUP), "Running the frozen blocks", unit="batches"):
+            self._frozen_states(by_length[first : first + TEXTS_A_LOOKUP])
 
-    def states(self, keys: Sequence[str], length: int) -> Tensor:
-        """The last block's input for prepared passages, padded with zeros to `length` tokens."""
+    def states(self, passages: Sequence[Passage], length: int) -> Tensor:
+        """The last block's input, padded with zeros to `length` tokens."""
         size = length * self.width * self._stored.itemsize
-        raw = bytearray(size * len(keys))
-        for row, key in enumerate(keys):
-            stored = self._cache[key]
+        raw = bytearray(size * len(passages))
+        for row, stored in enumerate(self._frozen_states([passage.ids for passage in passages])):
             raw[row * size : row * size + len(stored)] = stored
-        states = torch.frombuffer(raw, dtype=self._stored).view(len(keys), length, self.width)
+        states = torch.frombuffer(raw, dtype=self._stored).view(len(passages), length, self.width)
         return states.to(device(), working_dtype())
+
+    def _frozen_states(self, texts: Sequence[tuple[int, ...]]) -> list[bytes]:
+        keys = [digest(ids).encode() for ids in texts]
+
+        def run(missing: list[int]) -> Iterator[Entry]:
+            # Texts of one length need no padding.
+            for length, same in groupby(missing, lambda row: len(texts[row])):
+                waiting, size = list(same), max(1, TOKENS_A_PASS // length)
+                for rows in (waiting[first : first + size] for first in range(0, len(waiting), size)):
+                    with torch.no_grad(), mixed_precision():
+                        states = self._frozen(torch.tensor([texts[row] for row in rows], device=device()))
+                    raw = states.last_hidden_state.to("cpu", self._stored).view(torch.int16).numpy()
+                    yield from ((keys[row], own.tobytes()) for row, own in zip(rows, raw, strict=True))
+
+        return self._cache.through(keys, run)

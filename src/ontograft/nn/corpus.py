@@ -22,7 +22,8 @@ class Corpus:
         self.bert = bert
         self.parts = parts
         self.identity = digest(bert.fingerprint, passages)
-        self._keys = bert.prepare(passages)
+        bert.prepare(passages)
+        self._passages = passages
         self._lengths = np.array([len(passage.ids) for passage in passages], np.int64)
         self._sizes = np.array([[len(part) for part in p.parts] for p in passages], np.int64).reshape(-1, parts)
         self._queries = self._sizes.sum(axis=1)
@@ -31,7 +32,7 @@ class Corpus:
             self._positions[row, : self._queries[row]] = sum(passage.parts, ())
 
     def __len__(self) -> int:
-        return len(self._keys)
+        return len(self._passages)
 
     def pool(self, block: LastBlock, rows: Ints) -> Tensor:
         """For each row, the maximum state of each of its parts, side by side. A repeated row is computed once."""
@@ -63,7 +64,7 @@ class Corpus:
     def _padded(self, rows: Ints) -> Padded:
         lengths, queries = self._lengths[rows], self._queries[rows]
         return Padded(
-            self.bert.states([self._keys[row] for row in rows], int(lengths.max())),
+            self.bert.states([self._passages[row] for row in rows], int(lengths.max())),
             tensor(np.arange(lengths.max()) < lengths[:, None]),
             tensor(self._positions[rows, : queries.max()]),
             tensor(np.arange(queries.max()) < queries[:, None]),

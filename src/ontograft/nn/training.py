@@ -15,7 +15,7 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from ontograft.arrays import Ints, State
-from ontograft.cache import digest
+from ontograft.cache import digest, trim
 from ontograft.errors import OntograftError
 from ontograft.files import text_cache_folder, whole
 from ontograft.nn.device import array, device, seeded, tensor
@@ -115,15 +115,19 @@ def _save(path: Path, done: int, model: nn.Module, optimizer: torch.optim.Optimi
     tensors = {"done": torch.tensor(done)} | {f"model/{name}": value for name, value in model.state_dict().items()}
     for number, moments in optimizer.state_dict()["state"].items() if optimizer else ():
         tensors |= {f"adam/{number}/{name}": value for name, value in moments.items()}
-    with whole(path) as draft:
-        safetensors.torch.save_file(tensors, draft)
+    try:
+        with whole(path) as draft:
+            safetensors.torch.save_file(tensors, draft)
+    except (OSError, SafetensorError) as error:
+        log.warning("No checkpoint could be kept in %s (%s). Training goes on.", path.parent, error)
+    trim()
 
 
 def _restore(path: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> int:
     """How many epochs the checkpoint holds. A damaged one holds none."""
     try:
         tensors = safetensors.torch.load(path.read_bytes())
-    except (FileNotFoundError, SafetensorError):
+    except (OSError, SafetensorError):
         return 0
     model.load_state_dict({key.removeprefix("model/"): v for key, v in tensors.items() if key.startswith("model/")})
     moments: dict[int, dict[str, Any]] = {}

@@ -58,7 +58,7 @@ def _views(mentions: Sequence[Mention], services: Services) -> Floats:
     states = services.encoder.triggers(mentions)
     views = np.stack([states, states], axis=1)
     if not services.dictionary.senses:
-        for rows, vector in zip(rows_by_lemma.values(), services.encoder.embed(list(rows_by_lemma)), strict=True):
+        for rows, vector in zip(rows_by_lemma.values(), services.encoder.words(list(rows_by_lemma)), strict=True):
             views[rows, 1] = vector
     for lemma, rows in rows_by_lemma.items():
         numbers, weights = services.dictionary.weigh(lemma, [mentions[row].trigger for row in rows], states[rows])
