@@ -39,10 +39,19 @@ _PAGE = """<!doctype html>
 
 
 def write(
-    project: snapshot.Viewable, stream: BinaryIO, *, accepted: bool = False, additions: bool = False, text: bool = True
+    project: snapshot.Viewable,
+    stream: BinaryIO,
+    *,
+    accepted: bool = False,
+    additions: bool = False,
+    text: bool = True,
+    quoting: snapshot.Quoting = set,
 ) -> None:
-    """Write the report. The same project gives the same bytes."""
-    content = snapshot.take(project, accepted=accepted, additions=additions, text=text)
+    """Write the report. The same project gives the same bytes.
+
+    Without `text`, the definitions that `quoting` picks out are left out as well. By default that is all of them.
+    """
+    content = snapshot.take(project, accepted=accepted, additions=additions, text=text, quoting=quoting)
     # In JSON a "<" can only be part of a string, where its escape cannot end the element.
     data = msgspec.json.encode(content).decode().replace("<", "\\u003c")
     style = "".join(map(_read, STYLE_SHEETS))

@@ -1,7 +1,7 @@
 """What a report holds of a project: a bounded copy of its views, without what the reader is not to see."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
 from msgspec import Struct
@@ -14,6 +14,9 @@ TYPES = 5_000
 TYPES_WITH_EVIDENCE = 300
 LIST_LENGTH = 200
 CONTEXT = 200
+
+# Picks out the texts that quote one of the user's sentences.
+Quoting = Callable[[set[str]], set[str]]
 
 _BLANK = Excerpt("", "", "", "", None, 0)
 
@@ -41,8 +44,8 @@ class Snapshot(Struct, frozen=True):
     omissions: list[str]
 
 
-def take(project: Viewable, *, accepted: bool, additions: bool, text: bool) -> Snapshot:
-    overview = project.overview()
+def take(project: Viewable, *, accepted: bool, additions: bool, text: bool, quoting: Quoting) -> Snapshot:
+    overview = project.overview() if text else _unquoted(project.overview(), quoting)
     allowed = _decided(overview.types) if accepted else list(overview.types)
     wanted = by_interest([row for row in allowed if row.standing in NEW or not additions])
     rows = {row.id: row for row in with_ancestors(allowed, wanted, TYPES)}
@@ -76,6 +79,15 @@ def take(project: Viewable, *, accepted: bool, additions: bool, text: bool) -> S
         list(project.history(limit=LIST_LENGTH)) if verbatim else [],
         [sentence for sentence, true in omissions.items() if true],
     )
+
+
+def _unquoted(overview: Overview, quoting: Quoting) -> Overview:
+    quotes = quoting({row.definition for row in (*overview.types, *overview.set_aside) if row.definition})
+
+    def cleared(rows: Iterable[TypeRow]) -> tuple[TypeRow, ...]:
+        return tuple(replace(row, definition=None) if row.definition in quotes else row for row in rows)
+
+    return replace(overview, types=cleared(overview.types), set_aside=cleared(overview.set_aside))
 
 
 def _decided(rows: Sequence[TypeRow]) -> list[TypeRow]:
