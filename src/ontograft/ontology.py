@@ -49,6 +49,8 @@ class Source(Struct, frozen=True):
     whole: tuple[EventType, ...] = ()  # all types of a table or JSON file, where only one branch is in use
     sheet: str | None = None  # the one that held the tree
     language: str | None = None  # the tag of the labels that were read
+    asked_language: str | None = None  # the one that chose them, so that a second reading gives the same tree
+    is_branch: bool = False  # the tree is one branch of the file's
 
 
 class Ontology(Mapping[str, EventType]):

@@ -337,13 +337,6 @@ def test_new_types_join_a_file_with_relative_iris():
     assert (graph.value(URIRef(f"{DEFAULT_BASE}NEW_0000001"), RDFS.subClassOf), RDF.type, OWL.Class) in graph
 
 
-def test_a_changed_tree_is_not_written_as_its_old_file(caplog):
-    tree = loaded(RESTRICTED, "ttl")
-    renamed = Ontology([replace(t, name=t.name.replace("B", "Bee")) for t in tree.values()], tree.prefixes, tree.source)
-    assert b'"Bee"' in written("ttl", renamed)
-    assert "written afresh" in caplog.text
-
-
 def test_other_columns_keys_and_sheets_are_kept(files):
     table = grown(files.tree("t.csv", "parent,child,Owner,Status\nA,B,desk 4,draft\n"))
     assert pl.read_csv(written("csv", table))["Owner"].to_list() == [None, "desk 4", None, None]

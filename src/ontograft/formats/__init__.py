@@ -33,6 +33,7 @@ WRITERS = TREE_WRITERS | MENTION_WRITERS
 # The report shows a project's evidence, so the project writes it.
 REPORT = "html"
 EXPORTS = (*WRITERS, REPORT)
+DIFF_FORMATS = ("text", "kgcl", "ids")
 
 
 def check_format(format: str, choices: Iterable[str]) -> str:
@@ -74,14 +75,15 @@ def export(
     if not text:
         without_text(job)
     write = import_module(f"{__name__}.{WRITERS[format]}").write
-    with _destination(out) as stream:
+    with destination(out) as stream:
         write(job, stream)
     for sentence in job.sentences():
         log.warning(sentence)
 
 
 @contextmanager
-def _destination(out: PathLike | BinaryIO) -> Iterator[BinaryIO]:
+def destination(out: PathLike | BinaryIO) -> Iterator[BinaryIO]:
+    """A stream to write to. A file appears whole or not at all."""
     if not isinstance(out, str | os.PathLike):
         yield out
         return

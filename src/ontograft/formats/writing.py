@@ -8,7 +8,7 @@ from functools import cached_property
 from ontograft.errors import InputError
 from ontograft.formats.reading import Remarks
 from ontograft.mention import Mention
-from ontograft.ontology import EventType, Ontology
+from ontograft.ontology import EventType, Ontology, Source
 
 Scored = Iterable[tuple[Mention, float | None]]
 
@@ -50,15 +50,10 @@ class Export(Remarks):
                 return name
         return id
 
-    def original(self, format: str) -> bytes | None:
-        """The input file, if it has this format and the new types are all that it lacks."""
+    def source(self, format: str) -> Source | None:
+        """The input file, if it has this format and the export is to hold all of it."""
         source = self.ontology.source
-        if self.additions or not self.text or source is None or source.format != format:
-            return None
-        if source.fingerprint != self.ontology.fingerprint():
-            self.note("Types of the input have changed, so the file was written afresh and holds the tree alone.")
-            return None
-        return source.content
+        return source if source and source.format == format and self.text and not self.additions else None
 
     def substitute(self, text: str, pattern: re.Pattern[str], replacement: str, what: str) -> str:
         """Replace what the format cannot hold, and say so."""

@@ -65,7 +65,7 @@ def build(draft: Draft, name: str, context: Context, *, add_root: bool = False) 
         if draft.source and draft.source.format in ("table", "json"):
             draft.source = replace(draft.source, whole=tuple(replace(t, new=False, status=None) for t in types))
     if draft.source:
-        tree.source = replace(draft.source, fingerprint=tree.fingerprint())
+        tree.source = replace(draft.source, fingerprint=tree.fingerprint(), is_branch=context.reading.root is not None)
     return tree
 
 

@@ -32,6 +32,7 @@ class Names:
         self._ontology = ontology
         self._ids: dict[str, str] = {}
         self._declared = {base: prefix for prefix, base in ontology.prefixes.items() if re.fullmatch(r"\w+", prefix)}
+        self._given = list(self._declared)
         self._spare = (prefix for number in count(1) if (prefix := f"ns{number}") not in ontology.prefixes)
         self.prefixes: dict[str, str] = {}
 
@@ -48,16 +49,18 @@ class Names:
             return match[1], match[2]
         return None
 
-    def iri(self, id: str) -> str:
+    def expanded(self, id: str) -> str:
+        """The IRI that an id stands for, unchecked."""
         if self.is_iri(id):
-            iri = id
-        elif parts := self.split(id):
-            iri = self.prefixes[parts[0]] + _escaped(parts[1])
-            if not is_valid(iri):
-                cause = f"The prefix {parts[0]} stands for {self.prefixes[parts[0]]!r}, which is not an IRI."
-                raise InputError(cause, "Give it a base such as https://example.org/events/.")
-        else:
-            iri = DEFAULT_BASE + _escaped(id)
+            return id
+        parts = self.split(id)
+        return self.prefixes[parts[0]] + _escaped(parts[1]) if parts else DEFAULT_BASE + _escaped(id)
+
+    def iri(self, id: str) -> str:
+        iri = self.expanded(id)
+        if iri != id and not is_valid(iri) and (parts := self.split(id)):
+            cause = f"The prefix {parts[0]} stands for {self.prefixes[parts[0]]!r}, which is not an IRI."
+            raise InputError(cause, "Give it a base such as https://example.org/events/.")
         if self._ids.setdefault(iri, id) != id:
             raise InputError(f"The ids {self._ids[iri]!r} and {id!r} are both the IRI {iri}.", "Change one of them.")
         return iri
@@ -69,6 +72,8 @@ class Names:
             return f"{parts[0]}:{_escaped(parts[1])}"
         if match := _OBO_IRI.fullmatch(iri):
             prefix, base = match[1], f"{OBO}{match[1]}_"
+        elif bases := [b for b in self._given if iri.startswith(b) and _PLAIN_LOCAL.fullmatch(iri[len(b) :])]:
+            prefix = self._declared[base := max(bases, key=len)]
         else:
             local = _PLAIN_LOCAL.search(iri[-2000:])
             base = iri.removesuffix(local[0]) if local else iri[:-1]

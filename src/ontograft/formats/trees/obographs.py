@@ -11,9 +11,11 @@ from ontograft.formats.fields import Shape, as_shape, as_text
 from ontograft.formats.file import File
 from ontograft.formats.reading import at
 from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.edits import Edit, Term
 from ontograft.formats.trees.iris import OBO, ONTOLOGY, REPLACED_BY, Names, obo_curie
+from ontograft.formats.trees.master import master
 from ontograft.formats.writing import Export
-from ontograft.ontology import EventType, Source, local_name
+from ontograft.ontology import Source, local_name
 
 _IS_A = ("is_a", "rdfs:subClassOf", "http://www.w3.org/2000/01/rdf-schema#subClassOf")
 _FORMAT = "OBO Graphs JSON"
@@ -74,7 +76,7 @@ def _shaped(lists: list[list[Any] | None], shape: type[Shape], file: File) -> It
 
 def _node(stated: _Node, where: str) -> Node:
     id, meta = obo_curie(stated.id), stated.meta or _Meta()
-    replacements = (value.val for value in meta.basic_property_values or [] if obo_curie(value.pred) == "IAO:0100001")
+    replacements = (value.val for value in meta.basic_property_values or [] if _is_replacement(value.pred))
     return Node(
         id,
         as_text(stated.lbl, "label") or local_name(id),
@@ -87,28 +89,71 @@ def _node(stated: _Node, where: str) -> Node:
 
 
 def write(export: Export, stream: BinaryIO) -> None:
-    names = Names(export.ontology)
-    original = export.original("obographs")
-    document: Any = json.loads(original) if original else {"graphs": [{"id": ONTOLOGY}]}
-    types = export.new_types if original else export.types
-    graph = document["graphs"][0]
-    # A file may write CURIEs where the format has IRIs, and an edge must spell a node as the file does.
-    spelt = {obo_curie(node["id"]): node["id"] for part in document["graphs"] for node in part.get("nodes") or []}
-    graph["nodes"] = (graph.get("nodes") or []) + [_record(type_, names) for type_ in types]
-    graph["edges"] = (graph.get("edges") or []) + [
-        {"sub": names.iri(type_.id), "pred": "is_a", "obj": spelt.get(parent) or names.iri(parent)}
-        for type_ in types
-        for parent in export.parents(type_)
-    ]
-    stream.write(json.dumps(document, indent=2, ensure_ascii=False).encode() + b"\n")
+    given = master(export, "obographs")
+    writer = _Writer(export, json.loads(given.content) if given else {"graphs": [{"id": ONTOLOGY}]})
+    for edit in given.edits.values() if given else ():
+        writer.apply(edit)
+    for type_ in given.added if given else export.types:
+        writer.apply(Edit(Term(type_.id, ""), Term.of(type_, export.ontology)))
+    stream.write(json.dumps(writer.document, indent=2, ensure_ascii=False).encode() + b"\n")
 
 
-def _record(type_: EventType, names: Names) -> dict[str, Any]:
-    meta = {
-        "definition": type_.definition and {"val": type_.definition},
-        "synonyms": [{"pred": "hasExactSynonym", "val": synonym} for synonym in type_.synonyms],
-        "basicPropertyValues": type_.replaced_by and [{"pred": REPLACED_BY, "val": names.iri(type_.replaced_by)}],
-        "deprecated": type_.deprecated,
-    }
-    stated = {key: value for key, value in meta.items() if value}
-    return {"id": names.iri(type_.id), "lbl": type_.name, "type": "CLASS"} | ({"meta": stated} if stated else {})
+class _Writer:
+    def __init__(self, export: Export, document: Any) -> None:
+        self.document = document
+        self._names = Names(export.ontology)
+        self._graphs = document["graphs"]
+        self._first = self._graphs[0]
+        self._first |= {part: self._first.get(part) or [] for part in ("nodes", "edges")}
+        nodes = [node for graph in self._graphs for node in graph.get("nodes") or []]
+        self._nodes = {obo_curie(node["id"]): node for node in reversed(nodes) if node.get("type") in ("CLASS", None)}
+
+    def apply(self, edit: Edit) -> None:
+        term = edit.after
+        if term.id not in self._nodes:
+            self._nodes[term.id] = {"id": self._names.iri(term.id), "lbl": term.name, "type": "CLASS"}
+            self._first["nodes"].append(self._nodes[term.id])
+        node = self._nodes[term.id]
+        if edit.changes("name"):
+            node["lbl"] = term.name
+        meta = node.pop("meta", None) or {}
+        for key, value in self._meta(edit, meta):
+            meta[key] = value
+            if not value:
+                del meta[key]
+        node |= {"meta": meta} if meta else {}
+        gained = [{"sub": node["id"], "pred": "is_a", "obj": self._spelt(id)} for id in edit.gained("parents")]
+        for link in ((term.id, id) for id in edit.lost("parents")):
+            for edges in (graph.get("edges") or [] for graph in self._graphs):
+                for index in reversed([index for index, edge in enumerate(edges) if _link(edge) == link]):
+                    # A type is shown under its first parent, so the new edge takes the old one's place.
+                    edges[index : index + 1], gained = gained[:1], gained[1:]
+        self._first["edges"] += gained
+
+    def _meta(self, edit: Edit, meta: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+        term = edit.after
+        if edit.changes("definition"):
+            yield "definition", term.definition and (meta.get("definition") or {}) | {"val": term.definition}
+        if edit.changes("synonyms"):
+            kept = [
+                own for own in meta.get("synonyms") or [] if own.get("val", "").strip() not in edit.lost("synonyms")
+            ]
+            yield "synonyms", kept + [{"pred": "hasExactSynonym", "val": text} for text in edit.gained("synonyms")]
+        if edit.changes("replaced_by"):
+            kept = [own for own in meta.get("basicPropertyValues") or [] if not _is_replacement(own.get("pred", ""))]
+            new = [{"pred": REPLACED_BY, "val": self._spelt(term.replaced_by)}] if term.replaced_by else []
+            yield "basicPropertyValues", kept + new
+        if edit.changes("deprecated"):
+            yield "deprecated", term.deprecated
+
+    def _spelt(self, id: str) -> Any:
+        """A file may write CURIEs where the format has IRIs, and an edge must spell a node as the file does."""
+        return self._nodes[id]["id"] if id in self._nodes else self._names.iri(id)
+
+
+def _link(edge: dict[str, str]) -> tuple[str, str] | None:
+    return (obo_curie(edge["sub"]), obo_curie(edge["obj"])) if edge["pred"] in _IS_A else None
+
+
+def _is_replacement(property_: str) -> bool:
+    return obo_curie(property_) == "IAO:0100001"

@@ -15,12 +15,12 @@ from ontograft.formats.trees.rdf_syntax import DCTERMS, OWL, RDF, RDFS, SKOS, Do
 from ontograft.ontology import Source, local_name
 
 # For each field, the properties that give it, the best first.
-_NAME = (f"{SKOS}prefLabel", f"{RDFS}label")
-_DEFINITION = (DEFINITION, f"{SKOS}definition", f"{DCTERMS}description", f"{RDFS}comment", f"{SKOS}scopeNote")
-_SYNONYM = (f"{SKOS}altLabel", *(f"{OBO_IN_OWL}has{scope}Synonym" for scope in ("Exact", "Related", "Narrow", "Broad")))
-_REPLACEMENT = (REPLACED_BY, f"{DCTERMS}isReplacedBy")
-_DEPRECATED = (f"{OWL}deprecated", "http://cv.iptc.org/newscodes/ikos/retired")
-_VALUES = {*_NAME, *_DEFINITION, *_SYNONYM, *_REPLACEMENT, *_DEPRECATED}
+NAME = (f"{SKOS}prefLabel", f"{RDFS}label")
+DEFINITIONS = (DEFINITION, f"{SKOS}definition", f"{DCTERMS}description", f"{RDFS}comment", f"{SKOS}scopeNote")
+SYNONYMS = (f"{SKOS}altLabel", *(f"{OBO_IN_OWL}has{scope}Synonym" for scope in ("Exact", "Related", "Narrow", "Broad")))
+REPLACEMENTS = (REPLACED_BY, f"{DCTERMS}isReplacedBy")
+DEPRECATED = (f"{OWL}deprecated", "http://cv.iptc.org/newscodes/ikos/retired")
+_VALUES = {*NAME, *DEFINITIONS, *SYNONYMS, *REPLACEMENTS, *DEPRECATED}
 _BUILT_IN = {f"{OWL}Thing", f"{OWL}Nothing", f"{RDFS}Resource"}
 
 Links = dict[str, dict[str, str]]
@@ -85,23 +85,25 @@ def read(file: File, context: Context) -> Draft:
     if concepts and classes:
         context.note(f"The file has both classes and concepts, and was read as {vocabulary.upper()}.")
     # A parent that lacks only its rdf:type is still described here.
-    described = {id: at for child in declared for id, at in links.get(child, {}).items() if graph.all(id, _NAME)}
+    described = {id: at for child in declared for id, at in links.get(child, {}).items() if graph.all(id, NAME)}
     language = (context.reading.language or "").lower().replace("_", "-")
     tags: Counter[str] = Counter()
     nodes = []
     for id, where in (declared | {id: at for id, at in described.items() if id not in declared}).items():
-        tag, name = graph.best(id, _NAME, language)
+        tag, name = graph.best(id, NAME, language)
         tags[tag] += bool(name)
         node = Node(id, name or local_name(id) or id, where, dict(links.get(id, {})))
-        node.definition = graph.best(id, _DEFINITION, language or tag)[1]
+        node.definition = graph.best(id, DEFINITIONS, language or tag)[1]
         node.synonyms = tuple(
-            text for other, text in graph.all(id, _SYNONYM) if not (other and tag) or _main(other) == _main(tag)
+            text for other, text in graph.all(id, SYNONYMS) if not (other and tag) or _main(other) == _main(tag)
         )
-        node.deprecated = any(value.lower() not in ("false", "0") for _, value in graph.all(id, _DEPRECATED))
+        node.deprecated = any(value.lower() not in ("false", "0") for _, value in graph.all(id, DEPRECATED))
         node.deprecated |= id in graph.members[f"{OWL}DeprecatedClass"]
-        node.replaced_by = _expanded(graph.best(id, _REPLACEMENT, "")[1], document, declared) or None
+        node.replaced_by = _expanded(graph.best(id, REPLACEMENTS, "")[1], document, declared) or None
         nodes.append(node)
-    source = Source(vocabulary, document.content, language=tags.most_common(1)[0][0] or None)
+    source = Source(
+        vocabulary, document.content, language=tags.most_common(1)[0][0] or None, asked_language=language or None
+    )
     return Draft(nodes, {prefix: base for prefix, base in document.prefixes.items() if prefix}, source, graph.imports)
 
 

@@ -5,19 +5,28 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+from msgspec.structs import replace
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, serialize
 
 from ontograft.errors import InputError
+from ontograft.formats.trees.edits import Edit, Term
 from ontograft.formats.trees.iris import DEFINITION, OBO_IN_OWL, ONTOLOGY, REPLACED_BY, Names, is_valid
+from ontograft.formats.trees.master import Master, master
+from ontograft.formats.trees.rdf_edits import Statements
 from ontograft.formats.trees.rdf_syntax import DCTERMS, OWL, PREFIXES, RDF, RDFS, SKOS, Document
 from ontograft.formats.writing import Export
 from ontograft.ontology import EventType
 
-Term = str | Literal | BlankNode
-Statement = tuple[str, str, Term]
+Statement = tuple[str, str, str | Literal]
 
 _A = f"{RDF}type"
 _SYNONYM = f"{OBO_IN_OWL}hasExactSynonym"
+# For a type's kind, name, parent, definition, synonym and replacement.
+_OWL_TERMS = (f"{OWL}Class", f"{RDFS}label", f"{RDFS}subClassOf", DEFINITION, _SYNONYM, REPLACED_BY)
+_SKOS_TERMS = (
+    *(SKOS + name for name in ("Concept", "prefLabel", "broader", "definition", "altLabel")),
+    f"{DCTERMS}isReplacedBy",
+)
 _TITLE = Literal("Event types")
 _DESCRIPTION = Literal("A tree of event types, written by ontograft.")
 _XML_END = b"</rdf:RDF>"
@@ -29,10 +38,10 @@ def write(export: Export, stream: BinaryIO) -> None:
     syntax = RdfFormat.RDF_XML if export.format == "owl" else RdfFormat.TURTLE
     source = export.ontology.source
     writer = _Writer(export, Document(source.content, "") if source and source.format == vocabulary else None)
-    if writer.document and export.original(vocabulary) is not None:
-        stream.write(writer.extended(writer.document, syntax))
+    if writer.document and (given := master(export, vocabulary)):
+        stream.write(writer.revised(writer.document, given, syntax))
     else:
-        statements = [*writer.header(), *writer.describe(export.types)]
+        statements = [*writer.header(), *writer.declared(writer.describe(export.types))]
         stream.write(_serialised(map(_triple, statements), syntax, PREFIXES | writer.prefixes()))
 
 
@@ -67,28 +76,47 @@ class _Writer:
             yield ONTOLOGY, _A, f"{SKOS}ConceptScheme"
             yield ONTOLOGY, f"{DCTERMS}title", _TITLE
 
-    def describe(self, types: Iterable[EventType]) -> list[Statement]:
-        statements = [s for type_ in types for s in (self._concept(type_) if self.is_skos else self._class(type_))]
+    def describe(self, types: Iterable[EventType]) -> Iterator[Statement]:
+        for type_ in types:
+            yield from self._statements(Edit(Term(type_.id, ""), Term.of(type_, self.export.ontology)))
+
+    def declared(self, statements: Iterable[Statement]) -> list[Statement]:
+        """The statements, after declarations of the annotation properties that they use."""
+        statements = list(statements)
         used = {property_ for _, property_, _ in statements}.intersection([DEFINITION, _SYNONYM, REPLACED_BY])
         return [(property_, _A, f"{OWL}AnnotationProperty") for property_ in sorted(used)] + statements
 
-    def extended(self, document: Document, syntax: RdfFormat) -> bytes:
-        """The input with the new types added. Where it can be, the input stays as it was, byte for byte."""
-        given = set(self.given)
-        added = [triple for triple in map(_triple, self.describe(self.export.new_types)) if triple not in given]
-        if document.syntax == syntax and _stands_alone(document):
+    def revised(self, document: Document, given: Master, syntax: RdfFormat) -> bytes:
+        """The input with the edits and the new types. Where it only gains statements, it stays byte for byte."""
+        source = self.export.ontology.source
+        asked = [source.asked_language] if source and source.asked_language else []
+        statements = Statements(self.given, [*asked, "", self.language or ""], self._safe)
+        new: list[Statement] = []
+        for id, edit in given.edits.items():
+            in_place = statements.apply(edit, self.names.iri)
+            before = replace(edit.before, **{field: getattr(edit.after, field) for field in in_place})
+            new += self._statements(Edit(before, edit.after), statements.is_declared(self.names.iri(id)))
+        kept = list(statements.result())
+        stated = set(kept)
+        new += self.describe(given.added)
+        added = [triple for triple in map(_triple, self.declared(new)) if triple not in stated]
+        if document.syntax == syntax and statements.swaps:
+            self.export.note(
+                "Types of the input have changed, so the file keeps its other statements but not its layout."
+            )
+        elif document.syntax == syntax and _stands_alone(document):
             if not added:
                 return document.content
             if syntax == RdfFormat.TURTLE:
                 return document.content + b"\n" + _serialised(added, syntax, PREFIXES | self.prefixes())
-            before, end, after = document.content.rpartition(_XML_END)
+            head, end, tail = document.content.rpartition(_XML_END)
             if end:
                 # Only the prefixes that the file's root declares are in scope here.
                 elements = _serialised(added, syntax, document.prefixes).split(b"\n", 2)[2]
-                return before + elements.rpartition(_XML_END)[0] + end + after
-        return _serialised([*self._steady(), *added], syntax, PREFIXES | self.prefixes())
+                return head + elements.rpartition(_XML_END)[0] + end + tail
+        return _serialised([*self._steady(kept), *added], syntax, PREFIXES | self.prefixes())
 
-    def _steady(self) -> Iterator[Triple]:
+    def _steady(self, triples: Iterable[Triple]) -> Iterator[Triple]:
         """The input's statements, with blank nodes named in order in place of the parser's random names."""
         blanks: dict[BlankNode, BlankNode] = {}
 
@@ -99,40 +127,32 @@ class _Writer:
                 return Literal(safe, language=term.language)
             return blanks.setdefault(term, BlankNode(f"b{len(blanks)}")) if isinstance(term, BlankNode) else term
 
-        return map(steady, self.given)
+        return map(steady, triples)
 
-    def _class(self, type_: EventType) -> Iterator[Statement]:
-        iri = self.names.iri(type_.id)
-        yield iri, _A, f"{OWL}Class"
-        yield iri, f"{RDFS}label", self._text(type_.name)
-        yield from ((iri, f"{RDFS}subClassOf", self.names.iri(parent)) for parent in self.export.parents(type_))
-        yield from self._details(type_, DEFINITION, _SYNONYM, REPLACED_BY)
-
-    def _concept(self, type_: EventType) -> Iterator[Statement]:
-        iri = self.names.iri(type_.id)
-        parents = self.export.parents(type_)
-        yield iri, _A, f"{SKOS}Concept"
-        yield iri, f"{SKOS}prefLabel", self._text(type_.name)
-        yield from ((iri, f"{SKOS}broader", self.names.iri(parent)) for parent in parents)
-        yield from self._details(type_, f"{SKOS}definition", f"{SKOS}altLabel", f"{DCTERMS}isReplacedBy")
-        if self.scheme:
-            yield iri, f"{SKOS}inScheme", self.scheme
-            if not parents:
+    def _statements(self, edit: Edit, is_declared: bool = False) -> Iterator[Statement]:
+        """What the type gains by an edit."""
+        term, iri = edit.after, self.names.iri(edit.after.id)
+        kind, label, parent, definition, synonym, replacement = _SKOS_TERMS if self.is_skos else _OWL_TERMS
+        if not is_declared:
+            yield iri, _A, kind
+        if edit.changes("name"):
+            yield iri, label, self._text(term.name)
+        yield from ((iri, parent, self.names.iri(id)) for id in edit.gained("parents"))
+        if term.definition and edit.changes("definition"):
+            yield iri, definition, self._text(term.definition)
+        # SKOS forbids an alternative label that equals the preferred one.
+        synonyms = (text for text in edit.gained("synonyms") if not self.is_skos or text != term.name)
+        yield from ((iri, synonym, self._text(text)) for text in synonyms)
+        if term.deprecated and edit.changes("deprecated"):
+            yield iri, f"{OWL}deprecated", Literal(True)
+        if term.replaced_by and edit.changes("replaced_by"):
+            yield iri, replacement, self.names.iri(term.replaced_by)
+        if self.is_skos and self.scheme:
+            if not is_declared:
+                yield iri, f"{SKOS}inScheme", self.scheme
+            if not term.parents and (edit.before.parents or not is_declared):
                 yield iri, f"{SKOS}topConceptOf", self.scheme
                 yield self.scheme, f"{SKOS}hasTopConcept", iri
-
-    def _details(self, type_: EventType, definition: str, synonym: str, replacement: str) -> Iterator[Statement]:
-        iri = self.names.iri(type_.id)
-        if type_.definition:
-            yield iri, definition, self._text(type_.definition)
-        # SKOS forbids an alternative label that equals the preferred one.
-        yield from (
-            (iri, synonym, self._text(text)) for text in type_.synonyms if not self.is_skos or text != type_.name
-        )
-        if type_.deprecated:
-            yield iri, f"{OWL}deprecated", Literal(True)
-        if type_.replaced_by:
-            yield iri, replacement, self.names.iri(type_.replaced_by)
 
     def _text(self, text: str) -> Literal:
         return Literal(self._safe(text), language=self.language)

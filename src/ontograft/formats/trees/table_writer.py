@@ -12,8 +12,8 @@ from ontograft.formats import xlsx
 from ontograft.formats.delimited import guard, join_rows
 from ontograft.formats.fields import plain_key
 from ontograft.formats.file import File
+from ontograft.formats.trees.master import whole_tree
 from ontograft.formats.writing import Export
-from ontograft.ontology import Ontology
 
 _PAST_CELL_END = re.compile(rf"\A(.{{{xlsx.LONGEST_CELL - 1}}}).{{2,}}", re.DOTALL)
 _COLUMNS = [
@@ -31,9 +31,8 @@ _COLUMNS = [
 
 
 def write(export: Export, stream: BinaryIO) -> None:
-    tree = export.ontology
-    if tree.source and tree.source.whole and export.original("table") is not None:
-        export.ontology = Ontology([*tree.source.whole, *export.new_types], tree.prefixes, tree.source)
+    if (source := export.source("table")) and source.whole:
+        export.ontology = whole_tree(export.ontology, source)
     stream.write(_workbook(export) if export.format == "xlsx" else _delimited(export))
 
 
@@ -43,7 +42,7 @@ def _workbook(export: Export) -> bytes:
 
     table = [[fitted(cell) for cell in row] for row in rows(export)]
     sheets: dict[str, Iterable[Sequence[Any]]] = {"Types": table}
-    if (source := export.ontology.source) and source.sheet and export.text and not export.additions:
+    if (source := export.source("table")) and source.sheet:
         views = xlsx.views(File(Path(), io.BytesIO(source.content)))
         sheets = {str(view.sheet): (cells for _, cells in view.rows()) for view in views} | {source.sheet: table}
     return xlsx.workbook(sheets)
