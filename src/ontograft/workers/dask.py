@@ -18,6 +18,7 @@ from ontograft.workers import Result, Tool, ahead
 SECONDS_TO_CONNECT = 5
 # Midway there is work to lose, and workers that have died may be starting again.
 SECONDS_WITHOUT_WORKERS = 60
+_OWN_VERSION = version("ontograft")
 _RESUME = "Run the command again: what was encoded so far is in the cache."
 _SAME_VERSION = "Install the same ontograft[dask] on the scheduler and on every worker."
 
@@ -78,11 +79,12 @@ class Cluster:
         return int(threads)
 
     def _check_versions(self) -> None:
-        own = version("ontograft")
         for worker, theirs in self._client.run(version, "ontograft", on_error="return").items():
-            if isinstance(theirs, PackageNotFoundError) or (isinstance(theirs, str) and theirs != own):
+            if isinstance(theirs, PackageNotFoundError) or (isinstance(theirs, str) and theirs != _OWN_VERSION):
                 found = f"ontograft {theirs}" if isinstance(theirs, str) else "no ontograft"
-                raise OntograftError(f"This worker has {found}, and this machine has {own}.", _SAME_VERSION, worker)
+                raise OntograftError(
+                    f"This worker has {found}, and this machine has {_OWN_VERSION}.", _SAME_VERSION, worker
+                )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
