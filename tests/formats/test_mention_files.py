@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import sys
+from types import MappingProxyType
 
 import openpyxl
 import pandas as pd
@@ -13,6 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ontograft.errors import InputError
+from ontograft.formats.mentions import read_mentions
+from ontograft.formats.reading import Context, Reading
 from ontograft.inputs import Reading, read_scored
 from ontograft.mention import Mention
 
@@ -249,3 +252,24 @@ def test_any_record_gives_sound_mentions_or_a_refusal(record):
         mentions, refusal = [], error
     assert all(mention.id and mention.trigger.strip() for mention in mentions)
     assert refusal is None or refusal.where == "mentions, record 1"
+
+
+_WORDS = st.lists(st.sampled_from(["fell", "a", " ", "\n", "é", "🔥", "\ud83d", "\x85"]), max_size=4).map("".join)
+_VALUES = dict.fromkeys(
+    ["id", "trigger", "Label", "document", "date", "source"], st.none() | _WORDS | st.integers(0, 1)
+)
+_VALUES |= {"offset": st.none() | st.integers(0, 9), "modality": st.sampled_from([None, "negated", "other"])}
+_PLACE = {"text": _WORDS.map("It {} down".format), "start": st.integers(-1, 4), "end": st.integers(2, 12)}
+
+
+@settings(derandomize=True, deadline=None, max_examples=400)
+@given(st.fixed_dictionaries(_PLACE, optional=_VALUES))
+def test_the_short_way_through_a_record_gives_what_the_long_way_does(record):
+    def outcome(record):
+        try:
+            return list(read_mentions([record], "pile", Context(Reading())))
+        except InputError as error:
+            return str(error)
+
+    # Only a plain dict takes the short way.
+    assert outcome(record) == outcome(MappingProxyType(record))

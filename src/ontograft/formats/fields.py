@@ -32,8 +32,9 @@ class Fields:
 
     def among(self, keys: Iterable[Any], context: Context) -> dict[str, Any]:
         """The key that holds each field."""
-        found, mapped = self._match(tuple(keys), tuple(context.reading.columns.items()))
-        context.mapped_fields |= mapped
+        found, mapped = self._match(tuple(keys), context.columns)
+        if mapped:
+            context.mapped_fields |= mapped
         return found
 
     def _search(self, keys: tuple[Any, ...], columns: tuple[tuple[str, str], ...]) -> tuple[dict[str, Any], set[str]]:

@@ -63,6 +63,7 @@ class Context(Remarks):
     def __init__(self, reading: Reading) -> None:
         super().__init__()
         self.reading = reading
+        self.columns = tuple(reading.columns.items())
         self.mapped_fields: set[str] = set()
         self.companions: set[Path] = set()  # files that were read as part of another
         self.documents: set[str] = set()  # the names given to text files

@@ -29,12 +29,15 @@ def read_mentions(source: MentionSource | File, name: str, context: Context) -> 
     total = cut = 0
     first_cut = ""
     for where, passage in read_passages(source, name, context):
-        try:
-            mentions = list(_mentions(passage, where, context))
-        except InputError as error:
-            context.bad(error, where)
-            continue
-        if passage.date and dates and (mentions or passage.spans is None):
+        if isinstance(passage, Mention):
+            mentions, is_raw = [Found(passage, where, True)], False
+        else:
+            try:
+                mentions, is_raw = list(_mentions(passage, where, context)), passage.spans is None
+            except InputError as error:
+                context.bad(error, where)
+                continue
+        if passage.date and dates and (mentions or is_raw):
             dates.notice(passage.date, where)
         for found in mentions:
             total += 1

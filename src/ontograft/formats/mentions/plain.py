@@ -1,6 +1,7 @@
 """ontograft's own mentions: a record or a row for each."""
 
 import datetime
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 
@@ -12,7 +13,7 @@ from ontograft.formats.mentions.offsets import Passage, Span
 from ontograft.formats.reading import Context
 from ontograft.formats.tables import Table, View, find_table
 from ontograft.formats.writing import Export
-from ontograft.mention import Modality
+from ontograft.mention import Mention, Modality
 
 FIELDS = Fields(
     id="mention_id uid identifier",
@@ -33,6 +34,22 @@ MARK_TRIGGERS = (
 )
 _MODALITIES: dict[str | None, Modality] = {"negated": "negated", "possible": "possible"}
 _TRIGGER_FIELDS = ("start", "end", "trigger")
+# Half of a surrogate pair, or a character that UTF-16 offsets count twice.
+_NOT_PLAIN = re.compile("[\ud800-\udfff\U00010000-\U0010ffff]")
+
+
+class _Own(msgspec.Struct, gc=False):
+    text: str
+    start: int
+    end: int
+    id: str | None = None
+    trigger: str | None = None
+    type: str | None = None
+    document: str | None = None
+    offset: int | None = None
+    date: str | None = None
+    source: str | None = None
+    modality: Modality | None = None
 
 
 def find(candidates: list[View], context: Context) -> Table | None:
@@ -56,6 +73,28 @@ def text_of(record: Record, context: Context) -> str:
         cause = f"The text is missing. Expected the key 'text'; found {listed(record)}."
         raise InputError(cause, "Add the text, or say where it is with --column text=NAME.")
     return text if isinstance(text := record[key], str) else as_text(text, "text") or ""
+
+
+def as_written(record: Record, context: Context) -> Mention | None:
+    """The mention of a record that needs no repair, which most are. `passages` gives the same, and is far slower."""
+    found = FIELDS.among(record, context)
+    if type(record.get(found.get("start"))) is not int:
+        return None
+    try:
+        own = msgspec.convert({field: record[key] for field, key in found.items()}, _Own)
+    except (msgspec.ValidationError, UnicodeEncodeError):
+        return None
+    text, start, end = own.text, own.start, own.end
+    words = text[start:end]
+    if not 0 <= start < end <= len(text) or words != words.strip() or own.trigger not in (None, words):
+        return None
+    if not text.isascii() and _NOT_PLAIN.search(text):
+        return None
+    for label in (own.id, own.type, own.document, own.date, own.source):
+        if label is not None and not (label and label == label.strip() and label.isprintable()):
+            return None
+    offset = own.offset if own.document else None
+    return Mention(own.id or "", text, start, end, own.type, own.document, offset, own.date, own.source, own.modality)
 
 
 def passages(record: Record, context: Context) -> Iterator[Passage]:

@@ -24,7 +24,7 @@ from ontograft.formats.recognise import syntax, unreadable
 from ontograft.formats.tables import no_header, views
 from ontograft.mention import Mention
 
-Placed = Iterator[tuple[str, Passage]]
+Placed = Iterator[tuple[str, Passage | Mention]]
 
 # What `--from` may name. A shape is a module with `passages(record, context)`.
 SHAPES = {
@@ -43,6 +43,7 @@ SYNTAXES = {
 _MARKDOWN = (".md", ".markdown")
 _PROSE = (".txt", ".text", *_MARKDOWN)
 _TEXT_KEYS = {"text", "data", "tokens", "words", "sentences", "content"}
+_WRAPPERS = dict.fromkeys(["mentions", "data", "records", "rows", "items", "events"])
 # A key that only one shape has. The first that a record holds decides.
 _TELLTALES = {
     "evt_triggers": "rams",
@@ -126,7 +127,7 @@ def _folder(folder: Path, context: Context) -> Placed:
         with opened(path) as file:
             if _syntax(file) in SYNTAXES.values() and file.suffix not in _MARKDOWN:
                 for where, passage in _file(file, context):
-                    marked = marked or passage.spans is not None
+                    marked = marked or isinstance(passage, Mention) or passage.spans is not None
                     yield where, passage
             else:
                 others.append(path)
@@ -194,14 +195,21 @@ def _records(file: File, kind: str, context: Context) -> Iterator[tuple[str, Any
 
 def _wrapped(value: Any, context: Context) -> list[Any] | None:
     """The records of an object such as {"mentions": [...]}."""
-    if type(value) is dict and "text" not in plain.FIELDS.among(value, context):
-        for key in ("mentions", "data", "records", "rows", "items", "events"):
+    if (
+        type(value) is dict
+        and not _WRAPPERS.keys().isdisjoint(value)
+        and "text" not in plain.FIELDS.among(value, context)
+    ):
+        for key in _WRAPPERS:
             if isinstance(value.get(key), list) and _shape(value) == "plain":
                 return list(value[key])
     return None
 
 
 def _record(where: str, record: Any, context: Context, shape: str | None = None) -> Placed:
+    if shape is None and type(record) is dict and (mention := plain.as_written(record, context)):
+        yield where, mention
+        return
     try:
         if type(record) is not dict and not isinstance(record, Mapping):
             raise InputError(f"{brief(record)} is not a record.", "Give an object with text, start and end.")
