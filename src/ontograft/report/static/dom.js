@@ -14,7 +14,9 @@ export function svg(selector, ...rest) {
 }
 
 export function setChildren(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""));
+  element.replaceChildren(
+    ...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""),
+  );
 }
 
 function fill(element, classes, rest) {

@@ -35,10 +35,15 @@ export const emergingView = {
       : "Nothing has come since the last review.";
     return [
       heading("What is emerging", lead, Boolean(news) && app.button?.("reviewed")),
-      conflicts > 0 && section("Conflicts with the master tree", number(conflicts), conflictList(app, await app.source.conflicts())),
-      items.length ? table(columns, items) : empty("No type has a mention", "Types appear here once text supports them."),
+      conflicts > 0 &&
+        section("Conflicts with the master tree", number(conflicts), conflictList(app, await app.source.conflicts())),
+      items.length
+        ? table(columns, items)
+        : empty("No type has a mention", "Types appear here once text supports them."),
       pager,
-      periods.length < 2 && items.length > 0 && h("p.more.quiet", "Trends appear once the mentions span several dates or batches."),
+      periods.length < 2 &&
+        items.length > 0 &&
+        h("p.more.quiet", "Trends appear once the mentions span several dates or batches."),
     ];
   },
 };

@@ -15,10 +15,14 @@ export async function typeSheet(app, scene, id, title = "h1") {
   return h(
     "article.sheet",
     identity(app, row, title),
-    app.tools?.(row),
+    app.tools?.(row, scene.question),
     facts(app, row, evidence),
     row.triggers.length > 0 &&
-      h("ul.chips", { "aria-label": "Triggers" }, row.triggers.map(([word, count]) => h("li", h("bdi", word), h("span.quiet", number(count))))),
+      h(
+        "ul.chips",
+        { "aria-label": "Triggers" },
+        row.triggers.map(([word, count]) => h("li", h("bdi", word), h("span.quiet", number(count)))),
+      ),
     evidence && h("div.columns", h("div", examples(app, evidence)), h("div", neighbours(app, evidence))),
     children.length > 0 && section("Types below it", null, childList(app, children)),
   );
@@ -37,7 +41,8 @@ function identity(app, row, title) {
       row.id !== row.name && h("code.quiet", row.id),
     ),
     h("p.definition", { dir: "auto" }, row.definition ?? h("span.quiet", "No definition.")),
-    row.replaced_by && h("p", row.standing === "merged" ? "Merged into " : "Replaced by ", typeLink(app, row.replaced_by), "."),
+    row.replaced_by &&
+      h("p", row.standing === "merged" ? "Merged into " : "Replaced by ", typeLink(app, row.replaced_by), "."),
   );
 }
 
@@ -46,7 +51,8 @@ function facts(app, row, evidence) {
   const { periods } = app.model.overview;
   const beside = (value, remark) => [value, h("span.hint", remark)];
   const known = {
-    Mentions: row.arrived && row.arrived < row.size ? beside(number(row.size), `${number(row.arrived)} new`) : number(row.size),
+    Mentions:
+      row.arrived && row.arrived < row.size ? beside(number(row.size), `${number(row.arrived)} new`) : number(row.size),
     "In the branch": row.total > row.size && number(row.total),
     Labelled: row.labelled && number(row.labelled),
     Documents: documents && number(documents),
@@ -62,11 +68,18 @@ function facts(app, row, evidence) {
       ),
   };
   const pairs = Object.entries(known).filter(([, value]) => value);
-  return h("dl.facts", pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return h(
+    "dl.facts",
+    pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 }
 
 function examples(app, { type, typical, borderline }) {
-  const all = h("a", { href: address({ view: "search", type: type.id }) }, `All of its ${counted(type.size, "mention")}`);
+  const all = h(
+    "a",
+    { href: address({ view: "search", type: type.id }) },
+    `All of its ${counted(type.size, "mention")}`,
+  );
   return [
     typical.length > 0 && section("Typical", "at the heart of the type", mentionList(app, typical)),
     borderline.length > 0 && section("Borderline", "the least certain", mentionList(app, borderline)),
@@ -97,5 +110,9 @@ const meter = (value, title) =>
 function childList(app, children) {
   const item = (row) => h("li", typeLink(app, row.id), row.total > 0 && h("span.quiet", number(row.total)));
   const rest = children.length - CHILDREN_SHOWN;
-  return h("ul.chips", children.slice(0, CHILDREN_SHOWN).map(item), rest > 0 && h("li.quiet", `and ${number(rest)} more`));
+  return h(
+    "ul.chips",
+    children.slice(0, CHILDREN_SHOWN).map(item),
+    rest > 0 && h("li.quiet", `and ${number(rest)} more`),
+  );
 }

@@ -21,8 +21,15 @@ export const historyView = {
       ["When", ({ when }) => h("time", { datetime: when }, moment.format(new Date(when))), "tight"],
     ];
     return [
-      heading("History", "Every decision stays in the log, even one that was undone.", app.button?.("undo"), app.button?.("redo")),
-      items.length ? table(columns, items) : empty("No decisions yet", "They are listed here, with who made them and why."),
+      heading(
+        "History",
+        "Every decision stays in the log, even one that was undone.",
+        app.button?.("undo"),
+        app.button?.("redo"),
+      ),
+      items.length
+        ? table(columns, items)
+        : empty("No decisions yet", "They are listed here, with who made them and why."),
       pager,
     ];
   },

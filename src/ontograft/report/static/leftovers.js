@@ -13,8 +13,17 @@ export const leftoversView = {
     const mentions = items.map((item) => item.mention);
     const remark = (_, index) => {
       const { nearest, rejected } = items[index];
-      const links = [nearest && ["nearest: ", typeLink(app, nearest)], rejected && ["was in ", typeLink(app, rejected)]];
-      return links.some(Boolean) && h("span.remarks", links.map((link) => link && h("span", link)));
+      const links = [
+        nearest && ["nearest: ", typeLink(app, nearest)],
+        rejected && ["was in ", typeLink(app, rejected)],
+      ];
+      return (
+        links.some(Boolean) &&
+        h(
+          "span.remarks",
+          links.map((link) => link && h("span", link)),
+        )
+      );
     };
     const advice = app.picks ? " Pick some to give them a type, or to start a new one." : "";
     return [

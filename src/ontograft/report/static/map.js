@@ -47,12 +47,24 @@ class Explorer {
       onkeydown: (event) => this.#press(event),
     };
     this.plot = svg("svg.plot", attributes, dots, this.rings, svg("g", { "aria-hidden": true }, labels), this.brush);
-    const legend = h("p.legend", h("span.key.proposed", "new types, in strong colours"), h("span.key.given", "known types, muted"), h("span.key.none", "left over"));
+    const legend = h(
+      "p.legend",
+      h("span.key.proposed", "new types, in strong colours"),
+      h("span.key.given", "known types, muted"),
+      h("span.key.none", "left over"),
+    );
     this.element = h("div.atlas", h("div.card.chart", this.plot, legend, this.tip, this.spoken), this.list);
     const own = spots.filter(({ mention }) => mention.type != null && app.model.isWithin(mention.type, subject));
     this.cursor = own[0];
     if (own.length) this.#list(own, app.model.name(subject));
-    else setChildren(this.list, empty("Look closer", "Click a point, drag over an area, or use the arrow keys. A type chosen in the tree stands out."));
+    else
+      setChildren(
+        this.list,
+        empty(
+          "Look closer",
+          "Click a point, drag over an area, or use the arrow keys. A type chosen in the tree stands out.",
+        ),
+      );
   }
 
   #at({ clientX, clientY }) {
@@ -75,7 +87,11 @@ class Explorer {
     const [spot] = this.#closest(place);
     this.tip.hidden = Boolean(this.start) || distance(spot, place) > REACH;
     if (this.tip.hidden) return;
-    setChildren(this.tip, h("b", this.app.model.name(spot.mention.type)), spot.mention.trigger && sentence(spot.mention));
+    setChildren(
+      this.tip,
+      h("b", this.app.model.name(spot.mention.type)),
+      spot.mention.trigger && sentence(spot.mention),
+    );
     this.tip.classList.toggle("high", place.y > PLOT.height / 2);
   }
 
@@ -86,7 +102,9 @@ class Explorer {
     this.brush.setAttribute("width", 0);
     if (distance(start, end) < 6) return this.#visit(this.#closest(end)[0]);
     const { x, y, width, height } = between(start, end);
-    const inside = this.spots.filter((spot) => spot.x >= x && spot.x <= x + width && spot.y >= y && spot.y <= y + height);
+    const inside = this.spots.filter(
+      (spot) => spot.x >= x && spot.x <= x + width && spot.y >= y && spot.y <= y + height,
+    );
     this.#ring(inside);
     this.#list(inside, "In this area");
   }
@@ -113,19 +131,31 @@ class Explorer {
   }
 
   #ring(spots) {
-    setChildren(this.rings, spots.map(({ x, y }) => svg("circle", { cx: x, cy: y, r: spots.length > 1 ? 6 : 9 })));
+    setChildren(
+      this.rings,
+      spots.map(({ x, y }) => svg("circle", { cx: x, cy: y, r: spots.length > 1 ? 6 : 9 })),
+    );
   }
 
   #list(spots, title) {
     const mentions = spots.map((spot) => spot.mention);
     const link = (mention) => typeLink(this.app, mention.type);
-    const tally = [...Map.groupBy(mentions, (mention) => mention.type).values()].sort((one, other) => other.length - one.length);
+    const tally = [...Map.groupBy(mentions, (mention) => mention.type).values()].sort(
+      (one, other) => other.length - one.length,
+    );
     // A report without text has points, but no words.
     const worded = mentions.filter((mention) => mention.trigger);
     setChildren(
       this.list,
-      h("div.row", h("h2", h("bdi", title), h("span.hint", counted(spots.length, "mention"))), this.app.picks?.allButton(mentions)),
-      h("ul.chips", tally.slice(0, 8).map((group) => h("li", link(group[0]), h("span.quiet", number(group.length))))),
+      h(
+        "div.row",
+        h("h2", h("bdi", title), h("span.hint", counted(spots.length, "mention"))),
+        this.app.picks?.allButton(mentions),
+      ),
+      h(
+        "ul.chips",
+        tally.slice(0, 8).map((group) => h("li", link(group[0]), h("span.quiet", number(group.length)))),
+      ),
       worded.length > 0 && mentionList(this.app, worded.slice(0, LISTED), link),
       worded.length > LISTED && h("p.more.quiet", `and ${number(worded.length - LISTED)} more`),
     );

@@ -20,7 +20,7 @@ export class Model {
   /** The rows above a type, from the root down. */
   ancestors(id) {
     const above = [];
-    for (let row = this.rows.get(id); (row = this.rows.get(row?.parent)); ) above.push(row);
+    for (let row = this.rows.get(id); (row = this.rows.get(row?.parent));) above.push(row);
     return above.reverse();
   }
 

@@ -10,8 +10,7 @@ export const badge = (word, tone = word) => h(`span.badge.${tone}`, word);
 export const heading = (title, lead, ...tools) =>
   h("header.heading", h("div", h("h1", title), lead && h("p.quiet", lead)), h("div.row", tools));
 
-export const section = (title, hint, ...content) =>
-  h("section", h("h2", title, hint && h("span.hint", hint)), content);
+export const section = (title, hint, ...content) => h("section", h("h2", title, hint && h("span.hint", hint)), content);
 
 export const empty = (title, advice, ...tools) =>
   h("div.empty", h("h2", title), h("p.quiet", advice), h("div.row", tools));
@@ -19,7 +18,11 @@ export const empty = (title, advice, ...tools) =>
 export function typeLink(app, id) {
   const row = app.model.rows.get(id);
   if (!row) return h("span.quiet", app.model.name(id));
-  return h(`a.type.${isNew(row) ? row.standing : ""}`, { href: address({ view: "types", type: id }) }, h("bdi", row.name));
+  return h(
+    `a.type.${isNew(row) ? row.standing : ""}`,
+    { href: address({ view: "types", type: id }) },
+    h("bdi", row.name),
+  );
 }
 
 export const sentence = (mention) =>
@@ -31,7 +34,15 @@ export function mentionList(app, mentions, remark = () => null) {
     const flags = [mention.labelled && "labelled", mention.decided && "decided", mention.modality];
     const facts = [remark(mention, index), ...flags, mention.date, mention.source, mention.document].filter(Boolean);
     const words = app.picks ? h("label", app.picks.box(mention), sentence(mention)) : sentence(mention);
-    return h("li", words, facts.length > 0 && h("div.remarks", facts.map((fact) => h("span", fact))));
+    return h(
+      "li",
+      words,
+      facts.length > 0 &&
+        h(
+          "div.remarks",
+          facts.map((fact) => h("span", fact)),
+        ),
+    );
   };
   return h("ul.mentions", mentions.map(item));
 }
@@ -61,7 +72,17 @@ export function table(columns, items) {
       index ? h(`td.${kind}`, cell(item)) : h(`th.${kind}`, { scope: "row" }, cell(item)),
     );
   const titles = columns.map(([title, , kind = ""]) => h(`th.${kind}`, { scope: "col" }, title));
-  return h("div.card.table", h("table", h("thead", h("tr", titles)), h("tbody", items.map((item) => h("tr", cells(item))))));
+  return h(
+    "div.card.table",
+    h(
+      "table",
+      h("thead", h("tr", titles)),
+      h(
+        "tbody",
+        items.map((item) => h("tr", cells(item))),
+      ),
+    ),
+  );
 }
 
 /** One page of a list, and links to the next and the last. `fetch(offset, limit)` gives the items. */

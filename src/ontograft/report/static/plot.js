@@ -1,5 +1,5 @@
 // Draws the points of the map, and names the types where there is room.
-import { svg } from "./dom.js";
+import { sum, svg } from "./dom.js";
 import { isNew } from "./model.js";
 
 export const PLOT = { width: 900, height: 720, margin: 36 };
@@ -40,15 +40,19 @@ export function plotLayers(model, spots, subject) {
   return [dots, labels];
 }
 
-/** Above the member with the most company: the mean of a type in two clumps would lie in neither. */
+/** Above the densest clump: the mean of a type in two clumps would lie in neither. */
 function labelBox(name, members) {
   const letters = [...name];
   const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL).join("")}…` : name;
   const sample = members.slice(0, 200);
   const company = sample.map((spot) => sample.filter((other) => distance(spot, other) < 30).length);
-  const { x, y } = sample[company.indexOf(Math.max(...company))];
+  const heart = sample[company.indexOf(Math.max(...company))];
+  const clump = sample.filter((spot) => distance(spot, heart) < 30);
+  const x = sum(clump, (spot) => spot.x) / clump.length;
+  const y = Math.min(...clump.map((spot) => spot.y));
   const width = text.length * 8 + 8;
-  return { text, width, x: Math.max(width / 2, Math.min(PLOT.width - width / 2, x)), y: y - 14 };
+  return { text, width, x: Math.max(width / 2, Math.min(PLOT.width - width / 2, x)), y: y - 9 };
 }
 
-const overlap = (one, other) => Math.abs(one.x - other.x) < (one.width + other.width) / 2 && Math.abs(one.y - other.y) < 17;
+const overlap = (one, other) =>
+  Math.abs(one.x - other.x) < (one.width + other.width) / 2 && Math.abs(one.y - other.y) < 17;

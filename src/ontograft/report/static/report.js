@@ -18,7 +18,13 @@ const source = {
   leftovers: slices(snapshot.leftovers),
   history: slices(snapshot.history),
 };
-const views = [typesView, emergingView, mapView, snapshot.leftovers.length && leftoversView, snapshot.history.length && historyView];
+const views = [
+  typesView,
+  emergingView,
+  mapView,
+  snapshot.leftovers.length && leftoversView,
+  snapshot.history.length && historyView,
+];
 const app = new Shell(source, views.filter(Boolean), snapshot.overview.types[0].name);
 app.controls.append(badge("read-only report", "retired"));
 app.refresh();

@@ -61,7 +61,9 @@ export class Shell {
     const view = this.views.find(({ id }) => id === route.view) ?? this.views[0];
     const scene = { route: { ...route, view: view.id }, view, model: this.model, subject: null };
     this.main.setAttribute("aria-busy", true);
-    const drawing = (this.#drawing = view.render(this, scene).catch((error) => empty("This cannot be shown", error.message)));
+    const drawing = (this.#drawing = view
+      .render(this, scene)
+      .catch((error) => empty("This cannot be shown", error.message)));
     const content = await drawing;
     // A slow view must not replace one that was asked for later.
     if (drawing !== this.#drawing) return;
@@ -77,18 +79,23 @@ export class Shell {
   present(scene, content) {
     const before = this.scene;
     const focused = document.activeElement;
-    const stayed = before?.view === scene.view && before.subject === scene.subject && before.route.offset === scene.route.offset;
+    const stayed =
+      before?.view === scene.view && before.subject === scene.subject && before.route.offset === scene.route.offset;
     const top = stayed ? this.main.scrollTop : 0;
     this.scene = scene;
     setChildren(this.main, h(`div.view.${scene.view.id}`, content));
     this.main.scrollTop = top;
-    setChildren(this.nav, this.views.map((view) => this.#tab(view)));
+    setChildren(
+      this.nav,
+      this.views.map((view) => this.#tab(view)),
+    );
     this.tree.show(scene.model, scene.subject);
     document.title = `${scene.view.title} · ${this.name} · ontograft`;
     const wanted = before?.view !== scene.view && this.main.querySelector("[data-focus]");
     if (wanted) wanted.focus();
     else if (!focused.isConnected || focused === document.body) {
-      const twin = stayed && [...this.main.querySelectorAll("[data-key]")].find((one) => one.dataset.key === focused.dataset.key);
+      const twin =
+        stayed && [...this.main.querySelectorAll("[data-key]")].find((one) => one.dataset.key === focused.dataset.key);
       (twin || this.main).focus({ preventScroll: true });
     }
   }

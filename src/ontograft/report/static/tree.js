@@ -40,7 +40,8 @@ export class Tree {
   }
 
   show(model, selected) {
-    const moved = selected !== this.#selected || model.rows.get(selected)?.parent !== this.model?.rows.get(selected)?.parent;
+    const moved =
+      selected !== this.#selected || model.rows.get(selected)?.parent !== this.model?.rows.get(selected)?.parent;
     if (model !== this.model) {
       this.model = model;
       this.grown = this.#above(model.overview.types.filter(isNew)).add(model.root.id);

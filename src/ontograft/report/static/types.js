@@ -23,15 +23,33 @@ async function summary(app, { route, model }) {
     ["Type", (row) => typeLink(app, row.id)],
     ["Status", (row) => badge(row.standing)],
     ["Under", (row) => isNew(row) && typeLink(app, row.parent)],
-    ["Triggers", (row) => row.triggers.slice(0, 4).map(([word]) => word).join(", "), "quiet"],
+    [
+      "Triggers",
+      (row) =>
+        row.triggers
+          .slice(0, 4)
+          .map(([word]) => word)
+          .join(", "),
+      "quiet",
+    ],
     ["Mentions", (row) => isNew(row) && number(row.size), "figure"],
   ];
   const lead = `${counted(mentions, "mention")} and ${counted(types.length, "type")}, ${number(grown.length)} of them new.`;
   return [
     heading(h("bdi", model.root.name), [lead, ...(app.source.omissions ?? [])].join(" ")),
     shares(model.overview),
-    items.length ? section("New types", null, table(columns, items), pager) : empty("No new types", "Choose a type in the tree to read its evidence."),
-    notes.length > 0 && section("Notes from the run", null, h("ul.notes", notes.map((note) => h("li", note)))),
+    items.length
+      ? section("New types", null, table(columns, items), pager)
+      : empty("No new types", "Choose a type in the tree to read its evidence."),
+    notes.length > 0 &&
+      section(
+        "Notes from the run",
+        null,
+        h(
+          "ul.notes",
+          notes.map((note) => h("li", note)),
+        ),
+      ),
   ];
 }
 
@@ -45,7 +63,13 @@ function shares({ types, leftovers }) {
   ].filter(([, , count]) => count);
   return h(
     "div.shares",
-    h("div.stack", parts.map(([kind, , count]) => h(`span.${kind}`, { style: { "flex-grow": count } }))),
-    h("p.legend", parts.map(([kind, label, count]) => h(`span.key.${kind}`, h("b", number(count)), label))),
+    h(
+      "div.stack",
+      parts.map(([kind, , count]) => h(`span.${kind}`, { style: { "flex-grow": count } })),
+    ),
+    h(
+      "p.legend",
+      parts.map(([kind, label, count]) => h(`span.key.${kind}`, h("b", number(count)), label)),
+    ),
   );
 }

@@ -1,0 +1,168 @@
+// The queue and the audit: one question at a time, with its evidence, and the others beside it.
+import { counted, h, number } from "../dom.js";
+import { typeSheet } from "../evidence.js";
+import { isOpen } from "../model.js";
+import { badge, empty, mentionList, typeLink } from "../pieces.js";
+import { address } from "../route.js";
+import { QUEUE_LENGTH } from "./api.js";
+import { keyButton, singleClick } from "./buttons.js";
+import { COMMANDS, VERDICTS } from "./commands.js";
+
+const MENTIONS_SHOWN = 6;
+const RAIL_LENGTH = 50;
+const KINDS = {
+  conflict: "Conflict",
+  proposal: "Proposal",
+  word: "Doubtful word",
+  mixed: "Two things in one",
+  twins: "Alike types",
+  unused: "Unused type",
+  label: "Doubtful label",
+};
+
+/** Where the curator is in each list. An answered question leaves its list, and the next one takes its place. */
+export class Place {
+  #places = new Map();
+  #decided = [];
+
+  find(view, questions) {
+    const { key, index } = this.#places.get(view) ?? { index: 0 };
+    const kept = questions.findIndex((question) => question.key === key);
+    const found = kept >= 0 ? kept : index < questions.length ? index : 0;
+    this.#places.set(view, { key: questions[found]?.key, index: found });
+    return found;
+  }
+
+  turnTo(app, index) {
+    this.#places.set(app.scene.view.id, { key: app.scene.questions[index].key, index });
+    return app.show();
+  }
+
+  step(app, by) {
+    const { questions, question } = app.scene;
+    return this.turnTo(app, (questions.indexOf(question) + by + questions.length) % questions.length);
+  }
+
+  after({ action }, { view, question }) {
+    const place = this.#places.get(view.id) ?? {};
+    if (action === "undo") place.key = this.#decided.pop() ?? place.key;
+    else this.#decided.push(question?.key);
+    if (action === "defer") place.key = null;
+  }
+}
+
+/** With `keyed`, each shows its number or, for a verdict on the type on view, the letter that it always has. */
+export function answerButtons(app, { kind, types: [id], answers }, keyed) {
+  const verdict = (action) => (VERDICTS.includes(action.action) && action.id === id ? action.action : null);
+  const button = ({ label, action }, index) => {
+    const key = keyed ? (COMMANDS[verdict(action)]?.key ?? (index < 9 ? String(index + 1) : null)) : null;
+    return keyButton(label, key, { onclick: singleClick(() => app.attempt(action)) }, index ? "" : "primary");
+  };
+  const others =
+    kind === "proposal" ? VERDICTS.filter((one) => !answers.some(({ action }) => verdict(action) === one)) : [];
+  const row = app.model.rows.get(id);
+  return h(
+    "div.row.answers",
+    { role: "group", "aria-label": "Answers" },
+    answers.map(button),
+    others.map((one) => app.button(one, { row })),
+  );
+}
+
+async function render(app, scene, questions, title, cut) {
+  const index = app.place.find(scene.view.id, questions);
+  const question = questions[index];
+  Object.assign(scene, { questions, question });
+  const [subject] = question.types;
+  const [mentions, sheet] = await Promise.all([
+    app.source.excerpts(question.kind === "proposal" ? [] : question.mentions.slice(0, MENTIONS_SHOWN)),
+    scene.model.rows.has(subject) && typeSheet(app, scene, subject, "h2"),
+  ]);
+  const position = `${index + 1} of ${number(questions.length)}${cut ? "+" : ""}`;
+  const step = (label, by, key) =>
+    keyButton(label, key, { "data-key": label, onclick: () => app.place.step(app, by) }, "plain");
+  const card = h(
+    `div.card.question.${question.kind}`,
+    h(
+      "div.row",
+      badge(KINDS[question.kind] ?? question.kind, question.kind === "proposal" ? "proposed" : "warning"),
+      h("span.quiet.position", position),
+      questions.length > 1 && [step("Previous", -1, "k"), step("Next", 1, "j")],
+    ),
+    h("h1", question.title),
+    h("p.quiet", question.reason),
+    mentions.length > 0 && mentionList(app, mentions, (mention) => typeLink(app, mention.type)),
+    answerButtons(app, question, true),
+  );
+  return [h("div.asked", card, sheet), rail(app, scene, title)];
+}
+
+function entry(model, { kind, title, types: [id] }) {
+  const row = model.rows.get(id);
+  const lines =
+    kind === "proposal"
+      ? [row.name, `${number(row.total)} under ${model.name(row.parent)}`]
+      : [title, KINDS[kind] ?? kind];
+  return [h("span", lines[0]), h("span.quiet", lines[1])];
+}
+
+function rail(app, { questions, question }, title) {
+  const first = Math.max(0, Math.min(questions.indexOf(question) - 5, questions.length - RAIL_LENGTH));
+  const item = (one, index) =>
+    h(
+      "li",
+      h(
+        "button",
+        { tabindex: -1, "aria-current": one === question, onclick: () => app.place.turnTo(app, first + index) },
+        entry(app.model, one),
+      ),
+    );
+  return h(
+    "aside.rail",
+    { "aria-label": "Questions" },
+    title,
+    h("ol", questions.slice(first, first + RAIL_LENGTH).map(item)),
+  );
+}
+
+function progress({ overview }) {
+  const open = overview.types.filter(isOpen).length;
+  const done = overview.types.filter((row) => row.standing === "accepted").length + overview.set_aside.length;
+  if (!open && !done) return h("h2", "Most useful first");
+  const label = `${number(done)} of ${counted(open + done, "proposal")} decided`;
+  return h("header", h("h2", label), h("progress", { value: done, max: open + done, "aria-label": label }));
+}
+
+const link = (view, label) => h("a.button", { href: address({ view }) }, label);
+
+export const queueView = {
+  id: "queue",
+  title: "Queue",
+  count: (app) => app.model.overview.types.filter(isOpen).length,
+  async render(app, scene) {
+    const questions = await app.source.queue();
+    if (questions.length)
+      return render(app, scene, questions, progress(scene.model), questions.length === QUEUE_LENGTH);
+    const { arrived, leftovers } = scene.model.overview;
+    const tools = [
+      app.button("export", { primary: true }),
+      leftovers > 0 && link("leftovers", "See the leftovers"),
+      arrived > 0 && app.button("reviewed"),
+    ];
+    return empty("Nothing is waiting", "No proposal or question is open.", tools);
+  },
+};
+
+export const auditView = {
+  id: "audit",
+  title: "Audit",
+  async render(app, scene) {
+    const questions = await app.source.audit();
+    if (questions.length)
+      return render(app, scene, questions, h("h2", `${counted(questions.length, "finding")} on the given tree`));
+    return empty(
+      "The given tree looks sound",
+      "No type holds two things, doubles another or goes unused, and no label looks wrong.",
+    );
+  },
+};
