@@ -7,7 +7,7 @@ import pytest
 import ontograft
 from ontograft.api import EXAMPLE
 from ontograft.cli import main
-from ontograft.encoders.onnx import Encoder
+from ontograft.encoders.network import Network
 from ontograft.services import Services
 
 
@@ -36,8 +36,8 @@ def cache_folder(tmp_path_factory, monkeypatch):
 def encoded(services, cache_folder, monkeypatch):
     """The piece ids of each text that this process encodes, starting from an empty cache."""
     assert services.dictionary
-    texts, states = [], Encoder._states
-    monkeypatch.setattr(Encoder, "_states", lambda self, ids: texts.append(tuple(ids)) or states(self, ids))
+    texts, states = [], Network.states
+    monkeypatch.setattr(Network, "states", lambda self, some: texts.extend(map(tuple, some)) or states(self, some))
     return texts
 
 

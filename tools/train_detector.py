@@ -26,7 +26,7 @@ OWN, JOINED = 256, 96
 
 def examples(records: list[dict], services: Services) -> tuple[Words, torch.Tensor]:
     texts = [record["text"] for record in records]
-    words = words_of(texts, [services.encoder.read(text) for text in texts], services.dictionary)
+    words = words_of(texts, services.encoder.read(texts), services.dictionary)
     tags = np.full(len(words.sentence), head.OUTSIDE)
     for number, record in enumerate(records):
         for start, end in record["triggers"]:

@@ -52,7 +52,7 @@ def _detect(
 ) -> list[Entry]:
     """The cache's entries for some texts: each one's spans, and the state of each span."""
     texts, adaptation, detail = batch
-    read = [encoder.read(text) for text in texts]
+    read = encoder.read(texts)
     found: list[list[Mention]] = [[] for _ in texts]
     if any(pieces.words for pieces in read):
         words = words_of(texts, read, dictionary)
@@ -96,7 +96,7 @@ def _read_labelled(
     by_text: Sequence[list[Mention]], encoder: Encoder, dictionary: Dictionary
 ) -> tuple[Words | None, list[Entry]]:
     texts = [mentions[0].text for mentions in by_text]
-    read = [encoder.read(text) for text in texts]
+    read = encoder.read(texts)
     words = words_of(texts, read, dictionary) if any(pieces.words for pieces in read) else None
     return words, [*chain.from_iterable(map(entries_from, read, by_text))]
 

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 from safetensors import SafetensorError, safe_open
 
 from ontograft.arrays import Floats
+from ontograft.encoders.graphs import PROJECTIONS, BertGraph
 from ontograft.encoders.hub import unloadable
 from ontograft.errors import InputError
 
@@ -18,80 +19,39 @@ WEIGHT_RANGE, TABLE_RANGE = 63, 127
 
 def graph_of(weights: Path, config: Path) -> bytes:
     try:
-        return _converted(weights, config)
+        settings = json.loads(config.read_bytes())
+        if settings.get("model_type") != "bert" or settings.get("hidden_act") != "gelu":
+            cause = f"The encoder is a {settings.get('model_type')} model without an ONNX file."
+            raise InputError(cause, "Give --encoder a BERT, or a model with onnx/model.onnx.", str(config))
+        with safe_open(weights, "numpy") as tensors:
+            return _Quantised(tensors, settings).whole()
     except (ValueError, KeyError, SafetensorError) as error:
         raise unloadable(weights.name, str(weights.parent), error) from error
 
 
-def _converted(weights: Path, config: Path) -> bytes:
-    settings = json.loads(config.read_bytes())
-    if settings.get("model_type") != "bert" or settings.get("hidden_act") != "gelu":
-        cause = f"The encoder is a {settings.get('model_type')} model without an ONNX file."
-        raise InputError(cause, "Give --encoder a BERT, or a model with onnx/model.onnx.", str(config))
-    with safe_open(weights, "numpy") as tensors:
-        return _Graph(tensors, settings).serialised()
-
-
-class _Graph:
+class _Quantised(BertGraph):
     def __init__(self, tensors: Any, settings: dict[str, Any]) -> None:
-        self.tensors, self.settings = tensors, settings
+        super().__init__(settings["num_hidden_layers"], settings["num_attention_heads"], settings["layer_norm_eps"])
+        self.tensors = tensors
         self.keys = {_plain(key): key for key in tensors.keys()}  # noqa: SIM118 (not a dictionary)
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
-
-    def serialised(self) -> bytes:
-        states = self.embeddings()
-        for layer in range(self.settings["num_hidden_layers"]):
-            states = self.block(states, f"encoder.layer.{layer}.")
-        given = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "pieces"])
-        result = helper.make_tensor_value_info(states, TensorProto.FLOAT, None)
-        graph = helper.make_graph(self.nodes, "bert", [given], [result], self.constants)
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        content: bytes = helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
-        return content
-
-    def embeddings(self) -> str:
-        table, scales = _quantised(self.weight("embeddings.word_embeddings.weight"), TABLE_RANGE)
-        rows = self.node("Cast", self.node("Gather", table, "input_ids"), to=TensorProto.FLOAT)
-        words = self.node("Mul", rows, self.node("Gather", scales, "input_ids"))
-        positions = self.weight("embeddings.position_embeddings.weight")
-        positions = positions + self.weight("embeddings.token_type_embeddings.weight")[0]
-        used = self.node("Slice", positions, np.array([0]), self.node("Shape", "input_ids", start=1))
-        return self.normalised(words, used, "embeddings.")
-
-    def block(self, states: str, name: str) -> str:
-        parts = [self.linear(states, f"{name}attention.self.{part}") for part in ("query", "key", "value")]
-        attended = self.fused("MultiHeadAttention", *parts, num_heads=self.settings["num_attention_heads"])
-        states = self.normalised(
-            states, self.linear(attended, f"{name}attention.output.dense"), f"{name}attention.output."
-        )
-        wide = self.fused("Gelu", self.linear(states, f"{name}intermediate.dense"))
-        return self.normalised(states, self.linear(wide, f"{name}output.dense"), f"{name}output.")
-
-    def linear(self, states: str, name: str) -> str:
-        matrix, scales = _quantised(self.weight(f"{name}.weight"), WEIGHT_RANGE)
-        return self.fused("DynamicQuantizeMatMul", states, matrix.T, scales[:, 0], "", self.weight(f"{name}.bias"))
-
-    def normalised(self, one: str, other: str, name: str) -> str:
-        scale, shift = (self.weight(f"{name}LayerNorm.{part}") for part in ("weight", "bias"))
-        epsilon = self.settings["layer_norm_eps"]
-        return self.node("LayerNormalization", self.node("Add", one, other), scale, shift, epsilon=epsilon)
 
     def weight(self, name: str) -> Floats:
         return np.asarray(self.tensors.get_tensor(self.keys[name]), np.float32)
 
-    def fused(self, operator: str, *inputs: Any, **attributes: Any) -> str:
-        return self.node(operator, *inputs, domain="com.microsoft", **attributes)
+    def matrix(self, name: str) -> tuple[Any, Floats]:
+        integers, scales = _quantised(self.weight(f"{name}.weight"), WEIGHT_RANGE)
+        return integers.T, scales[:, 0]
 
-    def node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
-        """Add a node, and return the name of its output. An input is such a name, or an array."""
-        names = []
-        for given in inputs:
-            if not isinstance(given, str):
-                self.constants.append(numpy_helper.from_array(given, f"constant{len(self.constants)}"))
-            names.append(given if isinstance(given, str) else self.constants[-1].name)
-        self.nodes.append(helper.make_node(operator, names, [f"node{len(self.nodes)}"], **attributes))
-        return f"node{len(self.nodes) - 1}"
+    def embeddings(self) -> tuple[str, Floats]:
+        table, scales = _quantised(self.weight("embeddings.word_embeddings.weight"), TABLE_RANGE)
+        rows = self.node("Cast", self.node("Gather", table, "input_ids"), to=TensorProto.FLOAT)
+        words = self.node("Mul", rows, self.node("Gather", scales, "input_ids"))
+        positions = self.weight("embeddings.position_embeddings.weight")
+        return words, positions + self.weight("embeddings.token_type_embeddings.weight")[0]
+
+    def attended(self, states: str, name: str) -> str:
+        parts = [self.linear(states, name + part) for part in PROJECTIONS]
+        return self.fused("MultiHeadAttention", *parts, num_heads=self.heads)
 
 
 def _plain(key: str) -> str:

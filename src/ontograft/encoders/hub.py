@@ -14,9 +14,10 @@ PINNED_REVISIONS = {
     DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9",
     MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
+DEFAULT_FINGERPRINT = "afdb6f1a0e45b715"
 # How the SHA-256 of each file that is used from those revisions starts.
 _PINNED_FILES = {
-    (DEFAULT_ENCODER, "onnx/model_quantized.onnx"): "afdb6f1a0e45b715",
+    (DEFAULT_ENCODER, "onnx/model_quantized.onnx"): DEFAULT_FINGERPRINT,
     (DEFAULT_ENCODER, "tokenizer.json"): "da0e79933b9ed517",
     (MULTILINGUAL_ENCODER, "model.safetensors"): "eaa086f0ffee582a",
     (MULTILINGUAL_ENCODER, "tokenizer.json"): "2c3387be76557bd4",

@@ -39,7 +39,7 @@ class Encoder:
     """
 
     def __init__(self, model: str, download: bool = True, executor: Executor | None = None) -> None:
-        self._network = Network(model, download)
+        self.network = Network(model, download)
         self._executor = executor or Threads()
         vocabulary, pieces = checked_file(model, "tokenizer.json", download=download)
         try:
@@ -48,7 +48,7 @@ class Encoder:
             raise unloadable(model, str(vocabulary.parent), error) from error
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
-        self.fingerprint = self._network.fingerprint
+        self.fingerprint = self.network.fingerprint
         self.identity = digest(VERSION, WINDOW, self.fingerprint, pieces)[:16]
         self.cache = Cache(f"{BY_SENTENCE}-{self.identity}")
 
@@ -57,7 +57,7 @@ class Encoder:
 
     @cached_property
     def width(self) -> int:
-        return int(self._states(self.tokenizer.encode("a").ids).shape[1])
+        return int(next(self.network.states([self.tokenizer.encode("a").ids])).shape[1])
 
     def triggers(self, mentions: Sequence[Mention]) -> Floats:
         """For each mention, the mean state of its trigger's pieces, as a unit vector."""
@@ -85,13 +85,20 @@ class Encoder:
         """A unit vector for each of some texts, which are not cached."""
         return unit(np.concatenate([*self.map(_mean_states, batched(texts, TEXTS_A_BATCH), description)]))
 
-    def read(self, text: str) -> Pieces:
+    def read(self, texts: Sequence[str]) -> list[Pieces]:
         """The state of every piece. A text longer than the window is read a window at a time."""
-        opening, closing = self._special_ids
-        pieces = self.tokenizer.encode(text, add_special_tokens=False)
-        parts = batched(pieces.ids, WINDOW) or [[]]
-        states = [self._states([*opening, *ids, *closing])[len(opening) :][: len(ids)] for ids in parts]
-        return Pieces(np.array(pieces.offsets, int).reshape(-1, 2), pieces.word_ids, np.concatenate(states))
+        opening, closing = special_ids(self.tokenizer)
+        tokenised = [self.tokenizer.encode(text, add_special_tokens=False) for text in texts]
+        parts = [batched(pieces.ids, WINDOW) or [[]] for pieces in tokenised]
+        states = self.network.states([[*opening, *ids, *closing] for ids in chain(*parts)])
+        return [
+            Pieces(
+                np.array(pieces.offsets, int).reshape(-1, 2),
+                pieces.word_ids,
+                np.concatenate([next(states)[len(opening) :][: len(ids)] for ids in own]),
+            )
+            for pieces, own in zip(tokenised, parts, strict=True)
+        ]
 
     def map(
         self, work: Callable[..., Result], batches: Sequence[object], description: str, *tools: Tool
@@ -99,13 +106,6 @@ class Encoder:
         """`work(batch, encoder, *tools)` for each batch, wherever this encoder runs."""
         results = self._executor.map(work, batches, self, *tools)
         return track(results, description, len(batches), "batches") if len(batches) > 1 else results
-
-    @cached_property
-    def _special_ids(self) -> tuple[list[int], list[int]]:
-        return special_ids(self.tokenizer)
-
-    def _states(self, ids: list[int]) -> Floats:
-        return self._network.states(ids)
 
     def _unpacked(self, values: list[bytes]) -> Floats:
         if not values:
@@ -129,15 +129,14 @@ def entries_from(pieces: Pieces, mentions: Iterable[Mention]) -> Iterator[Entry]
 
 
 def _trigger_entries(mentions: list[Mention], encoder: Encoder) -> list[Entry]:
-    entries = []
-    for window in windows(encoder.tokenizer, mentions, WINDOW):
-        states = encoder._states(window.ids)
-        entries += [_entry(mentions[row], states[first:end]) for row, first, end in window.triggers]
-    return entries
+    found = list(windows(encoder.tokenizer, mentions, WINDOW))
+    read = zip(found, encoder.network.states([window.ids for window in found]), strict=True)
+    return [_entry(mentions[row], states[first:end]) for window, states in read for row, first, end in window.triggers]
 
 
 def _mean_states(texts: Sequence[str], encoder: Encoder) -> Floats:
-    return np.array([encoder._states(encoder.tokenizer.encode(text).ids[:WINDOW]).mean(axis=0) for text in texts])
+    read = encoder.network.states([encoder.tokenizer.encode(text).ids[:WINDOW] for text in texts])
+    return np.array([states.mean(axis=0) for states in read])
 
 
 def _key(mention: Mention) -> bytes:
