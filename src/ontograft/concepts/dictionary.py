@@ -20,7 +20,7 @@ _NOUN_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"))
 _VERB_ENDINGS = (*_NOUN_ENDINGS, ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
 
 _WORD_AFTER = re.compile(r" (\w+)")
-_WORD_BEFORE = re.compile(r"(\w+) $")
+_WORD_BEFORE = re.compile(r"\b(\w+) $")
 
 _FREQUENCY_WEIGHT = 0.6
 _CONTEXT_WEIGHT = 12
@@ -29,7 +29,7 @@ _NOUN_PENALTY = 10
 # WordNet's tagged corpus uses a few verbs, such as "be" and "do", more often than this. They say little.
 _LIGHT_VERB_USES = 1200
 _SHORTEST_UNLISTED = 5
-_REMEMBERED = 50_000
+_REMEMBERED, _REMEMBERED_SENSES = 50_000, 4000
 
 
 class Dictionary:
@@ -52,6 +52,7 @@ class Dictionary:
         self.lemma = lru_cache(_REMEMBERED)(self._lemma if language == "en" else self._foreign_lemma)
         self.headword = lru_cache(_REMEMBERED)(self._headword)
         self._family = lru_cache(_REMEMBERED)(self._verb_behind)
+        self._candidates = lru_cache(_REMEMBERED_SENSES)(self._senses_of)
 
     def _headword(self, mention: Mention) -> str:
         """The trigger's lemma, or the listed phrase that it forms with a word beside it, such as "heart attack"."""
@@ -60,7 +61,7 @@ class Dictionary:
         if following and self.entry(phrase := f"{lemma} {following[1].lower()}"):
             return phrase
         preceding = _WORD_BEFORE.search(mention.text[max(0, mention.start - 30) : mention.start])
-        if preceding and self.uses(phrase := f"{preceding[1].lower()} {lemma}", as_verb=False):
+        if preceding and self.entry(phrase := f"{preceding[1].lower()} {lemma}") and self.uses(phrase, as_verb=False):
             return phrase
         return lemma
 
@@ -88,15 +89,16 @@ class Dictionary:
 
     def weigh(self, lemma: str, triggers: Sequence[str], states: Floats) -> tuple[list[int], Floats]:
         """A lemma's senses, and how likely each is for each of its triggers, with states from `Encoder.triggers`."""
-        entry = self.entry(lemma)
-        numbers = [number for number, _ in entry]
-        if not entry:
-            return numbers, np.empty((len(states), 0), np.float32)
-        prior = _FREQUENCY_WEIGHT * np.log1p([tagged for _, tagged in entry], dtype=np.float32)
+        if not self.entry(lemma):
+            return [], np.empty((len(states), 0), np.float32)
+        numbers, vectors, prior, penalty = self._candidates(lemma)
         # An inflection other than -s shows a verb.
-        verbal = [not trigger.endswith("s") and trigger.lower() not in lemma for trigger in triggers]
-        ruled_out = np.outer(verbal, [not self.senses[number].is_verb for number in numbers]).astype(np.float32)
-        return numbers, softmax(prior + _CONTEXT_WEIGHT * states @ self.vectors(numbers).T - _NOUN_PENALTY * ruled_out)
+        verbal = np.array([[not trigger.endswith("s") and trigger.lower() not in lemma] for trigger in triggers])
+        return list(numbers), softmax(prior + _CONTEXT_WEIGHT * states @ vectors.T - verbal * penalty)
+
+    def blend(self, lemma: str, triggers: Sequence[str], states: Floats) -> Floats:
+        """For each trigger of a listed lemma, the mean of the senses' vectors as `weigh` weighs them."""
+        return self.weigh(lemma, triggers, states)[1] @ self._candidates(lemma)[1]
 
     def likeliest(self, triggers: Sequence[str], states: Floats) -> list[Sense | None]:
         """Each trigger's sense in its context, or None for an unlisted word."""
@@ -120,6 +122,12 @@ class Dictionary:
         """The verb's form in -ing, where the dictionary lists it as irregular."""
         forms = (f"{verb}{verb[-1]}ing", f"{verb}king", f"{verb[:-2]}ying", f"{verb}ing")
         return next((form for form in forms if verb in self._index.irregular_verbs.get(form, ())), None)
+
+    def _senses_of(self, lemma: str) -> tuple[tuple[int, ...], Floats, Floats, Floats]:
+        """Each sense's number, vector and log prior, and what it loses where the trigger is a verb."""
+        numbers, tagged = zip(*self.entry(lemma), strict=True)
+        penalty = np.array([0 if self.senses[number].is_verb else _NOUN_PENALTY for number in numbers], np.float32)
+        return numbers, self.vectors(numbers), _FREQUENCY_WEIGHT * np.log1p(tagged, dtype=np.float32), penalty
 
     def _lemma(self, trigger: str) -> str:
         """The base form. For an unlisted phrase its longest listed word, as particles and light verbs are short."""

@@ -51,7 +51,8 @@ def model_file(model: str, *candidates: str, download: bool = True) -> Path:
     if Path(model).is_dir():
         found = next((path for name in candidates if (path := Path(model, name)).is_file()), None)
     else:
-        found = _cached(model, candidates) or (_download(model, candidates) if download else None)
+        found = _pinned(model, candidates[0]) or _cached(model, candidates)
+        found = found or (_download(model, candidates) if download else None)
     if found is None:
         raise InputError(
             f"The encoder {model!r} has no {' or '.join(candidates)} on this machine.",
@@ -63,6 +64,16 @@ def model_file(model: str, *candidates: str, download: bool = True) -> Path:
 def _fingerprint(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
+
+
+def _pinned(model: str, name: str) -> Path | None:
+    """Importing the hub's own look-up takes longer than loading the encoder."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    if model not in PINNED_REVISIONS:
+        return None
+    path = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "snapshots", PINNED_REVISIONS[model], name)
+    return path if path.is_file() else None
 
 
 def _cached(model: str, candidates: tuple[str, ...]) -> Path | None:

@@ -52,16 +52,16 @@ def _views(mentions: Sequence[Mention], services: Services) -> Floats:
 
     In a language without a dictionary, the lemma's own vector stands in for the senses.
     """
+    dictionary = services.dictionary
     rows_by_lemma: dict[str, list[int]] = {}
     for row, mention in enumerate(mentions):
-        rows_by_lemma.setdefault(services.dictionary.headword(mention), []).append(row)
+        rows_by_lemma.setdefault(dictionary.headword(mention), []).append(row)
     states = services.encoder.triggers(mentions)
     views = np.stack([states, states], axis=1)
-    if not services.dictionary.senses:
+    if not dictionary.senses:
         for rows, vector in zip(rows_by_lemma.values(), services.encoder.words(list(rows_by_lemma)), strict=True):
             views[rows, 1] = vector
     for lemma, rows in rows_by_lemma.items():
-        numbers, weights = services.dictionary.weigh(lemma, [mentions[row].trigger for row in rows], states[rows])
-        if numbers:
-            views[rows, 1] = unit(weights @ services.dictionary.vectors(numbers))
+        if dictionary.entry(lemma):
+            views[rows, 1] = unit(dictionary.blend(lemma, [mentions[row].trigger for row in rows], states[rows]))
     return views
