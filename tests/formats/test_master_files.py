@@ -162,6 +162,33 @@ def test_a_table_keeps_ids_other_columns_and_other_branches(format):
     assert (again["Drip"].parents, again["Ooze"].replaced_by) == (("Leak", "Sale"), "Leak")
 
 
+def test_json_keeps_the_keys_in_and_beside_its_types():
+    old = {"version": "2.1", "types": [{"id": "E:1", "name": "Stop", "tags": [1]}]}
+    new = json.loads(written("json", edited(loaded(json.dumps(old)), {"Stop": {"name": "Halt"}})))
+    assert (new["version"], new["types"][0]["name"], new["types"][0]["tags"]) == ("2.1", "Halt", [1])
+
+
+def test_a_table_may_name_a_replacement():
+    tree = loaded("id,name,parent,status,Superseded by\n1,Leak,,,\n2,Ooze,1,Retired,leak", "csv")
+    assert (tree["2"].deprecated, tree["2"].replaced_by) == (True, "1")
+
+
+@pytest.mark.parametrize(
+    ("content", "format"),
+    [
+        (HEAD + ":Ooze rdfs:subClassOf :Fault . :Leak rdfs:subClassOf :Fault . :Leak a :Odd .", "ttl"),
+        (HEAD + ":Ooze rdfs:subClassOf :Fault . :Leak rdfs:subClassOf :Fault . :Drip rdfs:subClassOf :Leak .", "owl"),
+        (HEAD + ":Ooze skos:broader :Fault . :Leak skos:broader :Fault . :Leak a :Odd .", "skos"),
+        ("[Term]\nid: E:\xa0\nname: Ooze\nis_a: Fault\n[Term]\nid: http://a/b!c\nname: Leak\nis_a: Fault\n", "obo"),
+        ('[Term]\nid: "a"\nname: Ooze\nis_a: Fault\n[Term]\nid: a\\ b\x0b\nname: Leak\nis_a: Fault\n', "obo"),
+    ],
+)
+def test_types_that_are_undeclared_or_have_odd_ids_take_edits(content, format):
+    edits = {"Fault": {"name": "Flaw"}, "Ooze": {"name": "Seep"}, "Leak": {"name": "Loss"}}
+    changed = edited(loaded(content), edits, [EventType("NEW:1", "Novel", "Fault", new=True)])
+    assert list(compare(changed, loaded(written(format, changed)))) == []
+
+
 @pytest.mark.parametrize("format", ["ttl", "skos", "obo", "obographs"])
 def test_an_edit_in_a_branch_leaves_the_rest(format):
     rows = "id,name,parent\nE:1,All,\nE:2,Fault,E:1\nE:3,Sale,E:1\nE:4,Stop,E:2\nE:5,Drip,E:3|E:4"

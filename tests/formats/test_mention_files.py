@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from ontograft.errors import InputError
 from ontograft.formats.mentions import read_mentions
 from ontograft.formats.reading import Context, Reading
-from ontograft.inputs import Reading, read_scored
+from ontograft.inputs import read_scored
 from ontograft.mention import Mention
 
 RECORDS = [

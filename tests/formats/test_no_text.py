@@ -18,6 +18,7 @@ TREE = Ontology([EventType("Fault", "Fault")])
 MASTERS = {
     "t.tsv": f"parent\tchild\texample\nFault\tLeak\t{SENTENCE}\n",
     "t.json": {"types": [{"id": "Fault", "example": SENTENCE}]},
+    "beside.json": {"types": [{"id": "Fault"}], "examples": [SENTENCE]},
     "t.obo": f"[Term]\nid: E:1\nname: Fault\ncomment: {SENTENCE}\n",
     "t.conf": f"[events]\n# {SENTENCE}\nFault\n",
     "graph.json": {"graphs": [{"nodes": [{"id": "E:1", "lbl": "Fault", "meta": {"comments": [SENTENCE]}}]}]},

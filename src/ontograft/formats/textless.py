@@ -31,18 +31,18 @@ def without_text(export: Export) -> None:
     if not export.additions and (any(t.extras for t in tree.values()) or (tree.source and tree.source.content)):
         export.note("With --no-text the tree alone is written, without the other columns and statements of its file.")
     texts = {text for type_ in tree.values() for text in (type_.definition, *type_.synonyms) if text}
-    quoting = _quoting(texts, (mention.text for mention, _ in export.mentions))
+    quoted = quoting(texts, (mention.text for mention, _ in export.mentions))
     types = []
     for type_ in tree.values():
-        if quoting.intersection([type_.definition, *type_.synonyms]):
+        if quoted.intersection([type_.definition, *type_.synonyms]):
             export.note("A definition or synonym that quotes one of your sentences was left out.", type_.name)
-        definition = None if type_.definition in quoting else type_.definition
-        synonyms = tuple(synonym for synonym in type_.synonyms if synonym not in quoting)
+        definition = None if type_.definition in quoted else type_.definition
+        synonyms = tuple(synonym for synonym in type_.synonyms if synonym not in quoted)
         types.append(replace(type_, definition=definition, synonyms=synonyms, extras=()))
     export.ontology = Ontology(types, tree.prefixes, tree.source)
 
 
-def _quoting(texts: Iterable[str], sentences: Iterable[str]) -> set[str]:
+def quoting(texts: Iterable[str], sentences: Iterable[str]) -> set[str]:
     """The texts that hold one of the sentences, whatever its case and punctuation."""
     places: dict[tuple[str, ...], list[tuple[str, list[str], int]]] = {}
     for text in texts:

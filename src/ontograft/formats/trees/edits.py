@@ -41,12 +41,17 @@ class Edit(Struct, frozen=True):
         return bool(getattr(self.before, field) != getattr(self.after, field))
 
     def lost(self, field: str) -> list[str]:
-        return [value for value in getattr(self.before, field) if value not in getattr(self.after, field)]
+        return _without(getattr(self.before, field), getattr(self.after, field))
 
     def gained(self, field: str) -> list[str]:
-        return [value for value in getattr(self.after, field) if value not in getattr(self.before, field)]
+        return _without(getattr(self.after, field), getattr(self.before, field))
 
     def __bool__(self) -> bool:
         return any(map(self.changes, ("name", "definition", "deprecated", "replaced_by"))) or any(
             self.lost(field) or self.gained(field) for field in ("parents", "synonyms")
         )
+
+
+def _without(values: tuple[str, ...], others: tuple[str, ...]) -> list[str]:
+    unwanted = set(others)
+    return [value for value in values if value not in unwanted]

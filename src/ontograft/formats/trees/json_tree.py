@@ -14,7 +14,7 @@ from ontograft.formats.json_values import broken, check_escapes
 from ontograft.formats.reading import Context
 from ontograft.formats.trees import obographs
 from ontograft.formats.trees.build import Draft
-from ontograft.formats.trees.nested import Located, from_value
+from ontograft.formats.trees.nested import Located, from_value, wrapper
 from ontograft.formats.writing import Export
 from ontograft.ontology import DEFAULT_BASE, EventType, Source
 
@@ -24,7 +24,7 @@ _VALUE_START = re.compile(r"\S")
 
 def read(file: File, context: Context) -> Draft:
     values = list(_values(file))
-    value = values[0] if len(values) == 1 else values
+    value: Any = values[0] if len(values) == 1 else values
     first = value[0] if isinstance(value, list) and value else value
     if isinstance(first, Mapping) and first.keys() & {"@context", "@graph", "@id"}:
         linked: Draft = import_module("ontograft.formats.trees.rdf").read(file, context)
@@ -32,8 +32,10 @@ def read(file: File, context: Context) -> Draft:
     if isinstance(value, Mapping) and "graphs" in value:
         return obographs.from_document(value, file)
     draft = from_value(value, file.name, context)
-    # The types' other keys are all that an export needs of this file.
-    draft.source = Source("json", b"")
+    # The types carry their other keys, so an export needs only what stands beside them.
+    own = wrapper(value)
+    beside = {key: content for key, content in value.items() if key not in (own, "types", "prefixes")} if own else {}
+    draft.source = Source("json", msgspec.json.encode(beside) if beside else b"")
     return draft
 
 
@@ -84,6 +86,8 @@ def write(export: Export, stream: BinaryIO) -> None:
     prefixes = {p: base for p, base in sorted(tree.prefixes.items()) if p in used and base != f"{DEFAULT_BASE}{p}_"}
     if prefixes:
         document["prefixes"] = prefixes
+    if (source := export.source("json")) and source.content:
+        document |= json.loads(source.content)
     stream.write(msgspec.json.format(msgspec.json.encode(document)) + b"\n")
 
 

@@ -35,11 +35,16 @@ class Located(dict[str, Any]):
 
 def from_value(value: Any, name: str, context: Context) -> Draft:
     prefixes = {}
-    if isinstance(value, Mapping) and (key := next((key for key in _WRAPPERS if _is_nested(value.get(key))), None)):
+    if key := wrapper(value):
         if isinstance(stated := value.get("prefixes"), Mapping):
             prefixes = {str(prefix): str(base) for prefix, base in stated.items()}
         value = value[key]
     return Draft(_nodes(value, name, context), prefixes)
+
+
+def wrapper(value: Any) -> str | None:
+    """The key under which a document holds its types, if it has one."""
+    return next((key for key in _WRAPPERS if _is_nested(value.get(key))), None) if isinstance(value, Mapping) else None
 
 
 def _nodes(value: Any, name: str, context: Context) -> list[Node]:

@@ -14,8 +14,9 @@ _UNESCAPES = {letter: character for character, letter in _ESCAPES.items()}
 _LAST_BACKSLASH = re.compile(r"(?<=\\)\Z")
 _HEADER = "format-version: 1.4\n{idspaces}default-namespace: events\nontology: events\n"
 _STANZA = re.compile(r"^(?=[ \t]*\[\w+\])", re.MULTILINE)
-# A tag, its first value with or without quotes, and what follows, such as references.
-_CLAUSE = re.compile(r'\s*(\w+):\s*(?:"((?:[^"\\]|\\.)*+)"|((?:[^\s\\!{]|\\.)*+))(.*)', re.DOTALL)
+# A tag, its first value, and what follows, such as references. The value is a quoted text or an id.
+_TEXT_CLAUSE = re.compile(r'\s*(def|synonym):\s*"((?:[^"\\]|\\.)*+)"(.*)', re.DOTALL)
+_ID_CLAUSE = re.compile(r"\s*(\w+):[ \t]*(\w+://[^ \t\r{]*|(?:[^ \t\r\\!{]|\\.)*+)(.*)", re.DOTALL)
 _AXIOMS = ("relationship", "intersection_of", "union_of", "disjoint_from", "equivalent_to")
 
 
@@ -115,10 +116,10 @@ class _Writer:
 
 
 def _clause(line: str) -> tuple[str, str, str]:
-    if not (match := _CLAUSE.match(line)):
+    if not (match := (text := _TEXT_CLAUSE.match(line)) or _ID_CLAUSE.match(line)):
         return "", "", ""
-    value = re.sub(r"\\(.)", lambda escape: _UNESCAPES.get(escape[1], escape[1]), match[2] or match[3] or "")
-    return match[1], value if match[2] is None else value.strip(), match[4]
+    value = re.sub(r"\\(.)", lambda escape: _UNESCAPES.get(escape[1], escape[1]), match[2])
+    return match[1], value.strip() if text else value, match[3]
 
 
 def _escaped(text: str, special: str) -> str:

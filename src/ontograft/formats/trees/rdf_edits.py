@@ -53,8 +53,8 @@ class Statements:
             self._drop(self._find(id, rdf.REPLACEMENTS))
         return done
 
-    def is_declared(self, id: str) -> bool:
-        return bool(self._find(id, [f"{RDF}type"]))
+    def is_declared(self, id: str, kinds: Iterable[str]) -> bool:
+        return any(self._find(id, [f"{RDF}type"], kind) for kind in kinds)
 
     def result(self) -> Iterator[Triple]:
         swaps = self.swaps | dict(self._annotations())

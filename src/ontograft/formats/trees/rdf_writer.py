@@ -91,15 +91,21 @@ class _Writer:
         source = self.export.ontology.source
         asked = [source.asked_language] if source and source.asked_language else []
         statements = Statements(self.given, [*asked, "", self.language or ""], self._safe)
+        kinds = [f"{SKOS}Concept"] if self.is_skos else [f"{OWL}Class", f"{RDFS}Class"]
         new: list[Statement] = []
         for id, edit in given.edits.items():
             in_place = statements.apply(edit, self.names.iri)
             before = replace(edit.before, **{field: getattr(edit.after, field) for field in in_place})
-            new += self._statements(Edit(before, edit.after), statements.is_declared(self.names.iri(id)))
+            new += self._statements(Edit(before, edit.after), statements.is_declared(self.names.iri(id), kinds))
         kept = list(statements.result())
         stated = set(kept)
         new += self.describe(given.added)
-        added = [triple for triple in map(_triple, self.declared(new)) if triple not in stated]
+        declared = {t.object for t in kept if t.predicate.value == _A}
+        if new and not self.is_skos and declared.isdisjoint(map(NamedNode, kinds)):
+            # Where no class is declared, every subclass counts as one. Beside a declared class it would no longer.
+            children = (t.subject for t in kept if t.predicate.value == f"{RDFS}subClassOf")
+            new += [(child.value, _A, kinds[0]) for child in children if isinstance(child, NamedNode)]
+        added = [triple for triple in map(_triple, dict.fromkeys(self.declared(new))) if triple not in stated]
         if document.syntax == syntax and statements.swaps:
             self.export.note(
                 "Types of the input have changed, so the file keeps its other statements but not its layout."

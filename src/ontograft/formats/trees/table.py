@@ -27,7 +27,7 @@ FIELDS = Fields(
     definition="description def gloss",
     synonyms="synonym aliases alt_labels",
     deprecated="obsolete is_obsolete retired",
-    replaced_by="",
+    replaced_by="replacement superseded_by",
     synthetic="",
     new="",
     status="",
@@ -115,7 +115,7 @@ def describe(name: str, where: str, record: Record, found: Record, used: Iterabl
         definition=as_text(value("definition"), "definition"),
         synonyms=tuple(_as_list(value("synonyms"), "synonym")),
         deprecated=_as_flag(value("deprecated"), "deprecated")
-        or str(value("status")).lower() in ("deprecated", "obsolete"),
+        or str(value("status")).lower() in ("deprecated", "obsolete", "retired"),
         replaced_by=as_text(value("replaced_by"), "replacement"),
         synthetic=_as_flag(value("synthetic"), "synthetic"),
         new=_as_flag(value("new"), "new"),
@@ -146,6 +146,10 @@ def _linked(rows: Rows, found: Record, context: Context) -> list[Node]:
     for node in nodes:
         for key in (spelling(node.id), spelling(node.name)):
             by_name.setdefault(key, {})[node.id] = None
+    for node in nodes:
+        if node.replaced_by and node.replaced_by not in ids:
+            heirs = list(by_name.get(spelling(node.replaced_by), ()))
+            node.replaced_by = heirs[0] if len(heirs) == 1 else node.replaced_by
     implied = []
     for node, written in links:
         several = _as_list(written, "parent")
