@@ -95,15 +95,18 @@ def write(export: Export, stream: BinaryIO) -> None:
         writer.apply(edit)
     for type_ in given.added if given else export.types:
         writer.apply(Edit(Term(type_.id, ""), Term.of(type_, export.ontology)))
-    stream.write(json.dumps(writer.document, indent=2, ensure_ascii=False).encode() + b"\n")
+    stream.write(json.dumps(writer.finished(), indent=2, ensure_ascii=False).encode() + b"\n")
 
 
 class _Writer:
     def __init__(self, export: Export, document: Any) -> None:
-        self.document = document
+        self._document = document
         self._names = Names(export.ontology)
         self._graphs = document["graphs"]
         self._first = self._graphs[0]
+        self._links: dict[tuple[str, str], list[dict[str, Any]]] = {}
+        for edge in (edge for graph in self._graphs for edge in graph.get("edges") or [] if edge["pred"] in _IS_A):
+            self._links.setdefault((obo_curie(edge["sub"]), obo_curie(edge["obj"])), []).append(edge)
         self._first |= {part: self._first.get(part) or [] for part in ("nodes", "edges")}
         nodes = [node for graph in self._graphs for node in graph.get("nodes") or []]
         self._nodes = {obo_curie(node["id"]): node for node in reversed(nodes) if node.get("type") in ("CLASS", None)}
@@ -123,12 +126,18 @@ class _Writer:
                 del meta[key]
         node |= {"meta": meta} if meta else {}
         gained = [{"sub": node["id"], "pred": "is_a", "obj": self._spelt(id)} for id in edit.gained("parents")]
-        for link in ((term.id, id) for id in edit.lost("parents")):
-            for edges in (graph.get("edges") or [] for graph in self._graphs):
-                for index in reversed([index for index, edge in enumerate(edges) if _link(edge) == link]):
-                    # A type is shown under its first parent, so the new edge takes the old one's place.
-                    edges[index : index + 1], gained = gained[:1], gained[1:]
+        for edge in (edge for id in edit.lost("parents") for edge in self._links.get((term.id, id), [])):
+            # A type is shown under its first parent, so a new edge takes the old one's place.
+            edge.clear()
+            edge |= gained.pop(0) if gained else {}
         self._first["edges"] += gained
+
+    def finished(self) -> Any:
+        """The document, without the edges that were emptied."""
+        for graph in self._graphs:
+            if graph.get("edges"):
+                graph["edges"] = list(filter(None, graph["edges"]))
+        return self._document
 
     def _meta(self, edit: Edit, meta: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         term = edit.after
@@ -149,10 +158,6 @@ class _Writer:
     def _spelt(self, id: str) -> Any:
         """A file may write CURIEs where the format has IRIs, and an edge must spell a node as the file does."""
         return self._nodes[id]["id"] if id in self._nodes else self._names.iri(id)
-
-
-def _link(edge: dict[str, str]) -> tuple[str, str] | None:
-    return (obo_curie(edge["sub"]), obo_curie(edge["obj"])) if edge["pred"] in _IS_A else None
 
 
 def _is_replacement(property_: str) -> bool:
