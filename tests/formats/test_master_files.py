@@ -119,6 +119,11 @@ def test_obo_changes_only_the_lines_of_an_edit(end):
     assert len(fastobo.loads(content.replace("! a comment", ""))) == 6
 
 
+def test_an_obo_definition_may_run_over_several_lines():
+    tree = loaded(OBO.replace('\\"stops\\"', "stops\n[for good]\nname: none"))
+    assert written("obo", edited(tree, EDITS)) == written("obo", edited(loaded(OBO), EDITS))
+
+
 def test_a_retired_obo_term_holds_on_to_live_children():
     again = loaded(written("obo", edited(loaded(OBO), {"Stop": RETIRED})))
     assert again.path("E:4") == ("E:2", "E:4")

@@ -13,7 +13,8 @@ _ESCAPES = {"\n": "n", "\r": "r", "\t": "t", "\f": "f"}
 _UNESCAPES = {letter: character for character, letter in _ESCAPES.items()}
 _LAST_BACKSLASH = re.compile(r"(?<=\\)\Z")
 _HEADER = "format-version: 1.4\n{idspaces}default-namespace: events\nontology: events\n"
-_STANZA = re.compile(r"^(?=[ \t]*\[\w+\])", re.MULTILINE)
+# A quoted text may run over several lines.
+_LINE = re.compile(r'((?:[ \t]*(?:def|synonym):\s*"(?:[^"\\]|\\.)*+")?[^\n]*)\n', re.DOTALL)
 # A tag, its first value, and what follows, such as references. The value is a quoted text or an id.
 _TEXT_CLAUSE = re.compile(r'\s*(def|synonym):\s*"((?:[^"\\]|\\.)*+)"(.*)', re.DOTALL)
 _ID_CLAUSE = re.compile(r"\s*(\w+):[ \t]*(\w+://[^ \t\r{]*|(?:[^ \t\r\\!{]|\\.)*+)(.*)", re.DOTALL)
@@ -53,13 +54,16 @@ class _Writer:
     def edited(self, text: str, edits: dict[str, Edit]) -> tuple[str, list[Term]]:
         """The file with its stanzas changed, and the edited terms that it only refers to."""
         waiting = dict(edits)
-        stanzas = _STANZA.split(text)
-        for index, stanza in enumerate(stanzas):
-            lines = stanza.split("\n")
+        stanzas: list[list[str]] = [[]]
+        for line in _LINE.findall(text + "\n"):
+            if line.lstrip().startswith("["):
+                stanzas.append([])
+            stanzas[-1].append(line)
+        for lines in stanzas[1:]:
             id = next((value for tag, value, _ in map(_clause, lines) if tag == "id"), "")
-            if id in edits and stanza.lstrip().startswith("[Term]"):
-                stanzas[index] = "\n".join(self._edited(lines, edits[id], waiting.pop(id, None) is not None))
-        return "".join(stanzas), [edit.after for edit in waiting.values()]
+            if id in edits and lines[0].lstrip().startswith("[Term]"):
+                lines[:] = self._edited(lines, edits[id], waiting.pop(id, None) is not None)
+        return "\n".join(line for lines in stanzas for line in lines), [edit.after for edit in waiting.values()]
 
     def _edited(self, lines: list[str], edit: Edit, is_first: bool) -> list[str]:
         """A new clause takes the place of the one that it replaces, or else ends the stanza."""
