@@ -2,16 +2,19 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+from huggingface_hub import constants
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ontograft
-from ontograft import InputError, Mention
+from ontograft import InputError, Mention, OntograftError
 from ontograft.encoders.hub import DEFAULT_ENCODER, model_file
 from ontograft.encoders.onnx import Encoder
+from ontograft.encoders.resources import built
 from ontograft.encoders.windows import windows
 from tests.marked import mention
 
@@ -89,3 +92,62 @@ def test_without_the_encoder_and_the_network_nothing_else_is_used(tmp_path):
     run = subprocess.run([sys.executable, "-m", "ontograft", "demo"], env=environment, capture_output=True, text=True)
     assert run.returncode == 1
     assert run.stderr.startswith(f"Error: The encoder {DEFAULT_ENCODER!r} is not on this machine")
+
+
+@pytest.fixture
+def own_hub(tmp_path, monkeypatch):
+    """A copy of the default encoder in a hub cache of its own. Returns the files, and their copies."""
+    paths = {name: model_file(DEFAULT_ENCODER, name) for name in ("onnx/model_quantized.onnx", "tokenizer.json")}
+    copies = {name: tmp_path / path.relative_to(constants.HF_HUB_CACHE) for name, path in paths.items()}
+    for name, copy in copies.items():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(paths[name], copy)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    return paths, copies
+
+
+def flip_a_bit(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize("name", ["onnx/model_quantized.onnx", "tokenizer.json"])
+def test_a_damaged_download_is_fetched_again_or_named(own_hub, monkeypatch, services, name):
+    paths, copies = own_hub
+    flip_a_bit(copies[name])
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(OntograftError, match=f"{name}: This file of the encoder is damaged"):
+        Encoder(DEFAULT_ENCODER)
+
+    def download(model, name, revision, force_download):
+        return shutil.copy(paths[name], copies[name]) if force_download else copies[name]
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    assert Encoder(DEFAULT_ENCODER).identity == services.encoder.identity
+
+
+def test_a_damaged_graph_is_built_again(tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("ONTOGRAFT_HOME", str(tmp_path))
+    Encoder(DEFAULT_ENCODER)
+    (graph,) = tmp_path.glob("*.onnx")
+    whole = graph.read_bytes()
+    flip_a_bit(graph)
+    Encoder(DEFAULT_ENCODER)
+    assert graph.read_bytes() == whole
+    assert "is damaged" in caplog.text
+
+
+@pytest.mark.parametrize("damage", [flip_a_bit, Path.unlink])
+def test_a_damaged_folder_of_resources_is_built_again(tmp_path, monkeypatch, damage):
+    builds = []
+
+    def build(draft):
+        builds.append(draft.mkdir())
+        for name in "ab":
+            (draft / name).write_text(name * 9)
+
+    monkeypatch.setenv("ONTOGRAFT_HOME", str(tmp_path))
+    assert built("index", build) == built("index", build)
+    damage(tmp_path / "index" / "b")
+    assert ((built("index", build) / "b").read_text(), len(builds)) == ("b" * 9, 2)

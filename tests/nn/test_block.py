@@ -5,6 +5,7 @@ import pytest
 import torch
 from transformers import AutoModel
 
+from ontograft import cache
 from ontograft.nn import block as blocks
 from ontograft.nn.bert import Passage
 from ontograft.nn.block import LastBlock, Padded
@@ -75,3 +76,12 @@ def test_the_frozen_blocks_run_once_for_a_text(passages, monkeypatch):
 def test_a_gpu_is_used_where_there_is_one(passages):
     assert device().type == "cuda"
     assert Corpus(small_bert(), passages, 2).pool_all(small_bert().last_block()).is_cuda
+
+
+def test_states_that_the_cache_cannot_hold_are_computed_again(passages, cache_folder, monkeypatch):
+    corpus = Corpus(small_bert(), passages, 2)
+    kept = corpus.untrained()
+    cache.clear()
+    monkeypatch.setenv("ONTOGRAFT_CACHE_LIMIT", "0")
+    np.testing.assert_allclose(corpus.untrained(), kept, atol=0.1)
+    assert cache.usage().size == 0

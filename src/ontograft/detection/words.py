@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from ontograft.encoders.onnx import Pieces
 # The last columns of an entry, which are counts and flags. The rest is the blend of the word's senses.
 LEXICAL = 6
 EVENT_NOUNS = -4
+
+_REMEMBERED = 30_000
+_entries: WeakKeyDictionary[Dictionary, dict[str, Floats]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -46,13 +50,22 @@ def words_of(texts: Sequence[str], read: Sequence[Pieces], dictionary: Dictionar
     written = [texts[number][start:end] for number, (start, end) in zip(sentence, offsets.tolist(), strict=True)]
     numbers: dict[str, int] = {}
     entry = np.array([numbers.setdefault(word.lower(), len(numbers)) for word in written], int)
-    entries = np.array([_entry(word, dictionary) for word in numbers], np.float32)
+    entries = np.array([_remembered_entry(word, dictionary) for word in numbers])
 
     phrases = [f"{dictionary.lemma(word)} {written[row].lower()}" for word, row in zip(written, after, strict=True)]
     opens_phrase = np.array([bool(dictionary.entry(phrase)) for phrase in phrases])
     capital = np.array([word[0].isupper() for word in written]) & (before != rows)
     marks = np.stack([opens_phrase, opens_phrase[before], capital, before == rows], axis=1).astype(np.float32)
     return Words(sentence, offsets, unit(states), marks, entry, entries, before, after)
+
+
+def _remembered_entry(word: str, dictionary: Dictionary) -> Floats:
+    known = _entries.setdefault(dictionary, {})
+    if (entry := known.get(word)) is None:
+        if len(known) >= _REMEMBERED:
+            known.clear()
+        entry = known[word] = _entry(word, dictionary).astype(np.float32)
+    return entry
 
 
 def _entry(word: str, dictionary: Dictionary) -> Floats:
