@@ -120,7 +120,7 @@ def test_obo_changes_only_the_lines_of_an_edit(end):
 
 
 def test_an_obo_definition_may_run_over_several_lines():
-    tree = loaded(OBO.replace('\\"stops\\"', "stops\n[for good]\nname: none"))
+    tree = loaded(OBO.replace('\\"stops\\"', "stops\nfor good\nname: none"))
     assert written("obo", edited(tree, EDITS)) == written("obo", edited(loaded(OBO), EDITS))
 
 
