@@ -12,6 +12,8 @@ import pytest
 import ontograft
 from ontograft import InputError, Mention, cache
 from ontograft.cache import BY_SENTENCE, Cache, sentence_key
+from ontograft.mention import Sentence
+from ontograft.raw_text import pile_of
 from ontograft.services import Services
 
 NEWS = Path(__file__).parents[1] / "examples" / "news.txt"
@@ -181,6 +183,15 @@ def test_a_forgotten_sentence_of_raw_text_is_read_again(encoded, services):
     encoded.clear()
     ontograft.detect(NEWS)
     assert encoded == [tuple(services.encoder.tokenizer.encode(text).ids)]
+
+
+def test_forgetting_a_documents_mentions_forgets_its_sentences_that_had_none(cache_folder):
+    texts = ["A storm flooded the harbour.", "Page 12 of 40.", "He said so."]
+    sentences = [Sentence(text, "report", 100 * number) for number, text in enumerate(texts)]
+    assert {mention.text for mention in pile_of(sentences, [], Services())} == {texts[0]}
+    assert all(sentence_key(text) in content(cache_folder) for text in texts)
+    cache.forget(texts[:1])
+    assert not any(sentence_key(text) in content(cache_folder) for text in texts)
 
 
 def test_forgetting_removes_a_damaged_file_and_says_what_it_cannot_remove(cache_folder, monkeypatch):

@@ -10,9 +10,10 @@ import re
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from stat import S_ISREG
 from typing import NamedTuple
@@ -32,6 +33,7 @@ BY_SENTENCE = "sentences"
 
 Entry = tuple[bytes, bytes]
 
+_TIES = f"{BY_SENTENCE}-ties"
 _KEYS_A_QUERY = 500
 _SENTENCE_BYTES = 12
 _STARTED = time.time()
@@ -172,7 +174,8 @@ def trim() -> None:
     size = sum(status.st_size for status in files.values())
     with suppress(OSError):
         room = min(limit(), (size + shutil.disk_usage(text_cache_folder()).free) // 2)
-        for path in sorted(files, key=lambda path: files[path].st_mtime_ns):
+        # Ties go last, since `forget` needs them to find other entries.
+        for path in sorted(files, key=lambda path: (_TIES in path.name, files[path].st_mtime_ns)):
             # Drafts are being written, and a bench reads its runs again when it draws them.
             in_use = path.suffix in (".part", ".part-journal", ".json", ".npy") and files[path].st_mtime >= _STARTED
             if size > room and not in_use:
@@ -186,10 +189,21 @@ def clear() -> None:
         _must_remove(path)
 
 
+def tie(others: Mapping[str, Iterable[str]]) -> None:
+    """When one of these sentences is forgotten, so are its others, which the caller may no longer have by then."""
+    ties = Cache(_TIES)
+    wanted = {sentence_key(text): set(map(sentence_key, own)) for text, own in others.items()}
+    had = {key: set(msgspec.msgpack.decode(value)) for key, value in ties.get(wanted).items()}
+    grown = {key: own | had.get(key, set()) for key, own in wanted.items()}
+    ties.put((key, msgspec.msgpack.encode(own)) for key, own in grown.items() if own != had.get(key))
+
+
 def forget(texts: Iterable[str]) -> None:
     """Remove for good all that derives from these sentences. What cannot be searched by sentence is cleared."""
-    if not (keys := [sentence_key(text).hex().upper() for text in texts]):
+    if not (named := [sentence_key(text) for text in texts]):
         return
+    tied = map(msgspec.msgpack.decode, Cache(_TIES).get(named).values())
+    keys = [key.hex().upper() for key in chain(named, *tied)]
     cleared = False
     for path in sorted(_own_files()):
         if not path.name.startswith(f"ontograft-{BY_SENTENCE}"):
