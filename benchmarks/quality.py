@@ -15,6 +15,7 @@ from statistics import fmean
 
 from benchmarks import simple
 from benchmarks.splits import read_lines
+import ontograft
 from ontograft import evaluation, metrics
 from ontograft.expansion import Run
 from ontograft.inputs import Reading, read_inputs
@@ -35,18 +36,18 @@ def share(flags):
     return 100 * fmean(flags) if flags else None
 
 
-def grow(folder, setting, seed, settings, shared):
-    """Run `expand`. All runs share one encoder, which remembers the sentences that it has seen."""
+def grow(folder, setting, seed, settings):
     closed = setting == "closed"
     labelled = folder / "labelled.jsonl"
-    pile = folder / ("pool.jsonl" if closed else "mixed.jsonl")
-    inputs = read_inputs(pile, folder / "ontology.tsv", labelled if labelled.stat().st_size else None, Reading())
-    services = Services(seed)
-    services.encoder, services.dictionary = shared.encoder, shared.dictionary
-    services.models |= shared.models
-    count = len(evaluation.read_gold(folder / "gold.json").new) if closed else None
-    pipeline = Pipeline(Run(configure("graft", settings), seed, closed, "NEW", "urn:new:"), services)
-    return Project(pipeline.grow(inputs.ontology, inputs.labelled, inputs.pile, count), services)
+    return ontograft.expand(
+        folder / ("pool.jsonl" if closed else "mixed.jsonl"),
+        ontology=folder / "ontology.tsv",
+        labelled=labelled if labelled.stat().st_size else None,
+        new_types=len(evaluation.read_gold(folder / "gold.json").new) if closed else None,
+        all_new=closed,
+        settings=settings,
+        seed=seed,
+    )
 
 
 def measure(project, folder, setting):
@@ -84,8 +85,8 @@ def placing(project, overlap, gold):
 
 def sorting(project, test, pairs, gold):
     """New types that vanish into known ones, and new-type mentions that follow a word of the labels."""
-    base = project.expansion.base
-    labelled_words = {mention.trigger.lower() for mention in project.expansion.labelled}
+    base = project.base
+    labelled_words = {mention.trigger.lower() for mention in project.labelled}
     taken = {type_: [found in base for found, true in pairs if true == type_] for type_ in gold["new"]}
     misled = [
         found in base
@@ -98,7 +99,7 @@ def sorting(project, test, pairs, gold):
 def content(project, gold):
     """How mixed the largest proposals are, and how often a name's own words point at another type than its bulk."""
     members = {}
-    for mention, found in zip(project.expansion.pile, project.assignments, strict=True):
+    for mention, found in zip(project.pile, project.assignments, strict=True):
         members.setdefault(found.type, []).append((mention.trigger, gold["types"][mention.id]))
     mixed, misnamed = [], []
     for proposal in (proposal for proposal in project.proposals if not proposal.children):
@@ -113,7 +114,7 @@ def changed(one, other):
     """The share of proposals that another seed renames, moves or loses."""
 
     def entries(project):
-        base = project.expansion.base
+        base = project.base
         leaves = (proposal for proposal in project.proposals if not proposal.children)
         return {(leaf.name, *filter(base.__contains__, project.ontology.path(leaf.id))) for leaf in leaves}
 

@@ -66,8 +66,8 @@ def seconds_a_step(trainer, targets, weights):
 
 
 def main(folder):
-    inputs = read_inputs(folder / "pool.jsonl", folder / "ontology.tsv", folder / "labelled.jsonl", Reading())
-    labelled, pool = inputs.labelled[:MENTIONS_A_SET], inputs.pile[:MENTIONS_A_SET]
+    _, inputs = read_inputs(folder / "pool.jsonl", folder / "ontology.tsv", folder / "labelled.jsonl", Reading())
+    labelled, pool = inputs.labelled[:MENTIONS_A_SET], inputs.pile.at(range(MENTIONS_A_SET))
     types, labels = np.unique([mention.type for mention in labelled], return_inverse=True)
     concepts = folder / "concepts.jsonl"
     services = Services(kept_concepts=read_concepts(concepts, False, []) if concepts.exists() else {})

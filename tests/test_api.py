@@ -38,7 +38,7 @@ def test_a_proposal_carries_its_evidence(project):
 
 def test_every_mention_is_known_proposed_or_left_over(project, example):
     assert sorted(found.id for found in project.assignments) == sorted(m["id"] for m in example.pile)
-    known = sum(found.type in project.expansion.base for found in project.assignments)
+    known = sum(found.type in project.base for found in project.assignments)
     proposed = sum(proposal.size for proposal in project.proposals if not proposal.children)
     assert known + proposed + len(project.leftovers) == len(example.pile)
     one_offs = {m["id"] for m in example.pile} - example.gold["types"].keys()
@@ -49,7 +49,7 @@ def test_the_order_of_the_input_changes_nothing(project, example):
     def shuffled(items):
         return random.Random(1).sample(list(items), len(items))
 
-    tree = Ontology(shuffled(project.expansion.base.values()))
+    tree = Ontology(shuffled(project.base.values()))
     again = ontograft.expand(shuffled(example.pile), ontology=tree, labelled=shuffled(example.labelled))
     assert again.proposals == project.proposals
     assert again.assignments == project.assignments

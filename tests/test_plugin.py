@@ -19,7 +19,7 @@ def test_a_registered_method_grows_a_project_that_assigns(example, tmp_path, mon
     names = {"__name__": __name__}
     exec(CODE, names)
     project = names["project"]
-    assert project.expansion.run.recipe.steps["cluster"].settings == {"cut": 2.0}
+    assert project.run.recipe.steps["cluster"].settings == {"cut": 2.0}
     assert len(project.proposals) > 1
     project.save(tmp_path / "project")
     assigned = ontograft.load(tmp_path / "project").assign(example.pile)
@@ -36,5 +36,5 @@ def test_an_installed_method_is_found_by_the_command_line(example, tmp_path):
     given = ["--ontology", example.tree, "--out", tmp_path / "project", "--set", "cluster=ward", "--new-types", "3"]
     command = [sys.executable, "-m", "ontograft", "expand", example.folder / "pile.jsonl", "--all-new", *given]
     subprocess.run(command, env=os.environ | {"PYTHONPATH": str(tmp_path)}, check=True, capture_output=True)
-    run = ontograft.load(tmp_path / "project").expansion.run
+    run = ontograft.load(tmp_path / "project").run
     assert run.recipe.steps["cluster"].method == "ward"

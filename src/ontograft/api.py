@@ -2,27 +2,30 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ontograft import store
 from ontograft.concept_file import read_concepts
 from ontograft.concepts.source import FROM_FILE
 from ontograft.errors import InputError
-from ontograft.expansion import Run
+from ontograft.expansion import Concept, Run
 from ontograft.files import PathLike
 from ontograft.inputs import Inputs, MentionSource, OntologySource, Reading, read_inputs, read_scored, read_text
 from ontograft.llm.address import Address, no_llm
 from ontograft.mention import Mention
 from ontograft.ontology import Ontology
-from ontograft.pipeline import Pipeline
+from ontograft.pipeline import Pipeline, one_blas_thread
 from ontograft.progress import log
 from ontograft.project import Project
 from ontograft.recipes import DEFAULT_RECIPE, configure
 from ontograft.services import Services
 from ontograft.stages.registry import STAGES, method_class
+from ontograft.store.database import explained
+from ontograft.store.folder import check_target
+from ontograft.store.store import Store
 
 EXAMPLE = Path(__file__).parent / "example"
 THIN_EVIDENCE = 3
@@ -44,6 +47,7 @@ def expand(
     concepts: PathLike | None = None,
     llm: str | None = None,
     llm_url: str | None = None,
+    scheduler: str | None = None,
     out: PathLike | None = None,
     force: bool = False,
     **reading: Any,
@@ -54,8 +58,10 @@ def expand(
     checked before the work and the project saved after it. Further keywords, such as `root` and `skip_bad`, say how
     to read the input.
     """
+    from ontograft.growth.founding import found
+
     if out is not None:
-        store.check_target(Path(out), force)
+        check_target(Path(out), force)
     if not 0 <= seed < 2**32:
         raise InputError(f"The seed {seed} is out of range.", f"Give one from 0 to {2**32 - 1}.")
     recipe = configure(method, settings or {})
@@ -63,44 +69,55 @@ def expand(
     if address is None and (asking := llm_methods(settings or {})):
         raise no_llm(asking[0])
     how = Reading(**reading)
-    inputs = read_inputs(pile, ontology, labelled, how)
-    kept = {} if concepts is None else read_concepts(concepts, how.skip_bad, inputs.notes)
-    if kept and inputs.pile and not any(mention.id in kept for mention in (*inputs.labelled, *inputs.pile)):
-        remedy = f"Give each concept its mention's id, such as {inputs.pile[0].id!r}."
-        raise InputError("None of the file's ids is a mention's.", remedy, str(concepts))
-    _check_count(new_types, None if inputs.raw else len(inputs.pile))
-    run = Run(recipe, seed, all_new, prefix, _checked_base_iri(prefix, base_iri, inputs.ontology))
-    services = Services(seed, _text(encoder), llm_address=address, kept_concepts=kept, ontology=inputs.ontology)
+    services = Services(seed, _text(encoder), llm_address=address, scheduler=scheduler)
     services.models["language"] = _checked_language(how)
-    if any("epochs" in step.settings for step in recipe.steps.values()) and services.llm:
-        services.llm.check()
-    for note in [*inputs.notes, *_thin_evidence(inputs)]:
-        services.note(note)
-    _check_legible(inputs, recipe.steps["represent"].method, services)
-    mentions = inputs.pile
-    if inputs.raw:
-        from ontograft.raw_text import pile_of
+    services.connect()
+    with explained(), one_blas_thread():
+        tree, inputs = read_inputs(pile, ontology, labelled, how)
+        services.ontology = tree
+        if concepts is not None:
+            services.kept_concepts = _checked_concepts(concepts, inputs, how)
+        _check_count(new_types, None if inputs.raw else len(inputs.pile))
+        run = Run(recipe, seed, all_new, prefix, _checked_base_iri(prefix, base_iri, tree), root=how.root)
+        if any(map(recipe.trains, recipe.steps)) and services.llm:
+            services.llm.check()
+        for note in [*inputs.notes, *_thin_evidence(tree, inputs.labelled)]:
+            services.note(note)
+        _check_legible(inputs.some_texts(), recipe.steps["represent"].method, services)
+        if inputs.raw:
+            from ontograft.raw_text import pile_of
 
-        mentions = [*mentions, *pile_of(inputs.raw, inputs.labelled, services)]
-        _check_count(new_types, len(mentions))
-    grown = Pipeline(run, services).grow(inputs.ontology, inputs.labelled, mentions, new_types)
+            inputs.pile.extend(pile_of(inputs.raw, inputs.labelled, services))
+            inputs.raw.clear()
+            _check_count(new_types, len(inputs.pile))
+        store = found(Pipeline(run, services), tree, inputs.labelled, inputs.pile, inputs.days, new_types)
     if concepts is not None and FROM_FILE not in services.notes:
         log.warning("No stage of this recipe reads concepts, so %s changed nothing.", concepts)
-    project = Project(replace(grown, concepts=dict(kept)), services)
+    project = Project(store, services)
     if out is not None:
         project.save(out, force)
     return project
 
 
-def detect(text: MentionSource, *, labelled: MentionSource | None = None, **reading: Any) -> list[Mention]:
+def detect(
+    text: MentionSource, *, labelled: MentionSource | None = None, scheduler: str | None = None, **reading: Any
+) -> list[Mention]:
     """Find the triggers in raw English text. `labelled` mentions adapt the search to their field."""
+    return list(detect_lazily(text, labelled=labelled, scheduler=scheduler, **reading))
+
+
+def detect_lazily(
+    text: MentionSource, *, labelled: MentionSource | None = None, scheduler: str | None = None, **reading: Any
+) -> Iterator[Mention]:
+    """As `detect`, for more mentions than fit in memory. All input is checked before the first is found."""
     from ontograft.raw_text import mentions_of
 
     how = Reading(**reading)
+    services = Services(models={"language": _checked_language(how)}, scheduler=scheduler)
+    services.connect()
     notes: list[str] = []
     sentences = read_text(text, how, notes)
     examples = [] if labelled is None else read_scored(labelled, replace(how, columns={}), notes)
-    services = Services(models={"language": _checked_language(how)})
     for note in notes:
         services.note(note)
     return mentions_of(sentences, examples, services)
@@ -119,17 +136,16 @@ def load(
     concepts: PathLike | None = None,
     llm: str | None = None,
     llm_url: str | None = None,
+    scheduler: str | None = None,
 ) -> Project:
     """Open a project folder. `encoder` says where its encoder is, if that came from a folder.
 
     `concepts` and `llm` give concepts to mentions that the project has none for. Only an LLM named here is asked.
     """
     address = Address.of(llm, llm_url)
-    expansion = store.load(Path(folder))
-    run = expansion.run
-    kept = expansion.concepts | ({} if concepts is None else read_concepts(concepts, False, []))
-    services = Services(run.seed, _text(encoder), dict(run.models), [], address, kept, expansion.base)
-    return Project(expansion, services)
+    store = Store.open(Path(folder))
+    kept = {} if concepts is None else read_concepts(concepts, False, [])
+    return Project(store, Services(0, _text(encoder), llm_address=address, kept_concepts=kept, scheduler=scheduler))
 
 
 def llm_methods(settings: Mapping[str, object]) -> list[str]:
@@ -146,9 +162,16 @@ def _check_count(new_types: int | None, mentions: int | None) -> None:
         raise InputError(f"{new_types} new types were asked for{size}.", remedy)
 
 
-def _check_legible(inputs: Inputs, representer: str, services: Services) -> None:
-    texts = [mention.text for mention in (*inputs.labelled, *inputs.pile)] + [sentence.text for sentence in inputs.raw]
-    if representer != "bert":
+def _checked_concepts(path: PathLike, inputs: Inputs, reading: Reading) -> dict[str, Concept]:
+    kept = read_concepts(path, reading.skip_bad, inputs.notes)
+    if inputs.pile and not any(mention.id in kept for mention in chain(inputs.labelled, inputs.pile)):
+        remedy = f"Give each concept its mention's id, such as {next(iter(inputs.pile)).id!r}."
+        raise InputError("None of the file's ids is a mention's.", remedy, str(path))
+    return kept
+
+
+def _check_legible(texts: list[str], representer: str, services: Services) -> None:
+    if getattr(method_class("represent", representer), "reads_with", "encoder") == "encoder":
         services.check_legible(texts)
     elif services.encoder_name is None:
         if services.language != "en":
@@ -179,9 +202,8 @@ def _checked_base_iri(prefix: str, base_iri: str | None, ontology: Ontology) -> 
     return base_iri
 
 
-def _thin_evidence(inputs: Inputs) -> list[str]:
-    tree = inputs.ontology
-    counts = Counter(mention.type for mention in inputs.labelled)
+def _thin_evidence(tree: Ontology, labelled: list[Mention]) -> list[str]:
+    counts = Counter(mention.type for mention in labelled)
     leaves = [id for id in tree if id != tree.root and not tree.children(id) and not tree[id].deprecated]
     thin = sorted(tree[id].name for id in leaves if counts[id] < THIN_EVIDENCE)
     if not thin:

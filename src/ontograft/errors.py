@@ -25,6 +25,14 @@ class InputError(OntograftError):
     exit_code = 2
 
 
+class ConflictError(InputError):
+    """Someone else has decided on the same thing in the meantime."""
+
+
+class ReplacedError(OntograftError):
+    """The folder holds another project than the one that was opened."""
+
+
 def suggest(given: str, choices: Iterable[str]) -> str:
     """A sentence that offers the choices when they are few, or else the closest ones."""
     options = list(choices)

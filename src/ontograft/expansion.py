@@ -1,14 +1,11 @@
 """What a run finds, as plain data."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
 
-from ontograft.arrays import Floats, State
 from ontograft.mention import Mention
-from ontograft.ontology import EventType, Ontology, Status
+from ontograft.ontology import Status
 
 
 class Assignment(Struct, frozen=True, gc=False):
@@ -44,9 +41,6 @@ class Proposal(Struct, frozen=True):
     status: Status = "proposed"
     documents: int = 0
 
-    def as_type(self) -> EventType:
-        return EventType(self.id, self.name, self.parent, definition=self.definition, new=True, status=self.status)
-
 
 class Step(Struct, frozen=True):
     """The method of one stage, with its settings."""
@@ -62,9 +56,12 @@ class Recipe(Struct, frozen=True):
     summary: str
     steps: dict[str, Step]
 
+    def trains(self, stage: str) -> bool:
+        return "epochs" in self.steps[stage].settings
+
 
 class Run(Struct, frozen=True):
-    """How an expansion was made."""
+    """How a project was made. `root` is the branch of the tree that it keeps to."""
 
     recipe: Recipe
     seed: int
@@ -73,37 +70,4 @@ class Run(Struct, frozen=True):
     base_iri: str
     models: dict[str, str] = {}
     notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Model:
-    """What typing a mention takes: the stages' states, and the ids behind their numbers (None for an empty cluster)."""
-
-    states: dict[str, State]
-    known_types: tuple[str, ...]
-    cluster_types: tuple[str | None, ...]
-
-
-@dataclass(frozen=True)
-class Expansion:
-    """The whole result. `assignments` follows `pile`, and `vectors` follows `labelled` and then `pile`."""
-
-    run: Run
-    base: Ontology
-    labelled: tuple[Mention, ...]
-    pile: tuple[Mention, ...]
-    assignments: tuple[Assignment, ...]
-    proposals: tuple[Proposal, ...]
-    model: Model
-    vectors: Floats
-    concepts: dict[str, Concept] = field(default_factory=dict)
-
-    @cached_property
-    def ontology(self) -> Ontology:
-        """The given tree with the proposals in place."""
-        additions = (proposal.as_type() for proposal in self.proposals)
-        return self.base.grown(additions, {self.run.prefix: self.run.base_iri})
-
-    @property
-    def leftovers(self) -> list[Mention]:
-        return [mention for mention, found in zip(self.pile, self.assignments, strict=True) if found.type is None]
+    root: str | None = None

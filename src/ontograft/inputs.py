@@ -1,12 +1,13 @@
 """The inputs of a job, read and checked before any encoding starts."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from ontograft.errors import InputError
+from ontograft.formats.dates import AmbiguousDate
 from ontograft.formats.labels import without_filler
 from ontograft.formats.mentions import MentionSource, read_mentions
 from ontograft.formats.mentions.ids import Found, identified
@@ -15,12 +16,14 @@ from ontograft.formats.trees import OntologySource, read_tree
 from ontograft.formats.trees.paths import tree_of_labels
 from ontograft.mention import Mention, Sentence
 from ontograft.ontology import EventType, Ontology
+from ontograft.store.spool import Spool
 
 __all__ = [
     "Inputs",
     "MentionSource",
     "OntologySource",
     "Reading",
+    "read_additions",
     "read_inputs",
     "read_pile",
     "read_scored",
@@ -32,16 +35,23 @@ ROOT_OF_NEW_TREE = "Event"
 
 @dataclass(frozen=True)
 class Inputs:
-    ontology: Ontology
+    """`days` has the ordinal of each date as it is written. `master` is a newer tree for a project."""
+
+    master: Ontology | None
     labelled: list[Mention]
-    pile: list[Mention]
+    pile: Spool
     notes: list[str]
     raw: list[Sentence]
+    days: dict[str, int]
+
+    def some_texts(self) -> list[str]:
+        """Enough to tell their language by."""
+        return [own.text for own in self.labelled] + [own.text for own in self.raw] + self.pile.some_texts()
 
 
 def read_inputs(
     pile: MentionSource, ontology: OntologySource | None, labelled: MentionSource | None, reading: Reading
-) -> Inputs:
+) -> tuple[Ontology, Inputs]:
     """The tree, the labelled mentions with their types' ids, and the pile: its mentions and its raw text."""
     notes: list[str] = []
     with job(reading, notes) as context:
@@ -56,7 +66,36 @@ def read_inputs(
         context.raw = raw
         if not (mentions := _pile(pile, context)) and not raw:
             raise _nothing("The pile has no mentions.", pile, context)
-    return Inputs(tree, known, mentions, notes, raw)
+        try:
+            days = context.days()
+        except AmbiguousDate as error:
+            # Dates change nothing that `expand` finds, so it goes on without them.
+            context.note(f"{error} Until then the dates are not used, and trends go by batch.")
+            days = {}
+    return tree, Inputs(None, known, mentions, notes, raw, days)
+
+
+def read_additions(
+    pile: MentionSource | None,
+    ontology: OntologySource | None,
+    labelled: MentionSource | None,
+    reading: Reading,
+    types: Callable[[Ontology | None], tuple[Ontology, Mapping[str, str]]],
+) -> Inputs:
+    """`types` gives the project's tree after the newer one, if any, and the successors of the ids that it has lost."""
+    notes: list[str] = []
+    with job(reading, notes) as context:
+        master = None if ontology is None else _as_known(read_tree(ontology, context))
+        known: list[Mention] = []
+        if labelled is not None:
+            tree, successors = types(master)
+            examples = read_mentions(labelled, "labelled", context)
+            known = list(identified(_typed(examples, tree, context, successors), context))
+        raw: list[Sentence] = []
+        context.raw = raw
+        mentions = Spool() if pile is None else _pile(pile, context)
+        days = context.days()
+    return Inputs(master, known, mentions, notes, raw, days)
 
 
 def read_text(source: MentionSource, reading: Reading, notes: list[str]) -> list[Sentence]:
@@ -71,9 +110,10 @@ def read_text(source: MentionSource, reading: Reading, notes: list[str]) -> list
     return [*sentences, *marked.values()]
 
 
-def read_pile(source: MentionSource, reading: Reading, notes: list[str]) -> list[Mention]:
+def read_pile(source: MentionSource, reading: Reading, notes: list[str]) -> Spool:
     """Mentions in input order, without their types."""
     with job(reading, notes) as context:
+        context.dates = None
         return _pile(source, context)
 
 
@@ -83,14 +123,14 @@ def read_scored(source: MentionSource, reading: Reading, notes: list[str]) -> li
         return list(identified(read_mentions(source, "mentions", context), context))
 
 
-def _pile(source: MentionSource, context: Context) -> list[Mention]:
+def _pile(source: MentionSource, context: Context) -> Spool:
     def untyped(found: Found) -> Found:
         if found.mention.type is None:
             return found
         context.note("Types in the pile were ignored.", found.where)
         return found._replace(mention=replace(found.mention, type=None))
 
-    return list(identified(map(untyped, read_mentions(source, "pile", context)), context))
+    return Spool(identified(map(untyped, read_mentions(source, "pile", context)), context))
 
 
 def _as_known(tree: Ontology) -> Ontology:
@@ -106,10 +146,13 @@ def _tree_of_labels(examples: list[Found], context: Context) -> Ontology:
     return tree_of_labels(labels, context)
 
 
-def _typed(examples: Iterable[Found], tree: Ontology, context: Context) -> Iterator[Found]:
+def _typed(
+    examples: Iterable[Found], tree: Ontology, context: Context, successors: Mapping[str, str] | None = None
+) -> Iterator[Found]:
     outcomes: dict[str | None, str | InputError] = {
         None: InputError("The labelled mention has no type.", "Give it one, or move it to the pile.")
     }
+    outcomes.update((id, heir) for id, heir in (successors or {}).items())
     for found in examples:
         label = found.mention.type
         if label is not None and label not in outcomes:

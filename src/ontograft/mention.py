@@ -36,6 +36,14 @@ class Mention(Struct, frozen=True, omit_defaults=True, gc=False):
     def trigger(self) -> str:
         return self.text[self.start : self.end]
 
+    @property
+    def span(self) -> tuple[str, int, int]:
+        return self.text, self.start, self.end
+
+    @property
+    def plain_trigger(self) -> str:
+        return " ".join(self.text[self.start : self.end].lower().split())
+
     def excerpt(self, reach: int = 80) -> tuple[str, str, str]:
         """The text before the trigger, the trigger and the text after, each side cut to `reach` characters."""
         first, last = max(0, self.start - reach), self.end + reach

@@ -114,3 +114,10 @@ def shares_stem(found: str, gold: str) -> bool:
     """Whether one of a name's first three words starts like a word of the gold name's last dotted part."""
     ours, theirs = (re.findall(r"([^\W_]{3,4})[^\W_]*", name.lower()) for name in (found, gold.rpartition(".")[2]))
     return not set(ours[:3]).isdisjoint(theirs)
+
+
+def wilson(right: int, asked: int) -> tuple[float, float]:
+    """The 95% Wilson interval of a share."""
+    share, z = right / asked, 1.959964
+    middle, reach = share + z**2 / (2 * asked), z * (share * (1 - share) / asked + z**2 / (4 * asked**2)) ** 0.5
+    return max(0.0, (middle - reach) / (1 + z**2 / asked)), min(1.0, (middle + reach) / (1 + z**2 / asked))

@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 from urllib.parse import unquote
 
@@ -106,6 +106,10 @@ class Ontology(Mapping[str, EventType]):
     def grown(self, additions: Iterable[EventType], prefixes: Mapping[str, str] | None = None) -> "Ontology":
         return Ontology([*self.values(), *additions], self.prefixes | dict(prefixes or {}), self.source)
 
+    def named(self, name: str) -> list[str]:
+        """The types in use whose name a reader would take for this one."""
+        return [id for id in self._by_name.get(name_key(name), ()) if not self[id].deprecated]
+
     def fingerprint(self) -> str:
         """Changes when a type that was given changes. New types do not count."""
         return hashlib.sha256(json.encode([type_ for type_ in self.values() if not type_.new])).hexdigest()
@@ -170,6 +174,7 @@ def name_words(name: str) -> list[str]:
     return [word for word in re.split(r"[\s_:./>\-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", name) if word]
 
 
+@lru_cache(100_000)
 def name_key(name: str) -> str:
     """What two names share when a reader would take them for the same."""
     return "".join(name_words(unicodedata.normalize("NFKC", name))).casefold()

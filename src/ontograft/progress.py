@@ -17,3 +17,7 @@ def track(items: Iterable[Item], description: str, total: int | None = None, uni
     # A log file gets a line now and then, where a terminal gets a moving bar.
     pause = 0.3 if sys.stderr.isatty() or "ipykernel" in sys.modules else 15
     yield from tqdm(items, description, total, unit=f" {unit}", leave=False, delay=pause, mininterval=pause)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

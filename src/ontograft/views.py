@@ -38,6 +38,7 @@ class TypeRow(Struct, frozen=True):
     """`size` counts the type's own mentions in the pile, and `total` adds those of the types below it.
 
     `arrived` counts the mentions that came since the last review, and `fresh` says that the type itself did.
+    `documents` and `sources` are 0 where no mention names one.
     """
 
     id: str
@@ -55,6 +56,8 @@ class TypeRow(Struct, frozen=True):
     confidence: float | None = None
     weak: bool = False
     replaced_by: str | None = None
+    documents: int = 0
+    sources: int = 0
 
 
 class Overview(Struct, frozen=True):
@@ -181,3 +184,30 @@ class Leftover(Struct, frozen=True):
     mention: Excerpt
     nearest: str | None
     rejected: str | None
+
+
+class Addition(Struct, frozen=True):
+    """What `add` did. `repeated` counts what the project had already, and `proposals` has the new ones' ids.
+
+    `recognised` pairs each proposal that a newer master tree holds with its id there.
+    """
+
+    mentions: int
+    labelled: int
+    repeated: int
+    proposals: tuple[str, ...]
+    recognised: tuple[tuple[str, str], ...]
+    conflicts: int
+
+
+class Removal(Struct, frozen=True):
+    """What `forget` did: the proposals that went or got other words, and how many log entries lost a quotation.
+
+    `elsewhere` counts the removed sentences that another document has too.
+    """
+
+    mentions: int
+    withdrawn: tuple[str, ...]
+    reworded: tuple[str, ...]
+    scrubbed: int
+    elsewhere: int

@@ -31,7 +31,7 @@ def test_exported_mentions_load_again_by_their_content_alone(cli, saved, project
         for m in found
     } == {
         mention.id: (mention.text, mention.start, mention.end, assigned.type)
-        for mention, assigned in zip(project.expansion.pile, project.assignments, strict=True)
+        for mention, assigned in zip(project.pile, project.assignments, strict=True)
     }
 
 

@@ -148,10 +148,10 @@ def test_plain_text_alone_grows_a_tree_that_can_grow_further(cli, tmp_path, enco
     assert {"Flood", "Election"} <= {tree[id].name for id in tree}
     assert max(len(tree.path(id)) for id in tree) == 2
     assert all(proposal.definition for proposal in project.proposals)
-    assert not {"be", "have", "said", "made"} & {mention.trigger for mention in project.expansion.pile}
+    assert not {"be", "have", "said", "made"} & {mention.trigger for mention in project.pile}
     project.export("owl", tmp_path / "tree.owl")
     again = ontograft.expand(example.pile, ontology=tmp_path / "tree.owl")
-    assert len(again.expansion.base) == len(tree)
+    assert len(again.base) == len(tree)
 
 
 def test_assign_refuses_raw_text_and_points_to_detect(project):

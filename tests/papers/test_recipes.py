@@ -90,7 +90,7 @@ def test_a_papers_stage_works_in_the_default_recipe(example, pool, swap):
     settings = dict([swap.split("=")])
     grown = ontograft.expand(pool, ontology=example.tree, new_types=4, all_new=True, settings=settings)
     assert len(grown.proposals) == 4
-    assert "bert" not in grown.expansion.run.models
+    assert "bert" not in grown.run.models
 
 
 @pytest.fixture

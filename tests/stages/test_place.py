@@ -26,7 +26,7 @@ def test_a_flat_tree_stays_flat(example):
 
 
 def test_a_deprecated_type_is_never_offered(project, example):
-    tree = Ontology(replace(type_, deprecated=type_.id == "Disaster") for type_ in project.expansion.base.values())
+    tree = Ontology(replace(type_, deprecated=type_.id == "Disaster") for type_ in project.base.values())
     again = ontograft.expand(example.pile, ontology=tree)
     offered = {id for p in again.proposals for id in (p.parent, *dict(p.likely_parents), *dict(p.nearest))}
     assert "Crime" in offered

@@ -1,7 +1,7 @@
 """One method's run on a benchmark folder. A finished run is kept under a digest of all that it depends on."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -18,8 +18,12 @@ from ontograft.errors import InputError
 from ontograft.files import PathLike, whole
 from ontograft.formats.file import opened
 from ontograft.inputs import Reading, read_pile
+from ontograft.mention import Mention
+from ontograft.pipeline import sorted_tree
 from ontograft.progress import log
+from ontograft.project import Project
 from ontograft.recipes import configure
+from ontograft.stages.data import Batch, Known
 
 FILES = ("ontology.tsv", "labelled.jsonl", "pool.jsonl", "test.jsonl", "gold.json")
 
@@ -122,15 +126,23 @@ class Benchmark:
             llm=options.llm,
             llm_url=options.llm_url,
         )
-        pipeline, expansion = project.pipeline, project.expansion
-        verdict = pipeline.judge(self._test)
-        pairs = list(zip((a.type for a in pipeline.decide(verdict, expansion.model)), self.labels, strict=True))
-        paths = self._gold.paths_in(expansion.base)
+        return self._scored(project)
+
+    def _scored(self, project: Project) -> tuple[Result, Floats]:
+        pipeline, base = project.pipeline, project.base
+        answers = project.assign(self._test)
+        pairs = list(zip((answer.type for answer in answers), self.labels, strict=True))
+        paths = self._gold.paths_in(base)
         scores = evaluation.score(project.ontology, pairs, paths, all_new=True)
 
+        def judged(mentions: Sequence[Mention]) -> Batch:
+            return pipeline.refined(Batch(mentions, pipeline.represent(mentions)), own_space=True)
+
+        test = judged(self._test)
+        known = Known(sorted_tree(base), judged(project.labelled), lambda mentions: judged(mentions).vectors)
         types, groups = np.unique(self.labels, return_inverse=True)
-        golden = [verdict.batch.take(np.flatnonzero(groups == number)) for number in range(len(types))]
-        parents = [placement.parent for placement in pipeline.place(pipeline.known(expansion), golden)]
-        scores |= evaluation.golden_taxo(expansion.base, dict(zip(types.tolist(), parents, strict=True)), paths)
+        golden = [test.take(np.flatnonzero(groups == number)) for number in range(len(types))]
+        parents = [placement.parent for placement in pipeline.place(known, golden)]
+        scores |= evaluation.golden_taxo(base, dict(zip(types.tolist(), parents, strict=True)), paths)
         names = evaluation.matched_names(project.ontology, pairs, paths)
-        return Result(scores, names, pipeline.services.notes), verdict.batch.vectors
+        return Result(scores, names, pipeline.services.notes), test.vectors

@@ -16,13 +16,15 @@ _Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not
 
 def export(
     folder: options.ProjectFolder,
-    format: Annotated[str, typer.Option(metavar="F", help=_FORMATS)],
+    format: Annotated[str, typer.Option(metavar="F", help=f"{_FORMATS} For a report: html.")],
     out: _Out = None,
     accepted: Annotated[bool, typer.Option("--accepted", help="Leave out proposals not yet accepted.")] = False,
     additions: Annotated[bool, typer.Option("--additions", help="Write the new types alone.")] = False,
+    no_text: Annotated[bool, typer.Option("--no-text", help="Leave all of your sentences out.")] = False,
 ) -> None:
-    """Write the ontology or the typed mentions."""
-    ontograft.load(folder).export(format, out or sys.stdout.buffer, accepted=accepted, additions=additions)
+    """Write the ontology, the typed mentions, or a report."""
+    project = ontograft.load(folder)
+    project.export(format, out or sys.stdout.buffer, accepted=accepted, additions=additions, text=not no_text)
 
 
 def convert(

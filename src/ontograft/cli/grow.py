@@ -39,11 +39,13 @@ def expand(
     concepts: options.Concepts = None,
     llm: options.Llm = None,
     llm_url: options.LlmUrl = None,
+    scheduler: options.Scheduler = None,
     root: options.Root = None,
     language: options.Language = None,
     format: options.MentionFormat = None,
     ontology_format: options.OntologyFormat = None,
     columns: options.Columns = None,
+    date_order: options.DateOrder = None,
     skip_bad: options.SkipBad = False,
     force: options.Force = False,
 ) -> None:
@@ -63,6 +65,7 @@ def expand(
         concepts=concepts,
         llm=llm,
         llm_url=llm_url,
+        scheduler=scheduler,
         out=out,
         force=force,
         root=root,
@@ -70,6 +73,7 @@ def expand(
         format=format,
         ontology_format=ontology_format,
         columns=options.pairs("--column", columns),
+        date_order=date_order,
         skip_bad=skip_bad,
     )
     _present(project, out)
@@ -78,11 +82,13 @@ def expand(
 def _present(project: "Project", out: Path | None) -> None:
     from ontograft.report import terminal
 
-    print_lines(terminal.tree(project.expansion))
+    overview = project.overview()
+    print_lines(terminal.tree(overview))
     if out is not None:
         folder = shlex.quote(str(out))
         log.info("Saved in %s. For a type's evidence: ontograft show %s NAME", folder, folder)
-        if project.leftovers:
+        log.info("To decide on the proposals: ontograft review %s", folder)
+        if overview.leftovers:
             log.info("For the leftovers and their nearest types: ontograft show %s --leftovers", folder)
 
 

@@ -16,6 +16,13 @@ Encoder = Annotated[
 Concepts = Annotated[Path | None, typer.Option(metavar="FILE", help="A concept for each mention, for ConceptE.")]
 Llm = Annotated[str | None, typer.Option(metavar="MODEL", help="Send text to this LLM. Key: ONTOGRAFT_LLM_KEY.")]
 LlmUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server. Default: OpenAI.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Encode on this Dask cluster.")]
+DateOrder = Annotated[str | None, typer.Option(metavar="dmy|mdy|ymd", help="How to read a date such as 03/04/2026.")]
+Note = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log.")]
+Who = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Who, for the log. Default: ONTOGRAFT_USER or your login.")
+]
+TypeName = Annotated[str, typer.Argument(metavar="ID", help="A type's id or name.")]
 BertScore = Annotated[bool, typer.Option("--bertscore", help="Also score the names by BERTScore. Needs torch.")]
 BertScoreModel = Annotated[str, typer.Option(metavar="NAME", help="The model for --bertscore.")]
 BERTSCORE_MODEL = "FacebookAI/roberta-large"

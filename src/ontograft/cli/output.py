@@ -20,7 +20,8 @@ def print_records(records: Iterable[object]) -> None:
     """One JSON line each."""
     import msgspec
 
-    sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(records))
+    encode = msgspec.json.Encoder().encode
+    sys.stdout.buffer.writelines(encode(record) + b"\n" for record in records)
 
 
 def print_lines(lines: Iterable["Text"]) -> None:

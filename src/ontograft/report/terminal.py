@@ -1,21 +1,22 @@
 """The tree and a type's evidence, for a terminal. Users' text is passed as `Text`, so it is never read as markup."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ontograft.expansion import Expansion, Proposal
-from ontograft.mention import Mention
-from ontograft.ontology import Ontology
+from ontograft.progress import counted
+from ontograft.views import Evidence, Excerpt, Leftover, Overview, Precision, TypeRow
 
 # Past this many types, the tree shows only the branches that have grown.
 WHOLE_TREE_LIMIT = 150
+CONTEXT = 80
 
+_NEW = ("proposed", "deferred", "accepted")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_BARS = " ▁▂▃▄▅▆▇█"
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -23,114 +24,150 @@ def plain(text: str, style: str = "") -> Text:
     return Text(_CONTROL.sub(" ", text), style)
 
 
-def tree(expansion: Expansion, whole: bool = False) -> Iterator[Text]:
+def tree(overview: Overview, whole: bool = False) -> Iterator[Text]:
     """The lines of the grown tree, new types marked with a plus, and then an account of every mention."""
-    ontology = expansion.ontology
-    proposals = {proposal.id: proposal for proposal in expansion.proposals}
-    sizes = Counter(found.type for found in expansion.assignments)
-    by_document = len({mention.document for mention in expansion.pile}) > 1
-    shown = set(ontology)
-    if not whole and len(expansion.base) > WHOLE_TREE_LIMIT:
-        shown = {ontology.root, *(above for id in proposals for above in ontology.path(id))}
-    waiting = [(ontology.root, "", "")]
+    rows = {row.id: row for row in overview.types}
+    new = [row for row in overview.types if row.standing in _NEW]
+    shown = set(rows)
+    if not whole and len(rows) - len(new) > WHOLE_TREE_LIMIT:
+        shown = {overview.types[0].id, *(above.id for row in new for above in _upward(rows, row))}
+    children: dict[str | None, list[TypeRow]] = {}
+    for row in overview.types:
+        if row.id in shown:
+            children.setdefault(row.parent, []).append(row)
+    by_document = any(row.documents > 1 for row in overview.types)
+    waiting = [(overview.types[0], "", "")]
     while waiting:
-        id, guide, indent = waiting.pop()
-        label = _proposal_line(proposals[id], by_document) if id in proposals else plain(ontology[id].name)
-        if id not in proposals and sizes[id]:
-            label.append(f"  {sizes[id]:,}", "dim")
+        row, guide, indent = waiting.pop()
+        label = _proposal_line(row, by_document) if row.standing in _NEW else _given_line(row, rows)
         yield Text.assemble((guide, "dim"), label)
-        children = [child for child in ontology.children(id) if child in shown]
-        for child in reversed(children):
-            fork, rail = ("└── ", "    ") if child == children[-1] else ("├── ", "│   ")
+        for number, child in enumerate(reversed(children.get(row.id, []))):
+            fork, rail = ("├── ", "│   ") if number else ("└── ", "    ")
             waiting.append((child, indent + fork, indent + rail))
     yield Text()
-    if hidden := len(ontology) - len(shown):
+    if hidden := len(rows) - len(shown):
         yield Text(f"{hidden:,} types in branches that did not grow are hidden; `ontograft show --all` lists them.")
-    proposed, left = sum(sizes[id] for id in proposals), sizes[None]
+    if overview.arrived:
+        yield Text(
+            f"{counted(overview.arrived, 'mention')} came since the last review; `ontograft show --new` tells more."
+        )
+    if overview.conflicts:
+        yield Text(f"{counted(overview.conflicts, 'conflict')} with the master tree; see `ontograft show --queue`.")
+    proposed, left = sum(row.size for row in new), overview.leftovers
+    kind = "new type" if any(row.standing == "accepted" for row in new) else "proposed type"
     yield Text(
-        f"{_counted(len(expansion.pile), 'mention')}: {len(expansion.pile) - proposed - left:,} of known types, "
-        f"{proposed:,} in {_counted(sum(not p.children for p in expansion.proposals), 'proposed type')} (+), "
-        f"{left:,} left over."
+        f"{counted(overview.mentions, 'mention')}: {overview.mentions - proposed - left:,} of known types, "
+        f"{proposed:,} in {counted(sum(row.size > 0 or not row.total for row in new), kind)} (+), {left:,} left over."
     )
 
 
-def evidence(expansion: Expansion, id: str) -> RenderableType:
+def news(overview: Overview) -> Iterator[Text]:
+    """The types that are new since the last review, and then those that have gained most."""
+    rows = sorted((row for row in overview.types if row.fresh or row.arrived), key=lambda r: (not r.fresh, -r.arrived))
+    fresh = counted(sum(row.fresh for row in rows), "type")
+    yield Text(f"New since the last review: {counted(overview.arrived, 'mention')} and {fresh}.")
+    width = min(40, max((len(row.name) for row in rows), default=0))
+    for row in rows:
+        facts = [f"+{row.arrived:,} to {row.size:,}", _trend(row), _support(row.documents, row.sources)]
+        name = plain(f"{'+' if row.fresh else ' '} {row.name:{width}}", "bold green" if row.fresh else "")
+        yield Text.assemble(name, plain(f"  {_bars(row)}  "), plain(" · ".join(filter(None, facts)), "dim"))
+
+
+def evidence(overview: Overview, found: Evidence) -> RenderableType:
     """All that is known of one type."""
-    ontology = expansion.ontology
-    type_ = ontology[id]
-    proposal = next((proposal for proposal in expansion.proposals if proposal.id == id), None)
+    rows, row = {own.id: own for own in (*overview.types, *overview.set_aside)}, found.type
+    is_new = row.standing in _NEW
 
     def scored(pairs: Iterable[tuple[str, float]]) -> str:
-        return ", ".join(f"{ontology[other].name} ({value:.2f})" for other, value in pairs)
+        return ", ".join(f"{rows[other].name} ({value:.2f})" for other, value in pairs)
 
+    periods = f"{overview.periods[0]} to {overview.periods[-1]}"
+    successor = rows.get(row.replaced_by or "")
     facts = {
-        "Under": " > ".join(ontology[above].name for above in (ontology.root, *ontology.path(id))[:-1]),
-        "Definition": type_.definition or "",
-        "Children": ", ".join(ontology[child].name for child in ontology.children(id)),
+        "Under": " > ".join(above.name for above in reversed(_upward(rows, row)[1:])),
+        "Definition": row.definition or "",
+        "Children": ", ".join(own.name for own in overview.types if own.parent == row.id),
+        "Status": (row.standing + ", with a weak name" * row.weak) * (row.standing != "given"),
+        "Replaced by": successor.name if successor else row.replaced_by or "",
+        "Mentions": f"{row.size or row.total:,}" if is_new else f"{row.size:,} in the pile, {row.labelled:,} labelled",
+        "Support": _support(found.documents, found.sources),
+        "Trend": " ".join([_bars(row), periods, f"· {_trend(row)}"]) if row.trend.first_seen else "",
+        "Triggers": ", ".join(f"{trigger} ({count:,})" for trigger, count in row.triggers),
+        "Confidence": "" if row.confidence is None else f"{row.confidence:.2f}",
+        "Nearest types": scored(
+            (near.id, near.similarity) for near in found.nearest if rows[near.id].standing == "given"
+        ),
+        "Nearest new types": scored(
+            (near.id, near.similarity) for near in found.nearest if rows[near.id].standing in _NEW
+        ),
+        "Other likely parents": scored(found.likely_parents),
+        "Spot check": precision(found.precision) if found.precision else "",
     }
-    examples: Sequence[Mention]
-    if proposal:
-        examples = proposal.examples
-        facts |= {
-            "Status": proposal.status + (", with a weak name" if proposal.weak else ""),
-            "Mentions": f"{proposal.size:,}{_in_documents(proposal)}",
-            "Triggers": _triggers(proposal.triggers),
-            "Confidence": f"{proposal.confidence:.2f}",
-            "Nearest types": scored(proposal.nearest),
-            "Other likely parents": scored(proposal.likely_parents),
-        }
-    else:
-        found = [(a.score, m) for m, a in zip(expansion.pile, expansion.assignments, strict=True) if a.type == id]
-        labelled = [mention for mention in expansion.labelled if mention.type == id]
-        mentions = [*(mention for _, mention in sorted(found, key=lambda pair: -pair[0])), *labelled]
-        examples = mentions[:5]
-        facts |= {
-            "Mentions": f"{len(found):,} in the pile, {len(labelled):,} labelled",
-            "Triggers": _triggers(Counter(mention.trigger.lower() for mention in mentions).most_common(8)),
-        }
     table = Table.grid(padding=(0, 2))
     table.add_column(style="dim", no_wrap=True)
     table.add_column(overflow="fold")
     for heading, fact in facts.items():
         if fact:
             table.add_row(heading, plain(fact))
-    for number, mention in enumerate(examples):
-        table.add_row("" if number else "Examples", excerpt(mention))
-    return Group(Text.assemble(plain(type_.name, "bold"), plain("" if id == type_.name else f"  {id}", "dim")), table)
+    for heading, examples in {"Examples": found.typical, "Borderline": found.borderline}.items():
+        for number, mention in enumerate(examples):
+            table.add_row("" if number else heading, Text.assemble(excerpt(mention), plain(f"  {mention.id}", "dim")))
+    return Group(Text.assemble(plain(row.name, "bold"), plain(f"  {row.id}" * (row.id != row.name), "dim")), table)
 
 
-def leftovers(ontology: Ontology, nearest: Iterable[tuple[Mention, str | None]]) -> Iterator[Text]:
+def leftovers(overview: Overview, found: Iterable[Leftover]) -> Iterator[Text]:
     """A line for each leftover: its id, its nearest type and its words."""
-    for mention, id in nearest:
-        near = f"near {ontology[id].name}  " if id else ""
-        yield Text.assemble(plain(f"{mention.id}  ", "dim"), plain(near, "cyan"), excerpt(mention))
+    names = {row.id: row.name for row in overview.types}
+    for one in found:
+        near = f"near {names[one.nearest]}  " if one.nearest else ""
+        yield Text.assemble(plain(f"{one.mention.id}  ", "dim"), plain(near, "cyan"), excerpt(one.mention))
 
 
-def excerpt(mention: Mention) -> Text:
-    before, trigger, after = mention.excerpt()
+def excerpt(mention: Excerpt) -> Text:
+    before = "…" * (len(mention.before) > CONTEXT) + mention.before[-CONTEXT:]
+    after = mention.after[:CONTEXT] + "…" * (len(mention.after) > CONTEXT)
     remarks = ", ".join(filter(None, (mention.modality, mention.document)))
     return Text.assemble(
-        plain(before), plain(f"[{trigger}]", "bold"), plain(after), plain(remarks and f" ({remarks})", "dim")
+        plain(before), plain(f"[{mention.trigger}]", "bold"), plain(after), plain(remarks and f" ({remarks})", "dim")
     )
 
 
-def _proposal_line(proposal: Proposal, by_document: bool) -> Text:
-    about = "new parent" if proposal.children else ", ".join(trigger for trigger, _ in proposal.triggers[:3])
-    weak = " (weak name)" if proposal.weak else ""
-    details = (
-        f"  {proposal.size:,}{_in_documents(proposal) * by_document} · {about} · confidence {proposal.confidence:.2f}"
-    )
-    return Text.assemble(plain(f"+ {proposal.name}", "bold green"), (weak, "yellow"), plain(details, "dim"))
+def precision(found: Precision) -> str:
+    interval = f"95% interval {found.low:.0%} to {found.high:.0%}"
+    return f"{found.right} of {found.asked} right: precision {found.share:.0%}, {interval}"
 
 
-def _in_documents(proposal: Proposal) -> str:
-    named = any(mention.document for mention in proposal.examples)
-    return f" in {_counted(proposal.documents, 'document')}" if named else ""
+def _upward(rows: dict[str, TypeRow], row: TypeRow) -> list[TypeRow]:
+    line = [row]
+    while line[-1].parent is not None:
+        line.append(rows[line[-1].parent])
+    return line
 
 
-def _triggers(counts: Iterable[tuple[str, int]]) -> str:
-    return ", ".join(f"{trigger} ({count:,})" for trigger, count in counts)
+def _given_line(row: TypeRow, rows: dict[str, TypeRow]) -> Text:
+    successor = rows.get(row.replaced_by or "")
+    retired = f" (retired{f', now {successor.name}' if successor else ''})" * (row.standing == "retired")
+    return Text.assemble(plain(row.name), plain(retired + f"  {row.size:,}" * bool(row.size), "dim"))
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _proposal_line(row: TypeRow, by_document: bool) -> Text:
+    is_parent = row.total and not row.size
+    about = "new parent" if is_parent else ", ".join(trigger for trigger, _ in row.triggers[:3])
+    support = f" in {counted(row.documents, 'document')}" if by_document and row.documents else ""
+    state = f"confidence {row.confidence or 0:.2f}" if row.standing == "proposed" else row.standing
+    details = " · ".join(filter(None, (f"{row.size or row.total:,}{support}", about, state)))
+    remarks = " (weak name)" * row.weak + " (new since the last review)" * row.fresh
+    return Text.assemble(plain(f"+ {row.name}", "bold green"), (remarks, "yellow"), plain(f"  {details}", "dim"))
+
+
+def _support(documents: int, sources: int) -> str:
+    return ", ".join(counted(count, noun) for count, noun in ((documents, "document"), (sources, "source")) if count)
+
+
+def _trend(row: TypeRow) -> str:
+    return ", ".join(filter(None, (row.trend.direction, row.trend.first_seen and f"first seen {row.trend.first_seen}")))
+
+
+def _bars(row: TypeRow) -> str:
+    most = max(*row.trend.counts, 1)
+    return "".join(_BARS[-(-count * (len(_BARS) - 1) // most)] for count in row.trend.counts)

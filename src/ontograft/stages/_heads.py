@@ -40,7 +40,8 @@ class Heads:
 
 def heads(cluster: Batch, services: Services) -> Heads:
     dictionary = services.dictionary
-    families, of, sizes = np.unique([dictionary.family(m) for m in cluster.mentions], False, True, True)
+    families, of = np.unique([dictionary.family(m) for m in cluster.mentions], return_inverse=True)
+    sizes = np.bincount(of, cluster.counts)
     candidates = np.argsort(-sizes, kind="stable")[:CANDIDATES]
     means = unit(group_means(cluster.vectors, of, len(families)))
     covers = ((means[candidates] @ means.T - UNRELATED) / (SYNONYMOUS - UNRELATED)).clip(0, 1)

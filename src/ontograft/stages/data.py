@@ -15,22 +15,37 @@ from ontograft.ontology import EventType, Ontology, name_words
 
 @dataclass(frozen=True)
 class Batch:
-    """Mentions, with a row of `vectors` for each. `taken_from` is the size of the batch that they are a part of."""
+    """Mentions, with a row of `vectors` for each. `taken_from` is the size of the batch that they are a part of.
+
+    In a sample of a large pile, `weights` says how many mentions each one stands for.
+    """
 
     mentions: Sequence[Mention]
     vectors: Floats
     taken_from: int | None = None
+    weights: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.mentions)
 
+    @property
+    def counts(self) -> Floats:
+        return np.ones(len(self), np.float32) if self.weights is None else self.weights
+
+    @property
+    def size(self) -> int:
+        """How many mentions the batch stands for."""
+        return round(float(self.counts.sum(dtype=np.float64)))
+
     def take(self, rows: Ints) -> "Batch":
-        return Batch([self.mentions[row] for row in rows], self.vectors[rows], len(self))
+        weights = None if self.weights is None else self.weights[rows]
+        return Batch([self.mentions[row] for row in rows], self.vectors[rows], self.size, weights)
 
     @staticmethod
     def join(batches: Sequence["Batch"]) -> "Batch":
         mentions = [mention for batch in batches for mention in batch.mentions]
-        return Batch(mentions, np.concatenate([batch.vectors for batch in batches]))
+        weights = np.concatenate([batch.counts for batch in batches])
+        return Batch(mentions, np.concatenate([batch.vectors for batch in batches]), None, weights)
 
     def central_rows(self) -> Ints:
         """Row numbers, from the most typical mention to the least."""
@@ -43,7 +58,7 @@ class Batch:
         """
         ranked = [self.mentions[row] for row in self.central_rows()]
         ranked = [mention for mention in ranked if mention.modality is None] or ranked
-        most_central = {plain_trigger(mention): mention for mention in reversed(ranked)}
+        most_central = {mention.plain_trigger: mention for mention in reversed(ranked)}
         by_text: dict[str, Mention] = {}
         for mention in [
             *filter(None, (most_central.get(words) for words, _ in self.trigger_counts()[:count])),
@@ -58,11 +73,10 @@ class Batch:
 
     def trigger_counts(self) -> list[tuple[str, int]]:
         """The triggers in lower case, the commonest first."""
-        return Counter(map(plain_trigger, self.mentions)).most_common()
-
-
-def plain_trigger(mention: Mention) -> str:
-    return " ".join(mention.trigger.lower().split())
+        counts: Counter[str] = Counter()
+        for mention, count in zip(self.mentions, self.counts.round().astype(int).tolist(), strict=True):
+            counts[mention.plain_trigger] += count
+        return counts.most_common()
 
 
 @dataclass(frozen=True)
@@ -96,8 +110,8 @@ class Known:
 
     @cached_property
     def described(self) -> Floats:
-        """For each type, the vector of its name read as a trigger, with its definition as context."""
-        return self.embed([_as_mention(type_) for type_ in self.ontology.values()])
+        """For each type, the vector of its name and definition."""
+        return self.embed([as_mention(type_) for type_ in self.ontology.values()])
 
     @cached_property
     def centres(self) -> Floats:
@@ -105,7 +119,8 @@ class Known:
         return unit(group_sums(unit(self.examples.vectors), self.labels, len(self.types)) + unit(self.described))
 
 
-def _as_mention(type_: EventType) -> Mention:
+def as_mention(type_: EventType) -> Mention:
+    """A type's name as a trigger, with its definition as the context."""
     words = " ".join(name_words(type_.name)).lower() or type_.id
     return Mention(f"type:{type_.id}", f"{words}: {type_.definition}" if type_.definition else words, 0, len(words))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ontograft.arrays import Bools, Floats, Ints, group_means, unit
+from ontograft.arrays import Bools, Floats, Ints, group_sums, unit
 from ontograft.concepts.dictionary import Dictionary
 from ontograft.mention import Mention
 from ontograft.stages.data import Batch
@@ -14,6 +14,7 @@ from ontograft.stages.data import Batch
 # A family is split in two while its halves are less alike than this, and each has at least so many mentions.
 SAME_USE = 0.8
 SMALLEST_HALF = 2
+PER_ROOT_OF_PILE, FEWEST, ALWAYS_ENOUGH = 0.18, 4.5, 40
 
 
 @dataclass(frozen=True)
@@ -40,22 +41,28 @@ class Usages:
 
 def usages(batch: Batch, dictionary: Dictionary, labels: Ints | None = None) -> Usages:
     """Mentions with different `labels` never share a usage."""
+    return usages_of(list(map(dictionary.family, batch.mentions)), batch, labels)
+
+
+def usages_of(families: Sequence[str], batch: Batch, labels: Ints | None) -> Usages:
     vectors = unit(batch.vectors)
     rows_by_key: dict[tuple[str, int], list[int]] = {}
-    for row, mention in enumerate(batch.mentions):
-        rows_by_key.setdefault((dictionary.family(mention), 0 if labels is None else labels[row]), []).append(row)
+    for row, key in enumerate(zip(families, [0] * len(batch) if labels is None else labels.tolist(), strict=True)):
+        rows_by_key.setdefault(key, []).append(row)
     of = np.zeros(len(batch), np.intp)
-    families: list[str] = []
+    found: list[str] = []
     for (family, _), rows in sorted(rows_by_key.items()):
         waiting = [np.array(rows)]
         while waiting:
             part = waiting.pop()
-            if (side := _two_uses(vectors[part])) is None:
-                of[part] = len(families)
-                families.append(family)
+            if len(part) < 2 * SMALLEST_HALF or (side := _two_uses(vectors[part])) is None:
+                of[part] = len(found)
+                found.append(family)
             else:
                 waiting += [part[side], part[~side]]
-    return Usages(of, group_means(vectors, of, len(families)), np.bincount(of, minlength=len(families)), families)
+    sizes = np.bincount(of, batch.counts, len(found))
+    means = group_sums(vectors * batch.counts[:, None], of, len(found)) / sizes.astype(np.float32)[:, None]
+    return Usages(of, means, sizes.round().astype(np.intp), found)
 
 
 def damped(mentions: Sequence[Mention], dictionary: Dictionary, power: float) -> Floats:
@@ -65,15 +72,24 @@ def damped(mentions: Sequence[Mention], dictionary: Dictionary, power: float) ->
     return np.array([sizes[family] ** (power - 1) for family in families], np.float32)
 
 
+def fewest_mentions(pile_size: int) -> float:
+    """What a type needs: more in a larger pile, where more rare words of known types fall together by chance."""
+    return float(np.clip(PER_ROOT_OF_PILE * pile_size**0.5, np.clip(pile_size / 20, 2, FEWEST), ALWAYS_ENOUGH))
+
+
+def two_means(vectors: Floats, side: Bools, steps: int) -> tuple[Bools, float]:
+    """Two halves, improved from a first guess, and their similarity. A vector's length is its weight."""
+    likeness = 1.0
+    for _ in range(steps):
+        if not 0 < np.count_nonzero(side) < len(side):
+            return side, 1.0
+        one, other = unit(np.array([side, ~side], vectors.dtype) @ vectors)
+        side, likeness = vectors @ (one - other) > 0, float(one @ other)
+    return side, likeness
+
+
 def _two_uses(vectors: Floats) -> Bools | None:
-    """Which of two clearly different uses each vector shows, by 2-means, or None if there is one use."""
-    if len(vectors) < 2 * SMALLEST_HALF:
-        return None
+    """Which of two clearly different uses each vector shows, or None if there is one use."""
     offsets = vectors - vectors.mean(axis=0)
-    side = offsets @ offsets[(offsets**2).sum(axis=1).argmax()] > 0
-    for _ in range(3):
-        if not 0 < side.sum() < len(side):
-            return None
-        one, other = unit(np.stack([vectors[side].mean(axis=0), vectors[~side].mean(axis=0)]))
-        side = vectors @ (one - other) > 0
-    return side if one @ other < SAME_USE and min(side.sum(), (~side).sum()) >= SMALLEST_HALF else None
+    side, likeness = two_means(vectors, offsets @ offsets[(offsets**2).sum(axis=1).argmax()] > 0, 3)
+    return side if likeness < SAME_USE and SMALLEST_HALF <= side.sum() <= len(side) - SMALLEST_HALF else None

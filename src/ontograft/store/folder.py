@@ -1,29 +1,22 @@
-"""Saves and loads a project folder.
+"""Puts a whole project into a folder, and guards against folders that are not what they seem."""
 
-Array files are named by their content, and the database names those in force. So the database's arrival, which is
-atomic, is the moment at which one project replaces another.
-"""
-
-import hashlib
-import re
+import secrets
+import shutil
 import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-import msgspec
-import numpy as np
-import safetensors.numpy
-from filelock import FileLock
-from safetensors import SafetensorError
-
-from ontograft.arrays import State
 from ontograft.errors import InputError
-from ontograft.expansion import Expansion
 from ontograft.files import whole
-from ontograft.store import database
+from ontograft.progress import log
+from ontograft.store import array_files, database
 
 DATABASE = "project.sqlite"
-ARRAYS = "arrays"
-_ARRAY_FILE = re.compile(r"[a-z]+-[0-9a-f]{16}\.safetensors")
+_JOURNAL = f"{DATABASE}-journal"
+_LOCK = ".lock"
+# A journal that ends in this names another file, which SQLite would delete. ontograft never writes one.
+_NAMES_ANOTHER_JOURNAL = bytes.fromhex("d9d505f920a163d7")
 
 
 def check_target(folder: Path, force: bool) -> None:
@@ -38,56 +31,100 @@ def check_target(folder: Path, force: bool) -> None:
         raise InputError("This exists and is not an ontograft project.", "Choose a new folder.", str(folder))
     if not force:
         raise InputError("This folder exists.", "Choose a new one, or replace it with --force.", str(folder))
+    _check_contained(folder)
 
 
-def save(expansion: Expansion, folder: Path, force: bool = False) -> None:
-    check_target(folder, force)
-    if (folder / DATABASE).exists():
-        with FileLock(folder / ".lock"):
-            _write(expansion, folder)
-    else:
-        with whole(folder) as draft:
-            _write(expansion, draft)
-
-
-def load(folder: Path) -> Expansion:
+def connect(folder: Path) -> sqlite3.Connection:
     if not (folder / DATABASE).is_file():
-        raise InputError(
-            "There is no ontograft project here.", "Give a folder made by `ontograft expand`.", str(folder)
-        )
+        remedy = "Give a folder made by `ontograft expand`."
+        raise InputError("There is no ontograft project here.", remedy, str(folder))
+    _check_contained(folder)
+    return database.connect(folder / DATABASE)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Be the only one who changes the project. Readers need no lock."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / _LOCK)
     try:
-        return database.read(folder / DATABASE, lambda name: _read_arrays(folder / ARRAYS, name))
-    except (sqlite3.DatabaseError, msgspec.MsgspecError, SafetensorError, FileNotFoundError, KeyError) as error:
-        remedy = "Restore it from a copy, or run `ontograft expand` again."
-        raise InputError(f"The project is damaged ({error}).", remedy, str(folder)) from error
+        lock.acquire(timeout=2, poll_interval=0.01)
+    except Timeout:
+        log.info("Waiting for another command that is changing %s.", folder)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
-def _write(expansion: Expansion, folder: Path) -> None:
-    groups = expansion.model.states | {"vectors": {"vectors": expansion.vectors}}
-    files = {group: _write_arrays(folder / ARRAYS, group, arrays) for group, arrays in groups.items()}
-    with whole(folder / DATABASE) as draft:
-        database.write(draft, expansion, files)
-    for path in (folder / ARRAYS).iterdir():
-        if _ARRAY_FILE.fullmatch(path.name) and path.name not in files.values():
-            path.unlink()
+def publish(db: sqlite3.Connection, files: Collection[tuple[str, bytes]], folder: Path, force: bool) -> None:
+    """Save a database with its array files, whole or not at all."""
+    check_target(folder, force)
+    if not (folder / DATABASE).exists():
+        try:
+            return _create(db, files, folder)
+        except OSError:
+            # Another command may have been quicker.
+            if not (folder / DATABASE).exists():
+                raise
+            check_target(folder, force)
+    with locked(folder):
+        return replace(db, files, folder)
 
 
-def _write_arrays(folder: Path, group: str, arrays: State) -> str:
-    content = safetensors.numpy.save({key: np.asarray(array, order="C") for key, array in arrays.items()})
-    name = _file_name(group, content)
-    with whole(folder / name) as draft:
-        draft.write_bytes(content)
-    return name
+def replace(db: sqlite3.Connection, files: Collection[tuple[str, bytes]], folder: Path) -> None:
+    """One transaction swaps the content, so SQLite's journal covers a kill and its locks cover other readers."""
+    array_files.write(folder, files)
+    try:
+        _copy(db, folder / DATABASE)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise
+        with whole(folder / DATABASE) as draft:
+            _copy(db, draft)
+            (folder / _JOURNAL).unlink(missing_ok=True)
+    array_files.sweep(folder, [name for name, _ in files])
 
 
-def _read_arrays(folder: Path, name: str) -> State:
-    if not _ARRAY_FILE.fullmatch(name):
-        raise SafetensorError(f"{name!r} is not the name of an array file")
-    content = (folder / name).read_bytes()
-    if name != _file_name(name.partition("-")[0], content):
-        raise SafetensorError(f"{name} has changed since it was saved")
-    return safetensors.numpy.load(content)
+def sweep_beside(folder: Path) -> None:
+    """Remove the half-made projects of killed commands, which hold users' text. A live command holds its lock."""
+    from filelock import FileLock
+
+    for draft in folder.resolve().parent.glob(".ontograft-*.new"):
+        if not draft.is_symlink() and (draft / "project").is_dir():
+            with suppress(OSError), FileLock(draft / _LOCK, timeout=0):
+                shutil.rmtree(draft)
 
 
-def _file_name(group: str, content: bytes) -> str:
-    return f"{group}-{hashlib.sha256(content).hexdigest()[:16]}.safetensors"
+def _create(db: sqlite3.Connection, files: Collection[tuple[str, bytes]], folder: Path) -> None:
+    target = folder.resolve()
+    sweep_beside(target)
+    workshop = target.with_name(f".ontograft-{secrets.token_hex(6)}.new")
+    workshop.mkdir(parents=True)
+    try:
+        with locked(workshop):
+            array_files.write(draft := workshop / "project", files)
+            _copy(db, draft / DATABASE)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    finally:
+        shutil.rmtree(workshop, ignore_errors=True)
+
+
+def _copy(db: sqlite3.Connection, path: Path) -> None:
+    with closing(database.connect(path, create=True)) as target:
+        db.backup(target)
+
+
+def _check_contained(folder: Path) -> None:
+    """A project from someone else must not lead a write to any other place."""
+    for name in (DATABASE, _JOURNAL, f"{DATABASE}-wal", f"{DATABASE}-shm", _LOCK, array_files.FOLDER):
+        if (folder / name).is_symlink():
+            raise InputError(f"{name} is a link to another place.", "Put the file itself there.", str(folder))
+    with suppress(FileNotFoundError), (folder / _JOURNAL).open("rb") as journal:
+        journal.seek(max(0, journal.seek(0, 2) - 8))
+        if journal.read() == _NAMES_ANOTHER_JOURNAL:
+            raise InputError(f"{_JOURNAL} was not written by ontograft.", "Delete it.", str(folder))

@@ -6,7 +6,7 @@ from scipy.spatial.distance import squareform
 
 from ontograft.arrays import Floats, Ints, unit
 from ontograft.metrics import bcubed
-from ontograft.stages.usages import Usages
+from ontograft.stages.usages import Usages, fewest_mentions
 
 SAMPLE = 1500
 # Groups are joined up to this mean cosine distance. Trees of the usual grain are best rebuilt at USUAL_GRAIN.
@@ -14,10 +14,8 @@ CUT, USUAL_GRAIN = 0.65, 0.7
 GRAINS = np.linspace(0.4, 0.8, 9)
 FEWEST_LABELS = 4
 
-# To count as a type, a group needs some share of the typical group's size, and more mentions in a larger pile,
-# where more rare words of known types fall together by chance.
+# To count as a type, a group needs this share of the typical group's size.
 SHARE_OF_TYPICAL = 0.22
-PER_ROOT_OF_PILE, FEWEST, ALWAYS_ENOUGH = 0.18, 4.5, 40
 
 
 def cut_for(labelled: Usages, types: Ints) -> float:
@@ -49,8 +47,7 @@ def count_types(means: Floats, sizes: Ints, cut: float, pile_size: int) -> int:
     sample, tree = _join(means, sizes)
     groups = np.bincount(fcluster(tree, cut, "distance"))[1:] * sizes.sum() / len(sample)
     typical = np.exp(np.average(np.log(groups), weights=groups))
-    by_pile = np.clip(PER_ROOT_OF_PILE * pile_size**0.5, np.clip(pile_size / 20, 2, FEWEST), ALWAYS_ENOUGH)
-    return int((groups >= max(SHARE_OF_TYPICAL * typical, by_pile)).sum())
+    return int((groups >= max(SHARE_OF_TYPICAL * typical, fewest_mentions(pile_size))).sum())
 
 
 def _join(means: Floats, sizes: Ints) -> tuple[Ints, Floats]:

@@ -35,7 +35,7 @@ class Method(Struct, frozen=True):
         labelled = usages(known.examples, services.dictionary, known.labels)
         kept = found.largest(max(MOST_USAGES, count or 0))
         means, sizes = unit(found.means[kept]), found.sizes[kept]
-        wanted = count or _estimate(means, sizes, labelled, known, pool.taken_from or len(pool))
+        wanted = count or _estimate(means, sizes, labelled, known, pool.taken_from or pool.size)
 
         weights = (sizes**0.75).astype(np.float32)
         # What all of a pool shares is taken out, unless the pool is so narrow that this is its meaning.

@@ -9,7 +9,7 @@ from ontograft.llm.prompts import sentence
 from ontograft.nn.cloze import fill_blanks
 from ontograft.services import Services
 from ontograft.stages._examples import central
-from ontograft.stages.data import Batch, Known, Naming, Placement, plain_trigger
+from ontograft.stages.data import Batch, Known, Naming, Placement
 
 
 class Method(Struct, frozen=True):
@@ -23,4 +23,4 @@ class Method(Struct, frozen=True):
         texts = [(f"{sentence(m)} In this text, {m.trigger} is the trigger word of", "event.") for m in mentions]
         services.note(f"The names come from {self.t5}.")
         named = zip(fill_blanks(f"google-t5/{self.t5}", texts), mentions, strict=True)
-        return [Naming(filler or plain_trigger(mention)) for filler, mention in named]
+        return [Naming(filler or mention.plain_trigger) for filler, mention in named]

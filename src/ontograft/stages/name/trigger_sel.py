@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from ontograft.services import Services
-from ontograft.stages.data import Batch, Known, Naming, Placement, plain_trigger
+from ontograft.stages.data import Batch, Known, Naming, Placement
 
 
 class Method(Struct, frozen=True):
@@ -15,4 +15,4 @@ class Method(Struct, frozen=True):
     ) -> list[Naming]:
         rng = np.random.default_rng(services.seed)
         drawn = [cluster.mentions[int(rng.integers(len(cluster)))] for cluster in clusters]
-        return [Naming(plain_trigger(mention).partition(" ")[0]) for mention in drawn]
+        return [Naming(mention.plain_trigger.partition(" ")[0]) for mention in drawn]

@@ -1,6 +1,7 @@
 """Pretrained BERT's states at the trigger, before any training. Needs the `train` extra."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from msgspec import Struct
 
@@ -13,6 +14,8 @@ from ontograft.stages._bert import corpus
 
 
 class Method(Struct, frozen=True):
+    reads_with: ClassVar[str] = "bert"
+
     layout: Layout = "sentence"
 
     def fit(self, ontology: Ontology, mentions: Sequence[Mention], services: Services) -> tuple[State, Floats]:

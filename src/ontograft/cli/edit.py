@@ -1,0 +1,226 @@
+"""The commands that make decisions."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from functools import partial
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+import ontograft
+from ontograft import actions
+from ontograft.cli import options
+from ontograft.cli.options import TypeName
+from ontograft.cli.output import print_lines
+from ontograft.errors import InputError
+
+if TYPE_CHECKING:
+    from ontograft.project import Project
+
+edit = typer.Typer(name="edit", no_args_is_help=True, subcommand_metavar="ACTION ...", rich_markup_mode=None)
+
+_NO_TYPE = "none"
+_DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and save nothing.")]
+_Parent = Annotated[str, typer.Argument(metavar="PARENT", help="A type's id or name.")]
+_Name = Annotated[str, typer.Argument(metavar="NAME")]
+_SHARED: dict[str, tuple[Any, Any]] = {
+    "note": (options.Note, ""),
+    "who": (options.Who, None),
+    "dry_run": (_DryRun, False),
+    "encoder": (options.Encoder, None),
+}
+
+
+@edit.callback()
+def _choose(context: typer.Context, folder: options.ProjectFolder) -> None:
+    """Make a decision, such as: ontograft edit DIR accept ID."""
+    context.obj = folder
+
+
+def _action(make: Callable[..., actions.Action]) -> None:
+    """Make a subcommand of a function that builds an action, and give it the options that all share."""
+
+    def command(
+        context: typer.Context, note: str, who: str | None, dry_run: bool, encoder: str | None, **own: Any
+    ) -> None:
+        project = ontograft.load(context.obj, encoder=encoder)
+        action = make(**own)
+        if isinstance(action, actions.Retype) and (action.id or "").lower() == _NO_TYPE:
+            action = action if project.ontology.named(_NO_TYPE) else actions.Retype(action.mentions, None, action.alike)
+        _decide(project, context.obj, partial(project.edit, action, note, who, dry_run=dry_run))
+        if dry_run:
+            print("Nothing was saved.", file=sys.stderr)
+
+    named = partial(Parameter, kind=Parameter.KEYWORD_ONLY)
+    parameters = [named("context", annotation=typer.Context)]
+    parameters += [own.replace(kind=Parameter.KEYWORD_ONLY) for own in signature(make).parameters.values()]
+    parameters += [named(name, annotation=shape, default=default) for name, (shape, default) in _SHARED.items()]
+    vars(command)["__signature__"] = signature(make).replace(parameters=parameters)
+    command.__annotations__ = {own.name: own.annotation for own in parameters}
+    edit.command(make.__name__, help=make.__doc__)(command)
+
+
+def _decide(project: "Project", folder: Path, act: Callable[[], Any]) -> None:
+    from ontograft.report import changes
+
+    outcome, ontology = act(), project.ontology
+
+    def name(id: str | None) -> str:
+        return "no type" if id is None else ontology[id].name if id in ontology else id
+
+    print_lines(changes.outcome(outcome, name, shlex.join(["ontograft", "edit", str(folder), "follow"])))
+
+
+@_action
+def accept(id: TypeName) -> actions.Action:
+    """Take a proposal into the ontology, or bring a rejected one back."""
+    return actions.Accept(id)
+
+
+@_action
+def reject(id: TypeName) -> actions.Action:
+    """Drop a proposal. It is not proposed again."""
+    return actions.Reject(id)
+
+
+@_action
+def defer(id: TypeName) -> actions.Action:
+    """Send a proposal to the end of the queue."""
+    return actions.Defer(id)
+
+
+@_action
+def rename(id: TypeName, name: _Name) -> actions.Action:
+    """Give a type another name. Its id stays."""
+    return actions.Rename(id, name)
+
+
+@_action
+def define(id: TypeName, text: Annotated[str, typer.Argument(metavar="TEXT")]) -> actions.Action:
+    """Give a type a definition."""
+    return actions.Define(id, text)
+
+
+@_action
+def move(id: TypeName, parent: _Parent) -> actions.Action:
+    """Put a type, with all below it, under another."""
+    return actions.Move(id, parent)
+
+
+@_action
+def merge(id: TypeName, into: Annotated[str, typer.Argument(metavar="INTO")]) -> actions.Action:
+    """Give a type's mentions and children to another."""
+    return actions.Merge(id, into)
+
+
+@_action
+def split(
+    id: TypeName,
+    by: Annotated[
+        Literal["sense", "trigger", "participant"], typer.Option(help="What tells the parts apart.")
+    ] = "sense",
+    part: Annotated[list[str] | None, typer.Option(metavar="WORD", help="A trigger or participant to take.")] = None,
+    name: Annotated[str | None, typer.Option(help="The new type's name.")] = None,
+) -> actions.Action:
+    """Make a new proposal of some of a type's mentions."""
+    return actions.Split(id, by, tuple(part or ()), name)
+
+
+@_action
+def create(
+    name: _Name,
+    parent: _Parent,
+    like: Annotated[list[str] | None, typer.Option(metavar="MENTION", help="A mention to start from.")] = None,
+) -> actions.Action:
+    """Add a type, and find mentions for it."""
+    return actions.Create(name, parent, tuple(like or ()))
+
+
+@_action
+def retype(
+    mentions: Annotated[list[str], typer.Argument(metavar="MENTION...", help="Mentions' ids.")],
+    id: Annotated[str, typer.Argument(metavar="ID", help=f"A type's id or name, or `{_NO_TYPE}`.")],
+    alike: Annotated[bool, typer.Option("--alike", help="Also those that use the same word the same way.")] = False,
+) -> actions.Action:
+    """Give mentions another type."""
+    return actions.Retype(tuple(mentions), id, alike)
+
+
+@_action
+def retire(
+    id: TypeName,
+    replaced_by: Annotated[str | None, typer.Option(metavar="ID", help="The type that takes its mentions.")] = None,
+) -> actions.Action:
+    """Keep a type's id, but stop using it."""
+    return actions.Retire(id, replaced_by)
+
+
+@_action
+def follow() -> actions.Action:
+    """Move the mentions that the last decision suggested."""
+    return actions.Follow()
+
+
+@_action
+def keep(
+    key: Annotated[str, typer.Argument(metavar="KEY", help="As the queue or the audit prints it.")],
+) -> actions.Action:
+    """Answer a question or a conflict by leaving things as they are."""
+    return actions.Keep(key)
+
+
+@_action
+def reviewed() -> actions.Action:
+    """End a review, so that nothing counts as new."""
+    return actions.Reviewed()
+
+
+@_action
+def undo() -> actions.Action:
+    """Take the last decision back."""
+    return actions.Undo()
+
+
+@_action
+def redo() -> actions.Action:
+    """Make the last undone decision again."""
+    return actions.Redo()
+
+
+def check(
+    folder: options.ProjectFolder,
+    id: TypeName,
+    size: Annotated[int, typer.Option(metavar="N", help="How many mentions to draw.")] = 20,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The same seed draws the same mentions.")] = None,
+    note: options.Note = "",
+    who: options.Who = None,
+) -> None:
+    """Spot-check a type: answer yes or no for random mentions, and get its precision."""
+    from ontograft.report import terminal
+
+    project = ontograft.load(folder)
+    drawn, name = project.draw(id, size, seed), project.evidence(id).type.name
+    answers: dict[str, list[str]] = {"y": [], "n": []}
+    for number, mention in enumerate(drawn, 1):
+        print(f"{number}/{len(drawn)}  {terminal.excerpt(mention).plain}", file=sys.stderr)
+        if (answer := _ask(f"Is this {terminal.plain(name).plain}? [y]es, [n]o, [q]uit: ")) == "q":
+            break
+        answers[answer].append(mention.id)
+    if not any(answers.values()):
+        raise InputError("No mention was judged, so nothing was saved.", "Answer y or n for each.")
+    project.check(id, answers["y"], answers["n"], note=note, who=who)
+    if found := project.evidence(id).precision:
+        print_lines([terminal.plain(f"{name}: {terminal.precision(found)}.")])
+
+
+def _ask(question: str) -> str:
+    while True:
+        print(question, end="", file=sys.stderr, flush=True)
+        if (answer := (sys.stdin.readline() or "q").strip().lower()) in ("y", "yes", "n", "no", "q", "quit"):
+            return answer[0]
+
+
+COMMANDS = (check,)

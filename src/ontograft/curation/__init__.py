@@ -1,0 +1,1 @@
+"""A curator's decisions: checking them, replaying them, and what they teach."""

@@ -1,0 +1,78 @@
+"""How decisions reach further mentions: the light model that lies over the fitted stages.
+
+It is a nearest-neighbour rule over cells. So a decision refits it at once, by moving a cell.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ontograft.arrays import Floats, Ints, unit
+from ontograft.cells import LABELLED, PILE
+from ontograft.curation import participants
+from ontograft.curation.snapshot import Snapshot
+from ontograft.stages.data import Batch
+
+# A taught cell leads mentions that are at least this similar. Its own family of words counts as so much nearer.
+REACH, SAME_FAMILY = 0.55, 0.15
+NO_GUIDE = -1
+_BLOCK = 2000
+
+
+def has_lessons(snapshot: Snapshot) -> bool:
+    return bool(snapshot.curation.decided.any() or snapshot.cells.held().any())
+
+
+def guides(snapshot: Snapshot, batch: Batch, families: Sequence[str], verdicts: Sequence[str | None]) -> Ints:
+    """For each mention the cell whose type it takes in place of the stages' verdict, if any.
+
+    That is a cell which a decision placed, or which is held, if it is nearer than any that the verdict stands on.
+    """
+    found = np.full(len(batch), NO_GUIDE)
+    if not has_lessons(snapshot):
+        return found
+    curation, cells = snapshot.curation, snapshot.cells
+    alive = snapshot.cells.means.any(axis=1) & ~curation.by_rule
+    is_taught = curation.decided | cells.held()
+    numbers = {family: number for number, family in enumerate(dict.fromkeys(cell.family for cell in cells.records))}
+    cell_families = np.array([numbers[cell.family] for cell in cells.records])
+    own_families = np.array([numbers.get(family, -1) for family in families])
+    vectors = unit(batch.vectors)
+
+    def nearest(rows: Ints, among: Ints) -> tuple[Ints, Floats]:
+        best, scores = np.full(len(rows), NO_GUIDE), np.full(len(rows), -np.inf)
+        for first in range(0, len(rows) if len(among) else 0, _BLOCK):
+            block = rows[first : first + _BLOCK]
+            near = vectors[block] @ snapshot.directions[among].T
+            near += np.float32(SAME_FAMILY) * (own_families[block, None] == cell_families[among])
+            best[first : first + _BLOCK], scores[first : first + _BLOCK] = among[near.argmax(axis=1)], near.max(axis=1)
+        return best, scores
+
+    best, scores = nearest(np.arange(len(batch)), np.flatnonzero(alive & is_taught))
+    origins = np.array([curation.codes.get(cell.origin, 0) for cell in cells.records])
+    # Where a whole use of a word was taken from a type, the word's labelled mentions no longer speak for that type.
+    uses = origins * len(numbers) + cell_families
+    moved = curation.decided & (snapshot.kinds == PILE) & (snapshot.sizes > 1) & alive
+    standing = alive & ~is_taught & ~((snapshot.kinds == LABELLED) & np.isin(uses, uses[moved]))
+    codes = np.array([curation.codes.get(verdict, 0) for verdict in verdicts])
+    for code in np.unique(codes[scores >= REACH]):
+        rows = np.flatnonzero((codes == code) & (scores >= REACH))
+        led = rows[scores[rows] >= nearest(rows, np.flatnonzero(standing & (origins == code)))[1]]
+        found[led] = best[led]
+
+    language = snapshot.facts.run.models.get("language", "en")
+    for source, words, cell in curation.rules:
+        for row in np.flatnonzero(types_of(snapshot, found, verdicts) == curation.codes[curation.tree.heir(source)]):
+            if participants.takes_part(participants.near_words(batch.mentions[int(row)], language), words):
+                found[row] = cell
+    return found
+
+
+def types_of(snapshot: Snapshot, guides: Ints, verdicts: Sequence[str | None]) -> Ints:
+    """Each mention's code, as users see it."""
+    curation = snapshot.curation
+    heirs = {verdict: curation.codes[curation.tree.heir(verdict)] for verdict in set(verdicts)}
+    codes = np.array([heirs[verdict] for verdict in verdicts], np.intp)
+    led = guides != NO_GUIDE
+    codes[led] = curation.types[guides[led]]
+    return codes

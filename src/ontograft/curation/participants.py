@@ -1,0 +1,57 @@
+"""Who or what takes part in an event, as far as the words near its trigger tell. There is no parser."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+
+from ontograft.mention import Mention
+
+REACH = 6  # words on each side of the trigger, within its clause
+
+_WORD = re.compile(r"[^\W\d_][\w-]*")
+_CLAUSE_BREAK = re.compile(r"[,;:.!?](?:\s|$)|[()—，。；]")
+
+
+def near_words(mention: Mention, language: str) -> dict[str, int]:
+    """The base form of each word near the trigger, with its distance in words."""
+    before = _CLAUSE_BREAK.split(mention.text[max(0, mention.start - 150) : mention.start])[-1]
+    after = _CLAUSE_BREAK.split(mention.text[mention.end : mention.end + 150])[0]
+    found: dict[str, int] = {}
+    for words in (_WORD.findall(before)[::-1], _WORD.findall(after)):
+        for distance, word in enumerate(words[:REACH], 1):
+            base = base_form(word, language)
+            found[base] = min(distance, found.get(base, distance))
+    return found
+
+
+def takes_part(near: Collection[str], words: Collection[str]) -> bool:
+    """In a script without spaces, a word is somewhere inside a run of letters."""
+    return any(word in near or (word >= "\u0e00" and any(word in run for run in near)) for word in words)
+
+
+def likeliest(near: Sequence[dict[str, int]], most: int) -> list[str]:
+    """The words that are most often, and most closely, beside the triggers."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    closeness: dict[str, float] = {}
+    for words in near:
+        telling = (word for word in sorted(words, key=words.__getitem__) if word not in ENGLISH_STOP_WORDS)
+        for rank, word in enumerate(filter(_may_be_a_noun, telling), 1):
+            closeness[word] = closeness.get(word, 0) + 1 / rank
+    counts = Counter(word for words in near for word in words)
+    dividing = [word for word in closeness if 2 <= counts[word] < len(near)]
+    return sorted(dividing, key=lambda word: (-closeness[word], word))[:most]
+
+
+@lru_cache(50_000)
+def base_form(word: str, language: str) -> str:
+    import simplemma
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    word = word.lower()
+    return simplemma.lemmatize(word, language).lower() if language in SUPPORTED_LANGUAGES else word
+
+
+def _may_be_a_noun(word: str) -> bool:
+    return not word.isascii() or (len(word) > 2 and not (len(word) > 6 and word.endswith("ly")))

@@ -1,0 +1,230 @@
+"""Checks an action against the project, and turns it into a log entry. Nothing is saved here."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from ontograft import actions
+from ontograft.arrays import Ints, unit
+from ontograft.cells import NAME, Cell
+from ontograft.curation import splitting, suggestions
+from ontograft.curation.carving import carve
+from ontograft.curation.snapshot import Snapshot
+from ontograft.curation.tree import lies_under
+from ontograft.errors import InputError
+from ontograft.formats.fields import encodable
+from ontograft.ontology import EventType, name_key, name_words
+from ontograft.pipeline import Pipeline
+from ontograft.proposals import Finding, unique_names
+from ontograft.recipes import DEFAULT_RECIPE, configure
+from ontograft.records import Draft, Entry
+from ontograft.stages.data import Batch, Known, Naming, Placement, as_mention
+from ontograft.stages.name._style import style_of
+
+LONGEST_NAME, LONGEST_TEXT = 200, 10_000
+NAMING_SAMPLE = 1000
+SAME_USE = 0.8
+
+Plan = tuple[Snapshot, Entry]
+
+
+def plan(snapshot: Snapshot, action: actions.Action, pipeline: Pipeline) -> Plan:
+    """The entry, and the snapshot with any cells and drafts that the entry needs."""
+    kind = type(action).__name__.lower()
+    planner: Callable[[actions.Action], Plan | Entry] = getattr(_Planner(snapshot, pipeline, kind), kind)
+    planned = planner(action)
+    return (snapshot, planned) if isinstance(planned, Entry) else planned
+
+
+def checked_text(text: str, what: str, longest: int = LONGEST_TEXT) -> str:
+    if len(text) > longest:
+        raise InputError(f"The {what} is over the limit of {longest:,} characters.", "Shorten it.")
+    return " ".join(encodable(text, what).replace("\0", " ").split())
+
+
+def described(snapshot: Snapshot, pipeline: Pipeline, positions: Ints, parent: str) -> Finding:
+    """Named and defined by the default method, which answers at once whatever the project's recipe."""
+    cluster = snapshot.batch(positions[:: 1 + len(positions) // NAMING_SAMPLE])
+    known = Known(snapshot.ontology, Batch([], cluster.vectors[:0]), pipeline.represent)
+    host = snapshot.curation.tree.host(parent) or snapshot.ontology.root
+    return pipeline.name(known, [cluster], [Placement(host, 1.0)], configure(DEFAULT_RECIPE, {}))[0]
+
+
+class _Planner:
+    """A method for each action, by its name."""
+
+    def __init__(self, snapshot: Snapshot, pipeline: Pipeline, kind: str) -> None:
+        self.snapshot, self.pipeline, self.kind = snapshot, pipeline, kind
+        self.ontology = snapshot.ontology
+
+    def accept(self, action: actions.Accept) -> Entry:
+        id = self.snapshot.find_type(action.id, set_aside=True)
+        return Entry(self.kind, type=id if self.snapshot.curation.standing(id) == "rejected" else self._new(action.id))
+
+    def reject(self, action: actions.Reject | actions.Defer) -> Entry:
+        return Entry(self.kind, type=self._new(action.id))
+
+    defer = reject
+
+    def rename(self, action: actions.Rename) -> Entry:
+        id = self._real(self.snapshot.find_type(action.id))
+        return Entry(self.kind, type=id, text=self._free_name(action.name, id))
+
+    def define(self, action: actions.Define) -> Entry:
+        id = self._real(self.snapshot.find_type(action.id))
+        return Entry(self.kind, type=id, text=checked_text(action.text, "definition"))
+
+    def move(self, action: actions.Move) -> Entry:
+        id, parent = self._below_root(self.snapshot.find_type(action.id)), self._in_use(action.parent)
+        if lies_under(self.ontology, parent, id):
+            cause = (
+                f"That would make a cycle: {self.snapshot.name(parent)} is {self.snapshot.name(id)} or lies under it."
+            )
+            raise InputError(cause, "Choose another parent.")
+        return Entry(self.kind, type=id, target=parent)
+
+    def merge(self, action: actions.Merge) -> Entry:
+        return self._ending(self._in_use(action.id), action.into)
+
+    def retire(self, action: actions.Retire) -> Entry:
+        """A type that is retired already may still be given a replacement."""
+        id = self.snapshot.find_type(action.id) if action.replaced_by else self._in_use(action.id)
+        return self._ending(id, action.replaced_by)
+
+    def split(self, action: actions.Split) -> Plan:
+        id = self._in_use(action.id)
+        name = None if action.name is None else self._free_name(action.name, None)
+        positions, keys = splitting.chosen(self.snapshot, id, action.by, action.parts)
+        source, by_participant = self.ontology[id], action.by == "participant"
+        # A part of a given type, or of any type by its participant, is a narrower kind. A mixed proposal is two kinds.
+        parent = source.parent if source.new and not by_participant and source.parent else id
+        draft = self._draft(positions, parent, name)
+        if by_participant:
+            words = [word for key in keys[:2] for word in ("or", key)][1:] + name_words(source.name.lower())
+            naming = Naming(style_of(self.ontology, self.pipeline.services.dictionary).write(words))
+            definition = f"{source.name} that involves {' or '.join(f'“{key}”' for key in keys)}."
+            named = name or unique_names([naming], (type_.name for type_ in self.ontology.values()))[0].name
+            draft = replace(draft, name=named, definition=definition, weak=False)
+        if parent != id and (first := self.snapshot.curation.drafts.get(id)):
+            draft = replace(draft, confidence=first.confidence, likely_parents=first.likely_parents)
+        after, cells = carve(self.snapshot, positions)
+        entry = Entry(self.kind, type=id, created=(draft.id,), words=keys if by_participant else ())
+        return after.but(drafts=[*after.drafts, draft]), self._moving(entry, draft.id, cells, len(positions))
+
+    def create(self, action: actions.Create) -> Plan:
+        name, parent = self._free_name(action.name, None), self._in_use(action.parent)
+        if action.like:
+            positions = self._positions(action.like)
+            draft = self._draft(positions, parent, name)
+            after, cells = carve(self.snapshot, positions)
+        else:
+            draft = Draft(self.snapshot.new_ids(1)[0], name, parent, None, 1.0, batch=self.snapshot.facts.batches)
+            vector = self.pipeline.embed([as_mention(EventType(draft.id, name))], self.snapshot.facts.model.own_space)
+            after = self.snapshot.but(cells=self.snapshot.cells.copy())
+            cells = np.array(after.cells.extend([Cell(NAME, "", None, None, 0, len(after.log))], unit(vector)))
+        entry = Entry(self.kind, type=draft.id, target=parent, created=(draft.id,))
+        return after.but(drafts=[*after.drafts, draft]), self._moving(entry, draft.id, cells, len(action.like))
+
+    def retype(self, action: actions.Retype) -> Plan:
+        snapshot = self.snapshot
+        id = None if action.id is None else self._real(self._in_use(action.id))
+        positions = self._positions(action.mentions)
+        if action.alike:
+            picked = np.unique(snapshot.census.cell[positions])
+            uses = {(snapshot.cells[cell].family, snapshot.curation.types[cell]) for cell in picked}
+            near = (snapshot.directions @ snapshot.directions[picked].T).max(axis=1) >= SAME_USE
+            alike = [
+                cell
+                for cell in np.flatnonzero(near & snapshot.curation.free).tolist()
+                if (snapshot.cells[cell].family, snapshot.curation.types[cell]) in uses
+            ]
+            positions = np.union1d(positions, snapshot.positions([*alike, *picked[~snapshot.curation.decided[picked]]]))
+        after, cells = carve(snapshot, positions)
+        return after, self._moving(Entry(self.kind, type=id), id, cells, len(positions))
+
+    def follow(self, action: actions.Follow) -> Plan:
+        if (drawn := suggestions.pull(self.snapshot)) is None:
+            raise InputError("The last decision suggests no further move.")
+        after, cells = carve(self.snapshot, drawn.positions)
+        return after, self._moving(Entry(self.kind, type=drawn.target), drawn.target, cells, len(drawn.positions))
+
+    def keep(self, action: actions.Keep) -> Entry:
+        """A key ends in the id of its type."""
+        key = checked_text(action.key, "key")
+        id = key.split(":", 2)[-1]
+        if id not in self.snapshot.curation.codes and not key.endswith(":"):
+            raise InputError(f"There is no question {action.key!r}.", "`ontograft show DIR --queue` lists them.")
+        return Entry(self.kind, type=id or None, text=key)
+
+    def check(self, action: actions.Check) -> Entry:
+        id, yes, no = self._in_use(action.id), set(action.yes), set(action.no)
+        code = self.snapshot.curation.codes[id]
+        if not yes | no or yes & no:
+            raise InputError("A spot check needs one answer, yes or no, for each of its mentions.")
+        for found in self.snapshot.find_mentions(sorted(yes | no)):
+            if self.snapshot.curation.types[found.cell] != code:
+                raise InputError(f"Mention {found.mention.id!r} is not of {self.snapshot.name(id)}.", "Draw again.")
+        return Entry(self.kind, type=id, counts=(len(yes), len(no)))
+
+    def reviewed(self, action: actions.Reviewed) -> Entry:
+        return Entry(self.kind)
+
+    def undo(self, action: actions.Undo | actions.Redo) -> Entry:
+        stack = self.snapshot.curation.done if self.kind == "undo" else self.snapshot.curation.undone
+        if not stack:
+            raise InputError(f"There is nothing to {self.kind}.")
+        return Entry(self.kind, counts=(stack[-1].number,))
+
+    redo = undo
+
+    def _ending(self, id: str, successor: str | None) -> Entry:
+        heir = None if successor is None else self._real(self._in_use(successor))
+        if heir == self._below_root(id):
+            raise InputError(f"{self.snapshot.name(id)} cannot take its own place.", "Choose another type.")
+        return Entry(self.kind, type=id, target=heir)
+
+    def _moving(self, entry: Entry, target: str | None, cells: Ints, mentions: int) -> Entry:
+        return replace(entry, transfers=((target, tuple(cells.tolist())),), counts=(mentions,))
+
+    def _draft(self, positions: Ints, parent: str, name: str | None) -> Draft:
+        found = described(self.snapshot, self.pipeline, positions, parent)
+        (id,) = self.snapshot.new_ids(1)
+        weak = found.naming.weak and name is None
+        return Draft(
+            id, name or found.naming.name, parent, found.definition, 1.0, (), weak, self.snapshot.facts.batches
+        )
+
+    def _positions(self, ids: Sequence[str]) -> Ints:
+        if not ids:
+            raise InputError("No mention was given.", "Give at least one mention's id.")
+        return np.searchsorted(self.snapshot.census.row, sorted(s.row for s in self.snapshot.find_mentions(ids)))
+
+    def _in_use(self, label: str) -> str:
+        if self.ontology[id := self.snapshot.find_type(label)].deprecated:
+            raise InputError(f"{self.snapshot.name(id)} is retired.", "Choose a type that is in use.")
+        return id
+
+    def _new(self, label: str) -> str:
+        if not self.ontology[id := self._in_use(label)].new:
+            cause = f"{self.snapshot.name(id)} is a type of the given tree, not a proposal."
+            raise InputError(cause, "It can be renamed, defined, moved, merged, split or retired.")
+        return id
+
+    def _real(self, id: str) -> str:
+        if self.ontology[id].synthetic:
+            raise InputError("That root only holds the tree's tops together, and is no type.", "Choose another.")
+        return id
+
+    def _below_root(self, id: str) -> str:
+        if id == self.ontology.root:
+            raise InputError(f"{self.snapshot.name(id)} is the root, which stays where it is.")
+        return id
+
+    def _free_name(self, name: str, id: str | None) -> str:
+        name = checked_text(name, "name", LONGEST_NAME)
+        if not name_key(name):
+            raise InputError("The name is empty.", "Give one with a letter or a digit.")
+        for other in {*self.ontology.named(name), *({name} & self.ontology.keys())} - {id}:
+            raise InputError(f"The name {name!r} is taken by {other}.", "Choose another, or merge the two.")
+        return name

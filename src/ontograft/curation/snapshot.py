@@ -1,0 +1,217 @@
+"""A project at one moment. What is derived from it is worked out when first asked for, and then kept."""
+
+import getpass
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ontograft.arrays import Bools, Floats, Ints, group_sums, unit
+from ontograft.cells import LABELLED, NAME, PILE, Cells
+from ontograft.curation.replay import Curation
+from ontograft.errors import InputError
+from ontograft.ontology import Ontology, name_key
+from ontograft.proposals import new_ids
+from ontograft.records import Draft, Entry, Facts
+from ontograft.stages.data import Batch
+from ontograft.store import census, mentions, tables
+from ontograft.store.census import Census
+from ontograft.store.mentions import Stored
+from ontograft.store.store import Store
+from ontograft.views import Excerpt
+
+EXCERPT_REACH = 200
+
+
+@dataclass
+class Snapshot:
+    """A mention is known here by its position in the census. Use it inside one of the store's transactions."""
+
+    store: Store
+    facts: Facts
+    trees: list[Ontology]
+    drafts: list[Draft]
+    log: list[Entry]
+    cells: Cells
+    known_census: Census | None = field(default=None, repr=False)
+
+    @classmethod
+    def read(cls, store: Store, earlier: "Snapshot | None" = None) -> "Snapshot":
+        """What has not changed since the `earlier` one is not read again."""
+        db, facts = store.db, store.facts()
+        drafts, log = tables.records(db, "drafts", Draft), tables.records(db, "log", Entry)
+        if earlier is None or earlier.facts != facts or log[: len(earlier.log)] != earlier.log:
+            return cls(store, facts, tables.trees(db), drafts, log, tables.cells(db))
+        if tables.count(db, "cells") != len(earlier.cells):
+            return cls(store, facts, earlier.trees, drafts, log, tables.cells(db))
+        return earlier if (drafts, log) == (earlier.drafts, earlier.log) else earlier.but(drafts=drafts, log=log)
+
+    def but(self, **changes: Any) -> "Snapshot":
+        return replace(self, **changes)
+
+    def logged(self, entry: Entry, note: str, who: str | None) -> "Snapshot":
+        when = datetime.now(UTC).isoformat(timespec="seconds")
+        stamp = {"number": len(self.log) + 1, "when": when, "who": who or _user(), "note": note}
+        return self.but(log=[*self.log, msgspec.structs.replace(entry, **stamp)])
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        return self.store.db
+
+    @property
+    def census(self) -> Census:
+        if self.known_census is None:
+            self.known_census = census.read(self.db, self.sizes)
+        return self.known_census
+
+    @cached_property
+    def curation(self) -> Curation:
+        return Curation(self.facts.run, self.trees, self.drafts, self.log, self.cells)
+
+    @property
+    def ontology(self) -> Ontology:
+        return self.curation.ontology
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return self.cells.sizes()
+
+    @cached_property
+    def kinds(self) -> Ints:
+        return self.cells.kinds()
+
+    @cached_property
+    def directions(self) -> Floats:
+        """Each cell's unit vector."""
+        return unit(self.cells.means)
+
+    @cached_property
+    def sums(self) -> Floats:
+        """For each code, the sum of its mentions' vectors. A type's name counts as one more mention."""
+        return self.summed(np.ones(len(self.cells), bool))
+
+    @cached_property
+    def centres(self) -> Floats:
+        """For each code a unit vector, or zeros where nothing is known of the type."""
+        return unit(self.sums)
+
+    def summed(self, chosen: Bools) -> Floats:
+        weights = np.where(self.kinds == NAME, 1, self.sizes).astype(np.float32) * chosen
+        return group_sums(self.cells.means * weights[:, None], self.curation.owners, len(self.curation.ids))
+
+    def tally(self, kind: int) -> Ints:
+        """How many mentions of this kind each code has."""
+        counts = np.bincount(self.curation.types, self.sizes * (self.kinds == kind), len(self.curation.ids))
+        return counts.astype(np.int64)
+
+    def cells_of(self, id: str | None, labelled: bool = False) -> Ints:
+        """A type's cells in the pile, and with `labelled` also its others that hold mentions."""
+        own = self.curation.owners == self.curation.codes[id] if id else self.curation.types == 0
+        return np.flatnonzero(own & (self.sizes > 0) & (labelled | (self.kinds == PILE)))
+
+    def positions(self, cells: Ints | Sequence[int]) -> Ints:
+        chosen = np.zeros(len(self.cells), bool)
+        chosen[np.asarray(cells, np.intp)] = True
+        return np.flatnonzero(chosen[self.census.cell])
+
+    def stored(self, positions: Ints) -> list[Stored]:
+        return mentions.at(self.db, self.census.row[positions])
+
+    def vectors(self, positions: Ints) -> Floats:
+        found = mentions.vectors(self.db, self.census.row[positions])
+        return unit(found.reshape(len(positions), self.cells.means.shape[1]))
+
+    def batch(self, positions: Ints, weights: Floats | None = None) -> Batch:
+        return Batch([found.mention for found in self.stored(positions)], self.vectors(positions), None, weights)
+
+    def typed_batch(self, positions: Ints) -> Batch:
+        ids, types = self.curation.ids, self.curation.types
+        typed = [msgspec.structs.replace(s.mention, type=ids[types[s.cell]]) for s in self.stored(positions)]
+        return Batch(typed, self.vectors(positions))
+
+    def labelled(self) -> Batch:
+        """The labelled mentions whose type is in use."""
+        return self.typed_batch(self.positions(np.flatnonzero((self.kinds == LABELLED) & (self.curation.types > 0))))
+
+    def answers(self, found: Sequence[Stored]) -> list[tuple[str | None, float]]:
+        """Each mention's type and score today."""
+        codes = self.curation.types[[stored.cell for stored in found]]
+        return self.scored(
+            codes,
+            [self.cells[stored.cell].scored_as for stored in found],
+            np.array([stored.score for stored in found]),
+            lambda rows: mentions.vectors(self.db, (found[row].row for row in rows)),
+        )
+
+    def scored(
+        self, codes: Ints, scored_as: Sequence[str | None], scores: Floats, vectors: Callable[[Ints], Floats]
+    ) -> list[tuple[str | None, float]]:
+        """A mention that has left the type for which it was scored gets its similarity to its new one."""
+        curation = self.curation
+        heirs = {id: curation.codes[curation.tree.heir(id)] for id in set(scored_as)}
+        scores = scores * (codes > 0)
+        if len(moved := np.flatnonzero((codes > 0) & (codes != [heirs[id] for id in scored_as]))):
+            scores[moved] = (unit(vectors(moved)) * self.centres[codes[moved]]).sum(axis=1).clip(0, 1)
+        return [(curation.ids[code], score) for code, score in zip(codes, scores.round(3).tolist(), strict=True)]
+
+    def excerpts(self, found: Sequence[Stored]) -> list[Excerpt]:
+        return [
+            Excerpt(
+                *(m.id, *m.excerpt(EXCERPT_REACH), *answer, labelled, bool(self.curation.decided[cell])),
+                *(m.document, m.date, m.source, m.modality),
+            )
+            for (_, labelled, cell, _, m), answer in zip(found, self.answers(found), strict=True)
+        ]
+
+    def excerpts_at(self, positions: Ints) -> tuple[Excerpt, ...]:
+        return tuple(self.excerpts(self.stored(positions)))
+
+    def find_mentions(self, ids: Iterable[str]) -> list[Stored]:
+        """Where a labelled mention and one of the pile share an id, the pile's is meant."""
+        wanted = list(dict.fromkeys(ids))
+        found = mentions.with_ids(self.db, wanted, True) | mentions.with_ids(self.db, wanted, False)
+        if missing := [id for id in wanted if id not in found]:
+            remedy = "`ontograft show DIR TYPE` and `ontograft export DIR --format jsonl` give mentions' ids."
+            raise InputError(f"The project has no mention {missing[0]!r}.", remedy)
+        return [found[id] for id in wanted]
+
+    def find_type(self, label: str, set_aside: bool = False) -> str:
+        """The id of a type in the tree, or with `set_aside` also of one that was rejected or merged away."""
+        tree = self.curation.tree
+        try:
+            return self.ontology.find(label)
+        except InputError as error:
+            ended = [id for id, fate in tree.fates.items() if fate in ("rejected", "merged")]
+            found = [id for id in ended if label == id or name_key(label) == name_key(tree.types[id].name)]
+            if not found:
+                raise InputError(error.cause, error.remedy.removeprefix("Correct it or add it there. ")) from None
+        if set_aside:
+            return found[-1]
+        name, heir = tree.types[found[-1]].name, tree.heir(found[-1])
+        if heir:
+            raise InputError(f"{name} was merged into {tree.types[heir].name}.", "Use that type, or undo the merge.")
+        raise InputError(f"{name} was rejected.", "Accept it to bring it back.")
+
+    def name(self, id: str | None) -> str:
+        return "no type" if id is None else self.curation.tree.types[id].name
+
+    def last_number(self) -> int:
+        numbers = (number for draft in self.drafts if (number := draft.id.rpartition(":")[2]).isdecimal())
+        return max([self.facts.last_number, *map(int, numbers)])
+
+    def new_ids(self, needed: int) -> list[str]:
+        """An id is never used twice, even after the decision that made it is undone."""
+        return new_ids(self.facts.run.prefix, self.last_number(), needed)
+
+
+def _user() -> str:
+    with suppress(KeyError, OSError):
+        return os.environ.get("ONTOGRAFT_USER") or getpass.getuser()
+    return "unknown"

@@ -1,0 +1,99 @@
+"""All types that a project has ever had, and the tree that those in use make."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec.structs import replace
+
+from ontograft.errors import InputError
+from ontograft.ontology import EventType, Ontology, Source
+from ontograft.records import Draft
+
+# A void type was made by a decision that is undone, or has left the master tree.
+Fate = Literal["retired", "rejected", "merged", "void"]
+
+
+class Tree:
+    """A type that is given a fate keeps its record. Its children and mentions are led elsewhere when they are read,
+    so that they come back with it.
+    """
+
+    def __init__(self, given: Ontology) -> None:
+        self.types = dict(given)
+        self.fates: dict[str, Fate] = {}
+
+    def add(self, draft: Draft) -> None:
+        self.types[draft.id] = EventType(
+            draft.id, draft.name, draft.parent, definition=draft.definition, new=True, status="proposed"
+        )
+
+    def change(self, id: str, **fields: object) -> None:
+        self.types[id] = replace(self.types[id], **fields)
+
+    def end(self, id: str, fate: Fate, successor: str | None) -> None:
+        self.fates[id] = fate
+        self.change(id, replaced_by=successor, deprecated=fate == "retired")
+
+    def restore(self, id: str) -> None:
+        if self.fates.pop(id, None):
+            self.change(id, replaced_by=None, deprecated=False)
+
+    def in_use(self, id: str | None) -> bool:
+        return id in self.types and id not in self.fates
+
+    def last_heir(self, id: str | None) -> str | None:
+        """The end of a type's line of successors: a type in use, or one that ended without any."""
+        trail = set()
+        while id in self.fates and id not in trail and (successor := self.types[id].replaced_by) in self.types:
+            trail.add(id)
+            id = successor
+        return id if id in self.types else None
+
+    def heir(self, id: str | None) -> str | None:
+        """The type that has this one's mentions today."""
+        return last if self.in_use(last := self.last_heir(id)) else None
+
+    def host(self, id: str | None) -> str | None:
+        """The type that has this one's children today."""
+        trail = set()
+        while id in self.fates:
+            if id in trail:
+                raise InputError(f"That would put {self.types[id].name} under itself.", "Move it elsewhere first.")
+            trail.add(id)
+            id = self.heir(id) or self.types[id].parent
+        return id
+
+    def standing_types(self) -> Iterable[EventType]:
+        """The types of today's tree. A retired one stays in it, since others may rely on its id."""
+        for id, type_ in self.types.items():
+            if self.fates.get(id, "retired") != "retired":
+                continue
+            parent = self.host(type_.parent)
+            if parent != type_.parent or id in self.fates or any(o in self.fates for o in type_.other_parents):
+                others = (other for other in map(self.host, type_.other_parents) if other not in (id, parent, None))
+                successor = type_.replaced_by
+                successor = self.heir(successor) if successor in self.types else successor
+                type_ = replace(type_, parent=parent, other_parents=tuple(dict.fromkeys(others)), replaced_by=successor)
+            yield type_
+
+    def ontology(self, prefixes: dict[str, str], source: Source | None) -> Ontology:
+        return Ontology(self.standing_types(), prefixes, source)
+
+
+def lies_under(ontology: Ontology, id: str, top: str) -> bool:
+    """By any of its parents. A type lies under itself."""
+    waiting, seen = [id], {id}
+    while waiting:
+        parents = [parent for parent in ontology[waiting.pop()].parents if parent in ontology and parent not in seen]
+        seen.update(parents)
+        waiting += parents
+    return top in seen
+
+
+def accepted_part(ontology: Ontology) -> Ontology:
+    """Without the proposals that await a decision. What was accepted under one of them moves up."""
+    tree = Tree(ontology)
+    for type_ in ontology.values():
+        if type_.status == "proposed":
+            tree.end(type_.id, "void", None)
+    return tree.ontology(ontology.prefixes, ontology.source)

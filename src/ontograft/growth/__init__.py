@@ -1,0 +1,1 @@
+"""Taking mentions into a project, finding types among them, and letting them go."""

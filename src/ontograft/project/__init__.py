@@ -1,0 +1,23 @@
+"""The one result object. Each file beside this one gives it one group of methods."""
+
+from ontograft.project.assigning import Assigning
+from ontograft.project.deciding import Deciding
+from ontograft.project.exporting import Exporting
+from ontograft.project.growing import Growing
+
+
+class Project(Assigning, Deciding, Exporting, Growing):
+    """A grown ontology, the evidence for it, the decisions on it, and the model that types further mentions.
+
+    Once a project has a folder, each change is saved there at once, and each answer includes what others have saved.
+    """
+
+    def __repr__(self) -> str:
+        with self._reading() as now:
+            mentions, proposals = self._pile_size(now), sum(type_.new for type_ in now.ontology.values())
+        return f"<Project: {proposals} proposals from {mentions} mentions>"
+
+    def _repr_html_(self) -> str:
+        from ontograft.report import notebook
+
+        return notebook.tree(self.overview())

@@ -1,0 +1,115 @@
+"""Keeps a project object in step with its store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from ontograft.cells import PILE
+from ontograft.curation.snapshot import Snapshot
+from ontograft.expansion import Run
+from ontograft.files import PathLike
+from ontograft.ontology import Ontology
+from ontograft.pipeline import Pipeline, one_blas_thread
+from ontograft.services import Services
+from ontograft.store import tables
+from ontograft.store.store import Store
+
+
+class Base:
+    def __init__(self, store: Store, services: Services) -> None:
+        """`services` holds what the user gave for this use of the project. The rest comes from the store."""
+        self._store = store
+        self._services = services
+        self._given_concepts = dict(services.kept_concepts)
+        self._snapshot: Snapshot | None = None
+        self._version: tuple[int, int] | None = None
+        with self._reading():
+            pass
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return Pipeline(self.run, self._services)
+
+    @property
+    def run(self) -> Run:
+        """How the project was made."""
+        with self._reading() as now:
+            return now.facts.run
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What `expand` had to say about its input and its methods."""
+        return self.run.notes
+
+    @property
+    def identity(self) -> str:
+        """Differs between two runs of `expand`, and stays through all later changes."""
+        with self._reading() as now:
+            return now.facts.identity
+
+    @property
+    def revision(self) -> int:
+        """The length of the log."""
+        with self._reading() as now:
+            return len(now.log)
+
+    @property
+    def base(self) -> Ontology:
+        """The tree as it was last given, without proposals or decisions."""
+        with self._reading() as now:
+            return now.trees[-1]
+
+    @property
+    def ontology(self) -> Ontology:
+        """The given tree with the proposals in place, after all decisions."""
+        with self._reading() as now:
+            return now.ontology
+
+    def save(self, folder: PathLike, force: bool = False) -> None:
+        """Write the project folder, whole or not at all. `force` replaces a project, never another folder.
+
+        A project that has a folder already keeps to it, and this one is a copy.
+        """
+        self._store.save(Path(folder), force)
+
+    @contextmanager
+    def _reading(self) -> Iterator[Snapshot]:
+        with self._store.reading():
+            yield self._current()
+
+    @contextmanager
+    def _changing(self) -> Iterator[Snapshot]:
+        """Afterwards the project is read again, unless the change hands on its result in `_snapshot`."""
+        try:
+            with self._store.changing(), one_blas_thread():
+                yield self._current()
+        except BaseException:
+            self._snapshot = None
+            raise
+        finally:
+            self._version = None
+
+    def _current(self) -> Snapshot:
+        db, earlier = self._store.db, self._snapshot
+        version = id(db), db.execute("PRAGMA data_version").fetchone()[0]
+        if earlier is not None and version == self._version:
+            return earlier
+        now = Snapshot.read(self._store, earlier)
+        if earlier is None or now.facts != earlier.facts:
+            services = self._services
+            services.states.clear()
+            services.states.update(self._store.states())
+            services.seed, services.ontology = now.facts.run.seed, now.trees[-1]
+            services.models.update(now.facts.run.models)
+            services.kept_concepts.update(tables.concepts(db) | self._given_concepts)
+        self._snapshot, self._version = now, version
+        return now
+
+    def _tell(self, notes: list[str]) -> None:
+        for note in notes:
+            self._services.note(note)
+
+    @staticmethod
+    def _pile_size(snapshot: Snapshot) -> int:
+        return int(snapshot.sizes[snapshot.kinds == PILE].sum())

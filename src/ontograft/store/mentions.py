@@ -1,0 +1,128 @@
+"""The project's mentions, which stay in the database. A mention's `row` never changes."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ontograft.arrays import Floats, Ints
+from ontograft.mention import Mention
+from ontograft.store.database import DamageError
+from ontograft.store.tables import matrix
+
+_MENTION = 'm.id, t.text, m.start, m."end", NULL, m.document, m."offset", m.date, m.source, m.modality'
+_STORED = f"SELECT m.row, m.labelled, m.cell, m.score, {_MENTION}"
+_WITH_TEXT = "CROSS JOIN texts t ON t.id = m.text"
+_WANTED = "FROM json_each(?) wanted CROSS JOIN"
+
+
+class Stored(NamedTuple):
+    """A mention without its type, which is its cell's."""
+
+    row: int
+    labelled: bool
+    cell: int
+    score: float
+    mention: Mention
+
+
+class Arrival(NamedTuple):
+    """What the mentions of one batch have in common. `days` has the ordinal of each date as it is written."""
+
+    batch: int
+    days: Mapping[str, int]
+    labelled: bool = False
+
+
+def insert(
+    db: sqlite3.Connection, mentions: Sequence[Mention], vectors: Floats, cells: Ints, scores: Floats, arrival: Arrival
+) -> None:
+    first_row, first_text = (
+        db.execute(f"SELECT coalesce(max(rowid), 0) + 1 FROM {table}").fetchone()[0] for table in ("mentions", "texts")
+    )
+    texts = {text: number for number, text in enumerate(dict.fromkeys(m.text for m in mentions), first_text)}
+    db.executemany("INSERT INTO texts (text, id) VALUES (?, ?)", texts.items())
+    db.executemany("INSERT INTO vectors VALUES (?, ?)", enumerate(map(bytes, vectors.astype("<f2")), first_row))
+    batch, days, labelled = arrival
+    rows = (
+        (
+            *(row, m.id, labelled, texts[m.text], m.start, m.end, m.plain_trigger),
+            *(m.document, m.offset, m.date, m.source, m.modality, days.get(m.date or "", 0), batch, cell, score),
+        )
+        for row, (m, cell, score) in enumerate(zip(mentions, cells.tolist(), scores.tolist(), strict=True), first_row)
+    )
+    db.executemany(f"INSERT INTO mentions VALUES ({', '.join('?' * 16)})", rows)
+
+
+def at(db: sqlite3.Connection, rows: Iterable[int]) -> list[Stored]:
+    wanted = list(map(int, rows))
+    query = f"{_STORED} {_WANTED} mentions m ON m.row = wanted.value {_WITH_TEXT}"
+    if len(found := _stored(db.execute(query, [json.dumps(wanted)]))) != len(wanted):
+        raise DamageError("a mention lacks its text")
+    return found
+
+
+def with_ids(db: sqlite3.Connection, ids: Iterable[str], labelled: bool) -> dict[str, Stored]:
+    query = f"{_STORED} {_WANTED} mentions m ON m.labelled = ? AND m.id = wanted.value {_WITH_TEXT}"
+    return {found.mention.id: found for found in _stored(db.execute(query, [json.dumps(list(ids)), labelled]))}
+
+
+def pile(db: sqlite3.Connection, by_id: bool) -> Iterator[list[Stored]]:
+    order = "WHERE m.labelled = 0 ORDER BY m.id" if by_id else "WHERE NOT m.labelled ORDER BY m.row"
+    cursor = db.execute(f"{_STORED} FROM mentions m {_WITH_TEXT} {order}")
+    while shard := _stored(cursor.fetchmany(5000)):
+        yield shard
+
+
+def vectors(db: sqlite3.Connection, rows: Iterable[int]) -> Floats:
+    wanted = list(map(int, rows))
+    query = f"SELECT CAST(v.vector AS BLOB) {_WANTED} vectors v ON v.row = wanted.value"
+    found: Floats = matrix([vector for (vector,) in db.execute(query, [json.dumps(wanted)])], "<f2")
+    if len(found) != len(wanted):
+        raise DamageError("a mention lacks its vector")
+    return found
+
+
+def holding(db: sqlite3.Connection, words: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The row and cell of each mention whose text has all the words, in any case."""
+    db.create_function("folded", 1, str.casefold, deterministic=True)
+    # SQLite knows the case of ASCII letters only.
+    tests = " AND ".join(f"{'t.text' if word.isascii() else 'folded(t.text)'} LIKE ? ESCAPE '\\'" for word in words)
+    patterns = ["%" + re.sub(r"[%_\\]", r"\\\g<0>", word.casefold()) + "%" for word in words]
+    return db.execute(f"SELECT m.row, m.cell FROM mentions m {_WITH_TEXT} WHERE {tests}", patterns)
+
+
+def of_documents(db: sqlite3.Connection, names: Iterable[str]) -> list[Stored]:
+    """The mentions of these documents, and those with these ids."""
+    names_in = "IN (SELECT value FROM json_each(:names))"
+    query = f"{_STORED} FROM mentions m {_WITH_TEXT} WHERE m.document {names_in} OR m.id {names_in}"
+    return _stored(db.execute(query, {"names": json.dumps(list(names))}))
+
+
+def of_texts(db: sqlite3.Connection, texts: Iterable[str]) -> list[Stored]:
+    among = "SELECT id FROM texts WHERE text IN (SELECT text FROM temp.wanted)"
+    db.execute("CREATE TEMP TABLE wanted (text)")
+    db.executemany("INSERT INTO temp.wanted VALUES (?)", zip(texts))
+    found = _stored(db.execute(f"{_STORED} FROM mentions m {_WITH_TEXT} WHERE m.text IN ({among})"))
+    db.execute("DROP TABLE temp.wanted")
+    return found
+
+
+def texts(db: sqlite3.Connection) -> Iterator[str]:
+    return (text for (text,) in db.execute("SELECT text FROM texts"))
+
+
+def move(db: sqlite3.Connection, rows: Ints, cells: Ints) -> None:
+    db.executemany("UPDATE mentions SET cell = ? WHERE row = ?", zip(cells.tolist(), rows.tolist(), strict=True))
+
+
+def delete(db: sqlite3.Connection, rows: Iterable[int]) -> None:
+    wanted = json.dumps(list(rows))
+    for table in ("mentions", "vectors"):
+        db.execute(f"DELETE FROM {table} WHERE row IN (SELECT value FROM json_each(?))", [wanted])
+    db.execute("DELETE FROM texts WHERE id NOT IN (SELECT text FROM mentions)")
+
+
+def _stored(rows: Iterable[Any]) -> list[Stored]:
+    return [Stored(row[0], bool(row[1]), row[2], row[3], Mention(*row[4:])) for row in rows]

@@ -1,0 +1,114 @@
+"""Reads and writes all of a project but its mentions."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+
+from ontograft.cells import Cell, Cells
+from ontograft.expansion import Concept
+from ontograft.ontology import EventType, Ontology, Source
+from ontograft.store.database import DamageError
+
+Record = TypeVar("Record")
+
+
+class _Tree(NamedTuple):
+    types: tuple[EventType, ...]
+    prefixes: dict[str, str]
+    source: Source | None
+
+
+def fact(db: sqlite3.Connection, key: str, shape: Any) -> Any:
+    row = db.execute("SELECT CAST(value AS BLOB) FROM facts WHERE key = ?", [key]).fetchone()
+    if row is None or row[0] is None:
+        raise DamageError(f"it lacks its {key}")
+    return _decoded([row], shape)[0]
+
+
+def put_fact(db: sqlite3.Connection, key: str, value: object) -> None:
+    db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (key, _json(value)))
+
+
+def count(db: sqlite3.Connection, table: str) -> int:
+    """Of a table whose positions run from 0 without a gap."""
+    number: int = db.execute(f"SELECT coalesce(max(position) + 1, 0) FROM {table}").fetchone()[0]
+    return number
+
+
+def records(db: sqlite3.Connection, table: str, shape: type[Record]) -> list[Record]:
+    return _decoded(db.execute(f"SELECT CAST(record AS BLOB) FROM {table} ORDER BY position"), shape)
+
+
+def append(db: sqlite3.Connection, table: str, items: Iterable[object]) -> None:
+    db.executemany(f"INSERT INTO {table} VALUES (?, ?)", enumerate(map(_json, items), count(db, table)))
+
+
+def rewrite(db: sqlite3.Connection, table: str, items: Iterable[object]) -> None:
+    db.execute(f"DELETE FROM {table}")
+    append(db, table, items)
+
+
+def trees(db: sqlite3.Connection) -> list[Ontology]:
+    """The given tree, and each later version of it."""
+    if not (found := [Ontology(*parts) for parts in records(db, "trees", _Tree)]):
+        raise DamageError("it has no tree")
+    return found
+
+
+def put_trees(db: sqlite3.Connection, versions: list[Ontology]) -> None:
+    """Only the latest version's file is needed again."""
+    parts = ((tuple(tree.values()), tree.prefixes, tree.source if tree is versions[-1] else None) for tree in versions)
+    rewrite(db, "trees", parts)
+
+
+def cells(db: sqlite3.Connection) -> Cells:
+    found = records(db, "cells", Cell)
+    means = [mean for (mean,) in db.execute("SELECT CAST(mean AS BLOB) FROM cells ORDER BY position")]
+    leaders = (cell.follows in range(number) for number, cell in enumerate(found) if cell.follows is not None)
+    if len(found) != count(db, "cells") or not all(leaders):
+        raise DamageError("its cells do not fit together")
+    return Cells(found, matrix(means, np.float32))
+
+
+def put_cells(db: sqlite3.Connection, cells: Cells) -> None:
+    rows = ((number, _json(cells[number]), cells.means[number].tobytes()) for number in sorted(cells.changed))
+    db.executemany("INSERT OR REPLACE INTO cells VALUES (?, ?, ?)", rows)
+    cells.changed.clear()
+
+
+def concepts(db: sqlite3.Connection) -> dict[str, Concept]:
+    return {key: Concept(*words) for key, *words in db.execute("SELECT key, name, description FROM concepts")}
+
+
+def put_concepts(db: sqlite3.Connection, concepts: Mapping[str, Concept]) -> None:
+    rows = ((key, concept.name, concept.description) for key, concept in sorted(concepts.items()))
+    db.executemany("INSERT OR REPLACE INTO concepts VALUES (?, ?, ?)", rows)
+
+
+def delete_concept(db: sqlite3.Connection, key: str) -> None:
+    db.execute("DELETE FROM concepts WHERE key = ?", [key])
+
+
+def matrix(rows: list[bytes], stored_as: Any) -> Any:
+    """Rows of float32 from the bytes of each."""
+    try:
+        (length,) = set(map(len, rows)) or {0}
+        flat = np.frombuffer(b"".join(rows), stored_as)
+        return flat.reshape(len(rows), length // flat.itemsize).astype(np.float32)
+    except (ValueError, TypeError):
+        raise DamageError("its vectors differ in length") from None
+
+
+def _decoded(rows: Iterable[tuple[bytes]], shape: type[Record]) -> list[Record]:
+    decode = msgspec.json.Decoder(shape).decode
+    try:
+        return [decode(record) for (record,) in rows]
+    except (TypeError, UnicodeDecodeError, RecursionError):
+        raise DamageError("a record cannot be read") from None
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
