@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ontograft.api import demo, detect, expand, load
+    from ontograft.api import demo, detect, diff, expand, load
     from ontograft.errors import InputError, OntograftError
     from ontograft.expansion import Assignment, Proposal
     from ontograft.formats.benchmark import build_benchmark
@@ -27,6 +27,7 @@ __all__ = [
     "convert",
     "demo",
     "detect",
+    "diff",
     "expand",
     "load",
     "register",
@@ -46,6 +47,7 @@ _HOMES = {
     "convert": "formats.convert",
     "demo": "api",
     "detect": "api",
+    "diff": "api",
     "expand": "api",
     "load": "api",
     "register": "stages.registry",

@@ -1,18 +1,21 @@
 """The entry points of the Python API."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ontograft.concept_file import read_concepts
 from ontograft.concepts.source import FROM_FILE
 from ontograft.errors import InputError
 from ontograft.expansion import Concept, Run
 from ontograft.files import PathLike
+from ontograft.formats.reading import job
+from ontograft.formats.trees import read_tree
 from ontograft.inputs import Inputs, MentionSource, OntologySource, Reading, read_inputs, read_scored, read_text
 from ontograft.llm.address import Address, no_llm
 from ontograft.mention import Mention
@@ -26,6 +29,9 @@ from ontograft.stages.registry import STAGES, method_class
 from ontograft.store.database import explained
 from ontograft.store.folder import check_target
 from ontograft.store.store import Store
+
+if TYPE_CHECKING:
+    from ontograft.changes import Changes
 
 EXAMPLE = Path(__file__).parent / "example"
 THIN_EVIDENCE = 3
@@ -146,6 +152,27 @@ def load(
     store = Store.open(Path(folder))
     kept = {} if concepts is None else read_concepts(concepts, False, [])
     return Project(store, Services(0, _text(encoder), llm_address=address, kept_concepts=kept, scheduler=scheduler))
+
+
+def diff(
+    old: Project | OntologySource, new: Project | OntologySource, accepted: bool = False, **reading: Any
+) -> "Changes":
+    """What changed between two projects or ontologies. A folder is opened as a project.
+
+    `accepted` leaves out the proposals that still await a decision. Further keywords say how to read the trees.
+    """
+    from ontograft.changes import compare
+
+    sides = [load(side) if isinstance(side, str | os.PathLike) and Path(side).is_dir() else side for side in (old, new)]
+    trees = [(side.released if accepted else side.ontology) if isinstance(side, Project) else side for side in sides]
+    notes: list[str] = []
+    with job(Reading(**reading), notes) as context:
+        before, after = (read_tree(tree, context) for tree in trees)
+    for note in notes:
+        log.warning(note)
+    if isinstance(project := sides[1], Project):
+        return compare(before, after, project.successors, project.splits)
+    return compare(before, after)
 
 
 def llm_methods(settings: Mapping[str, object]) -> list[str]:
