@@ -14,11 +14,9 @@ export const emergingView = {
     const { types, periods, arrived, conflicts } = model.overview;
     const rows = types.filter((row) => isLive(row) && (row.size || row.fresh));
     rows.sort((one, other) => rank(other) - rank(one) || other.arrived - one.arrived || other.size - one.size);
-    const { items, pager } = await paged(route, 20, slices(rows));
-    const evidence = await Promise.all(items.map((row) => app.source.evidence(row.id)));
-    const support = (row, field) => evidence[items.indexOf(row)]?.[field];
+    const { items, pager } = await paged(route, 50, slices(rows));
     const supportColumn = (title, field) =>
-      evidence.some((one) => one?.[field]) && [title, (row) => number(support(row, field) || "–"), "figure"];
+      rows.some((row) => row[field]) && [title, (row) => number(row[field] || "–"), "figure"];
     const columns = [
       ["Type", (row) => h("span.row", typeLink(app, row.id), row.fresh && badge("new", "warning"))],
       ["First seen", (row) => row.trend.first_seen, "tight"],

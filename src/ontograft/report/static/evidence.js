@@ -1,10 +1,12 @@
 // All that is known of one type: its facts, its mentions, and the types that it might be confused with.
 import { counted, h, number, percent } from "./dom.js";
-import { isLive, isNew, isOpen } from "./model.js";
-import { badge, mentionList, section, trend, typeLink } from "./pieces.js";
+import { commonTriggers, isLive, isOpen } from "./model.js";
+import { badge, brief, mentionList, section, trend, typeLink } from "./pieces.js";
 import { address } from "./route.js";
 
 const CHILDREN_SHOWN = 60;
+
+export const bySimilarity = (nearest) => nearest.toSorted((one, other) => other.similarity - one.similarity);
 
 /** Fetches the evidence, and makes the type the scene's subject. `title` is the tag for its name. */
 export async function typeSheet(app, scene, id, title = "h1") {
@@ -23,8 +25,15 @@ export async function typeSheet(app, scene, id, title = "h1") {
         { "aria-label": "Triggers" },
         row.triggers.map(([word, count]) => h("li", h("bdi", word), h("span.quiet", number(count)))),
       ),
-    evidence && h("div.columns", h("div", examples(app, evidence)), h("div", neighbours(app, evidence))),
-    children.length > 0 && section("Types below it", null, childList(app, children)),
+    h(
+      "div.columns",
+      h(
+        "div",
+        children.length > 0 && section("Types below it", null, childList(app, children)),
+        evidence && examples(app, evidence),
+      ),
+      h("div", evidence && neighbours(app, evidence)),
+    ),
   );
 }
 
@@ -47,7 +56,8 @@ function identity(app, row, title) {
 }
 
 function facts(app, row, evidence) {
-  const { precision, documents, sources } = evidence ?? {};
+  const { documents, sources } = row;
+  const precision = evidence?.precision;
   const { periods } = app.model.overview;
   const beside = (value, remark) => [value, h("span.hint", remark)];
   const known = {
@@ -88,19 +98,17 @@ function examples(app, { type, typical, borderline }) {
 }
 
 function neighbours(app, { type, nearest, likely_parents }) {
-  const card = ({ id, similarity, examples }) => {
-    const row = app.model.rows.get(id);
-    return h(
+  const card = ({ id, similarity, examples }) =>
+    h(
       "div.card.neighbour",
-      h("h3.row", typeLink(app, id), row && isNew(row) && badge(row.standing), meter(similarity, "Similarity")),
-      examples.length > 0 && mentionList(app, examples.slice(0, 2)),
+      h("h3.row", typeLink(app, id), meter(similarity, "Similarity")),
+      examples.length > 0 && mentionList(app, examples.slice(0, 2).map(brief)),
     );
-  };
   const parents = isOpen(type) ? likely_parents.filter(([id, share]) => id !== type.parent && share >= 0.005) : [];
   const parent = ([id, share]) => h("li.row", typeLink(app, id), meter(share, "Probability"));
   return [
-    nearest.length > 0 && section("Nearest types", "by similarity", nearest.map(card)),
-    parents.length > 0 && section("Other likely parents", null, h("ul.card.parents", parents.map(parent))),
+    nearest.length > 0 && section("Nearest types", "by similarity", bySimilarity(nearest).map(card)),
+    parents.length > 0 && section("Other likely parents", null, h("ul.card.roll", parents.map(parent))),
   ];
 }
 
@@ -108,10 +116,11 @@ const meter = (value, title) =>
   h("span.meter", { title }, h("span", { style: { "--share": percent(Math.max(0, value)) } }), value.toFixed(2));
 
 function childList(app, children) {
-  const item = (row) => h("li", typeLink(app, row.id), row.total > 0 && h("span.quiet", number(row.total)));
+  const item = (row) =>
+    h("li.row", typeLink(app, row.id), h("span.quiet.words", commonTriggers(row)), row.total > 0 && number(row.total));
   const rest = children.length - CHILDREN_SHOWN;
   return h(
-    "ul.chips",
+    "ul.card.roll",
     children.slice(0, CHILDREN_SHOWN).map(item),
     rest > 0 && h("li.quiet", `and ${number(rest)} more`),
   );

@@ -3,6 +3,11 @@
 export const isOpen = (row) => row.standing === "proposed" || row.standing === "deferred";
 export const isNew = (row) => isOpen(row) || row.standing === "accepted";
 export const isLive = (row) => isNew(row) || row.standing === "given";
+export const commonTriggers = (row) =>
+  row.triggers
+    .slice(0, 4)
+    .map(([word]) => word)
+    .join(", ");
 
 export class Model {
   constructor(overview) {

@@ -3,6 +3,7 @@ import { counted, h, number, svg } from "./dom.js";
 import { isNew } from "./model.js";
 import { address } from "./route.js";
 
+const BRIEF_WORDS = 8;
 const ARROWS = { rising: "↗", steady: "→", falling: "↘" };
 
 export const badge = (word, tone = word) => h(`span.badge.${tone}`, word);
@@ -27,6 +28,16 @@ export function typeLink(app, id) {
 
 export const sentence = (mention) =>
   h("span.sentence", { dir: "auto" }, mention.before, h("mark", mention.trigger), mention.after);
+
+/** The mention with a few words on each side. A script without spaces is left whole. */
+export function brief(mention) {
+  const [before, after] = [mention.before.split(" "), mention.after.split(" ")];
+  return {
+    ...mention,
+    before: before.length > BRIEF_WORDS + 2 ? `…\u00a0${before.slice(-BRIEF_WORDS).join(" ")}` : mention.before,
+    after: after.length > BRIEF_WORDS + 2 ? `${after.slice(0, BRIEF_WORDS).join(" ")}\u00a0…` : mention.after,
+  };
+}
 
 /** A list of mentions. `remark` says more about each. Where the app can pick mentions, each has a box for that. */
 export function mentionList(app, mentions, remark = () => null) {

@@ -32,16 +32,17 @@ export function plotLayers(model, spots, subject) {
     const [kind, style] = paint(model, id);
     const circles = members.map(({ x, y }) => svg("circle", { cx: x.toFixed(1), cy: y.toFixed(1), r: radius }));
     dots.unshift(svg(`g.dots.${kind}.${faded(id)}`, { style }, circles));
-    const box = id != null && labelBox(model.name(id), members);
-    if (!box || placed.some((other) => overlap(box, other))) continue;
+    const isFree = (box) => !placed.some((other) => overlap(box, other));
+    const box = id != null && labelBoxes(model.name(id), members).find(isFree);
+    if (!box) continue;
     placed.push(box);
     labels.push(svg(`text.${kind}.${faded(id)}`, { x: box.x, y: box.y, style }, box.text));
   }
   return [dots, labels];
 }
 
-/** Above the densest clump: the mean of a type in two clumps would lie in neither. */
-function labelBox(name, members) {
+/** Above the densest clump, or else below it: the mean of a type in two clumps would lie in neither. */
+function labelBoxes(name, members) {
   const letters = [...name];
   const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL).join("")}…` : name;
   const sample = members.slice(0, 200);
@@ -49,9 +50,10 @@ function labelBox(name, members) {
   const heart = sample[company.indexOf(Math.max(...company))];
   const clump = sample.filter((spot) => distance(spot, heart) < 30);
   const x = sum(clump, (spot) => spot.x) / clump.length;
-  const y = Math.min(...clump.map((spot) => spot.y));
+  const heights = clump.map((spot) => spot.y);
   const width = text.length * 8 + 8;
-  return { text, width, x: Math.max(width / 2, Math.min(PLOT.width - width / 2, x)), y: y - 9 };
+  const box = { text, width, x: Math.max(width / 2, Math.min(PLOT.width - width / 2, x)) };
+  return [Math.min(...heights) - 9, Math.max(...heights) + 19].map((y) => ({ ...box, y }));
 }
 
 const overlap = (one, other) =>

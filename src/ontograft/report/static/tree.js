@@ -12,6 +12,7 @@ export class Tree {
   #lines = [];
   #elements = new Map();
   #selected = null;
+  #clicked = null;
 
   constructor(app) {
     this.app = app;
@@ -35,7 +36,8 @@ export class Tree {
       this.canvas,
     );
     this.footer = h("p.legend");
-    this.element = h("aside.sidebar", { "aria-label": "The tree" }, this.filter, this.list, this.footer);
+    const onkeydown = (event) => event.key === "Escape" && this.#clearFilter();
+    this.element = h("aside.sidebar", { "aria-label": "The tree", onkeydown }, this.filter, this.list, this.footer);
     new ResizeObserver(() => this.#draw()).observe(this.list);
   }
 
@@ -49,7 +51,9 @@ export class Tree {
     this.#selected = selected;
     if (moved) for (const row of model.ancestors(selected)) this.#chosenOpen.set(row.id, true);
     this.#layOut();
-    if (moved) this.#reveal();
+    // A row that was clicked must stay under the pointer.
+    if (moved && selected !== this.#clicked) this.#reveal();
+    this.#clicked = null;
   }
 
   #above(rows) {
@@ -127,7 +131,7 @@ export class Tree {
         "aria-selected": row.id === this.#selected,
         draggable: this.draggable && level > 1 ? "true" : null,
         style: { top: `${index * ROW_HEIGHT}px`, "--level": Math.min(level - 1, 10) },
-        onclick: () => this.app.select(row.id),
+        onclick: () => this.app.select((this.#clicked = row.id)),
       },
       h("span.twist", { onclick: open === null ? null : toggle }),
       h("bdi.name", { title: row.name }, row.name),
@@ -147,8 +151,9 @@ export class Tree {
   #reveal() {
     const top = this.#current() * ROW_HEIGHT;
     if (top < 0) return;
-    const least = top + 2 * ROW_HEIGHT - this.list.clientHeight;
-    this.list.scrollTop = Math.max(least, Math.min(this.list.scrollTop, top - ROW_HEIGHT));
+    const margin = this.list.clientHeight / 4;
+    const least = top + ROW_HEIGHT + margin - this.list.clientHeight;
+    this.list.scrollTop = Math.max(least, Math.min(this.list.scrollTop, top - margin));
     this.#draw();
   }
 
@@ -177,6 +182,12 @@ export class Tree {
     if (!act || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     act();
+  }
+
+  #clearFilter() {
+    this.filter.value = "";
+    this.#layOut();
+    this.#reveal();
   }
 
   #leaveFilter(event) {

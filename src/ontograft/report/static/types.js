@@ -1,7 +1,7 @@
 // One type's evidence or, with none chosen, the project at a glance.
 import { counted, h, number, sum } from "./dom.js";
 import { typeSheet } from "./evidence.js";
-import { isNew, isOpen } from "./model.js";
+import { commonTriggers, isNew, isOpen } from "./model.js";
 import { badge, empty, heading, paged, section, slices, table, typeLink } from "./pieces.js";
 
 export const typesView = {
@@ -23,15 +23,7 @@ async function summary(app, { route, model }) {
     ["Type", (row) => typeLink(app, row.id)],
     ["Status", (row) => badge(row.standing)],
     ["Under", (row) => isNew(row) && typeLink(app, row.parent)],
-    [
-      "Triggers",
-      (row) =>
-        row.triggers
-          .slice(0, 4)
-          .map(([word]) => word)
-          .join(", "),
-      "quiet",
-    ],
+    ["Triggers", commonTriggers, "quiet"],
     ["Mentions", (row) => isNew(row) && number(row.size), "figure"],
   ];
   const lead = `${counted(mentions, "mention")} and ${counted(types.length, "type")}, ${number(grown.length)} of them new.`;

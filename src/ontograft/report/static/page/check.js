@@ -43,10 +43,9 @@ export async function spotCheck(app, { id, name, definition }) {
   );
   const onkeydown = (event) => {
     if (event.repeat || event.ctrlKey || event.metaKey) return;
-    if (event.key === "Enter" && event.target === event.currentTarget) form.requestSubmit();
-    else if (event.key in answers) answer(answers[event.key][1]);
+    if (event.key in answers) answer(answers[event.key][1]);
   };
-  const form = decisionDialog(app, {
+  decisionDialog(app, {
     title: `Is this a mention of ${name}?`,
     lead: definition,
     body: h(

@@ -94,6 +94,13 @@ export const COMMANDS = {
     can: picked,
     run: (app) => app.picks.clear(),
   },
+  suggested: {
+    key: "l",
+    label: "List the suggested moves",
+    group: "mentions",
+    can: (app) => app.dock.canFollow,
+    run: (app) => app.dock.toggleSuggestions(),
+  },
   follow: {
     key: "y",
     label: "Move them",

@@ -23,10 +23,16 @@ export function openDialog({ title, lead, body, aside, size = "", confirm, submi
     }
     form.ariaBusy = null;
   };
+  // Browsers send a form from some kinds of field only.
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.target.matches("button")) return;
+    event.preventDefault();
+    (button || cancel).click();
+  };
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, submit ? "Cancel" : "Close");
   const form = h(
     "form",
-    { onsubmit, oninput: () => setChildren(problem) },
+    { onsubmit, onkeydown, oninput: () => setChildren(problem) },
     h("header", h("h2", { id: "dialog-title" }, title), lead && h("p.quiet", lead)),
     h("div.body", body),
     problem,

@@ -1,6 +1,6 @@
 // The strip under every view: what the last decision did and suggests, the picked mentions, and the next note.
 import { counted, h, number, setChildren, sum } from "../dom.js";
-import { sentence, typeLink } from "../pieces.js";
+import { brief, sentence, typeLink } from "../pieces.js";
 
 const SUGGESTIONS_LISTED = 30;
 
@@ -42,17 +42,24 @@ export class Dock {
   report({ decision, moved, created, would_move }, action) {
     const count = sum(would_move, (suggestion) => suggestion.size);
     const details = [
-      moved > 0 && `${counted(moved, "mention")} moved.`,
-      created && ["See ", typeLink(this.app, created)],
-      action.like?.length > 0 && !count && "No more like them were found.",
-      count > 0 && h("span.unseen", `${number(count)} more would move. Press y to move them.`),
+      moved > 0 && `${counted(moved, "mention")} moved`,
+      created && ["see ", typeLink(this.app, created)],
+      action.like?.length > 0 && !count && "No more like them were found",
     ];
     this.say(
       h("span", decision.summary),
-      details.map((detail) => detail && h("span.quiet", " ", detail)),
+      details.map((detail) => detail && h("span.quiet", " · ", detail)),
     );
     this.status.classList.add("saved");
-    if (count) this.#suggest(would_move, count, action.like?.length > 0);
+    if (!count) return;
+    this.status.append(h("span.unseen", `. ${number(count)} more would move: l lists them, and y moves them.`));
+    this.#suggest(would_move, count, action.like?.length > 0);
+  }
+
+  toggleSuggestions() {
+    const summary = this.suggestions.querySelector("summary");
+    summary.focus();
+    summary.click();
   }
 
   showPicks() {
@@ -71,7 +78,7 @@ export class Dock {
         "li",
         h("span", h("b", trigger), ` × ${number(size)}`),
         h("span", typeLink(this.app, source), h("span.quiet", " to "), typeLink(this.app, target)),
-        h("div", examples.slice(0, 2).map(sentence)),
+        h("div", examples.slice(0, 2).map(brief).map(sentence)),
       );
     const words = suggestions
       .slice(0, 4)

@@ -1,5 +1,6 @@
 // The decisions that need a name, a text or another type.
 import { counted, h, percent } from "../dom.js";
+import { bySimilarity } from "../evidence.js";
 import { isLive } from "../model.js";
 import { sentence } from "../pieces.js";
 import { choice, decisionDialog, field } from "./dialog.js";
@@ -8,7 +9,12 @@ import { TypePicker } from "./picker.js";
 const QUOTED = 3;
 
 const similar = (app) =>
-  new Map(app.scene.evidence?.nearest.map(({ id, similarity }) => [id, `similarity ${similarity.toFixed(2)}`]));
+  new Map(
+    bySimilarity(app.scene.evidence?.nearest ?? []).map(({ id, similarity }) => [
+      id,
+      `similarity ${similarity.toFixed(2)}`,
+    ]),
+  );
 
 const quoted = (mentions) =>
   h(
@@ -29,12 +35,7 @@ export function renameForm(app, { id, name }) {
 }
 
 export function defineForm(app, { id, name, definition }) {
-  const onkeydown = (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    event.target.form.requestSubmit();
-  };
-  const input = h("textarea", { rows: 4, dir: "auto", onkeydown }, definition);
+  const input = h("textarea", { rows: 4, dir: "auto" }, definition);
   decisionDialog(app, {
     title: `Define ${name}`,
     body: field("Definition", input),

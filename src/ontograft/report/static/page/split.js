@@ -1,6 +1,6 @@
 // Splits a type: shows its parts by sense, trigger or participant, and makes a proposal of the chosen ones.
 import { counted, h, number, setChildren, sum } from "../dom.js";
-import { sentence } from "../pieces.js";
+import { brief, sentence } from "../pieces.js";
 import { choice, decisionDialog, field } from "./dialog.js";
 
 const WAYS = { sense: "Sense", trigger: "Trigger", participant: "Participant" };
@@ -38,9 +38,14 @@ export function splitForm(app, { id, name, size }) {
           h("b", label),
           h("span.hint", counted(size, "mention")),
         ),
-        examples.slice(0, 2).map(sentence),
+        examples.map(brief).map(sentence),
       );
     setChildren(list, instead ? h("li.quiet", instead) : parts.map(item));
+    count();
+  }
+
+  function untick() {
+    for (const box of list.querySelectorAll("input")) box.checked = false;
     count();
   }
 
@@ -54,7 +59,7 @@ export function splitForm(app, { id, name, size }) {
     body: [
       h("div.row.ways", { role: "radiogroup", "aria-label": "Split by" }, h("b", "By"), ways),
       list,
-      tally,
+      h("div.row.tally", tally, h("button.plain", { type: "button", onclick: untick }, "Untick all")),
       field("Name of the new type", title),
     ],
     confirm: "Split",

@@ -1,0 +1,136 @@
+"""The page's requests. Each is parsed, handed to the project, and answered in JSON."""
+
+import io
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from ontograft.actions import Action, SplitBy
+from ontograft.errors import ConflictError, InputError, OntograftError
+from ontograft.formats import MENTION_WRITERS, TREE_WRITERS
+from ontograft.project import Project
+from ontograft.report.html import STATIC
+from ontograft.views import Outcome
+from ontograft.web.desk import Desk
+
+T = TypeVar("T")
+
+# Not from `mimetypes`, whose answer for a script depends on the Windows registry.
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_FORMATS = {"tree": list(TREE_WRITERS), "mentions": list(MENTION_WRITERS)}
+
+
+class _Query(Struct, forbid_unknown_fields=True):
+    type: str = ""
+    words: str = ""
+    by: SplitBy = "sense"
+    offset: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+    limit: Annotated[int, Meta(ge=1, le=1000)] = 50
+    id: list[str] = []
+
+
+class _Export(Struct, forbid_unknown_fields=True):
+    format: str
+    accepted: bool = False
+    additions: bool = False
+    text: bool = True
+
+
+class _Edit(Struct, forbid_unknown_fields=True):
+    """`identity` and `seen` are the project and the revision that the tab showed."""
+
+    action: Action
+    identity: str
+    seen: int
+    note: str = ""
+    dry_run: bool = False
+
+    def apply(self, project: Project) -> Outcome:
+        if self.identity != project.identity:
+            raise ConflictError("The folder now holds another project.")
+        return project.edit(self.action, note=self.note, seen=self.seen, dry_run=self.dry_run)
+
+
+_READS: dict[str, Callable[[Project, _Query], object]] = {
+    "revision": lambda project, _: {"identity": project.identity, "revision": project.revision},
+    "overview": lambda project, _: {"identity": project.identity, "overview": project.overview()},
+    "evidence": lambda project, query: project.evidence(query.type),
+    "queue": lambda project, query: project.queue(limit=query.limit),
+    "audit": lambda project, _: project.audit(),
+    "excerpts": lambda project, query: project.excerpts(query.id),
+    "search": lambda project, query: project.search(query.words, query.type or None, query.offset, query.limit),
+    "leftovers": lambda project, query: project.leftover_page(query.offset, query.limit),
+    "parts": lambda project, query: project.parts(query.type, query.by),
+    "map": lambda project, _: project.map(),
+    "draw": lambda project, query: project.draw(query.type),
+    "history": lambda project, query: project.history(limit=query.offset + query.limit)[query.offset :],
+}
+
+
+def application(desk: Desk) -> Starlette:
+    files = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.suffix in _MEDIA_TYPES}
+
+    def file(request: Request) -> Response:
+        path = files.get(request.path_params["name"] or "page/index.html")
+        if path is None:
+            return Response(status_code=404)
+        return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
+
+    def about(request: Request) -> Response:
+        return _json({"name": desk.name, "formats": _FORMATS})
+
+    def read(request: Request) -> Response:
+        view = _READS.get(request.path_params["name"])
+        if view is None:
+            return Response(status_code=404)
+        query = _parsed({**request.query_params, "id": request.query_params.getlist("id")}, _Query)
+        return _json(desk.use(lambda project: view(project, query)))
+
+    def export(request: Request) -> Response:
+        asked = _parsed(dict(request.query_params), _Export)
+
+        def written(project: Project) -> bytes:
+            out = io.BytesIO()
+            project.export(asked.format, out, accepted=asked.accepted, additions=asked.additions, text=asked.text)
+            return out.getvalue()
+
+        return Response(desk.use(written), media_type="application/octet-stream")
+
+    async def edit(request: Request) -> Response:
+        asked = msgspec.json.decode(await request.body(), type=_Edit)
+        return _json(await run_in_threadpool(desk.use, asked.apply))
+
+    routes = [
+        Route("/api/about", about),
+        Route("/api/export", export),
+        Route("/api/edit", edit, methods=["POST"]),
+        Route("/api/{name}", read),
+        Route("/{name:path}", file),
+    ]
+    statuses = {
+        ConflictError: 409,
+        InputError: 400,
+        msgspec.DecodeError: 400,
+        OntograftError: 500,
+        OSError: 500,
+    }
+    return Starlette(routes=routes, exception_handlers={kind: _failure(code) for kind, code in statuses.items()})
+
+
+def _parsed(fields: dict[str, object], kind: type[T]) -> T:
+    return msgspec.convert(fields, kind, strict=False)
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(content), status, media_type="application/json")
+
+
+def _failure(status: int) -> Callable[[Request, Exception], Response]:
+    return lambda _, error: _json({"error": str(error)}, status)

@@ -1,0 +1,87 @@
+"""Drives the review page in Chromium, for the tests, the benchmark and the manual's pictures."""
+
+import os
+import shutil
+import threading
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+from ontograft.web import ReviewServer
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+AT_REST = """() => document.querySelector("body:not(.deciding) main:not([aria-busy]) .view")
+    && !document.querySelector("form[aria-busy]")"""
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def serving(folder):
+    server = ReviewServer(folder)
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    try:
+        yield server.url
+    finally:
+        server.stop()
+        thread.join()
+
+
+class Tab:
+    """A page, whose every step waits until the result is on view. `faults` has its script errors and blocked loads."""
+
+    def __init__(self, context, url):
+        self.page = context.new_page()
+        self.faults, self.requests = [], []
+        self.page.on("pageerror", lambda error: self.faults.append(error.stack or str(error)))
+        self.page.on("console", self._heard)
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.goto(url)
+        self.rest()
+
+    def _heard(self, message):
+        if message.type == "error" and "the server responded with a status of 40" not in message.text:
+            self.faults.append(message.text)
+
+    def rest(self):
+        # `wait_for_function` would need `eval`, which the page forbids.
+        self.page.evaluate(
+            f"async () => {{ do await new Promise((next) => setTimeout(next, 4)); while (!({AT_REST})()); }}"
+        )
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.rest()
+
+    def type(self, text):
+        self.page.keyboard.insert_text(text)
+
+    def click(self, name, role="button", within="body"):
+        self.page.locator(within).get_by_role(role, name=name, exact=isinstance(name, str)).first.click()
+        self.rest()
+
+    def line(self, name):
+        return self.page.get_by_role("treeitem").filter(has=self.page.get_by_text(name, exact=True))
+
+    def choose(self, name):
+        """Turn to a type by mouse."""
+        self.line(name).click()
+        self.rest()
+
+    def find(self, name):
+        """Turn to a type by keyboard."""
+        self.press("Shift+B")
+        self.type(name)
+        self.press("Enter")
+
+    def text(self, selector):
+        return self.page.locator(selector).first.inner_text()
