@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ontograft import InputError, Mention, OntograftError
+from ontograft import InputError, Mention, OntograftError, cache
 from ontograft.encoders.onnx import Encoder
 from ontograft.inputs import Reading, read_text
 from ontograft.raw_text import mentions_of
@@ -183,3 +183,35 @@ def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"ontograft\[dask\]"):
         Services(scheduler="tcp://127.0.0.1:1").connect()
+
+
+def test_the_commands_give_the_local_results_though_a_worker_is_killed(
+    cluster, midway, cli, example, encoded, tmp_path
+):
+    first, later = tmp_path / "first.jsonl", tmp_path / "later.jsonl"
+    for path, records in ((first, example.pile[:150]), (later, example.pile[150:])):
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    known = ["--labelled", example.folder / "labelled.jsonl"]
+
+    def outputs(project, *option):
+        for command in (
+            ["expand", first, "--ontology", example.tree, *known, "--out", project, *option],
+            ["assign", project, later, *option],
+            ["add", project, later, *option],
+            ["detect", NEWS, *known, *option],
+            ["export", project, "--format", "jsonl"],
+            ["export", project, "--format", "json"],
+        ):
+            cache.clear()
+            result = cli(*command)
+            assert result.code == 0, result.err
+            yield result.out
+
+    local = list(outputs(tmp_path / "local"))
+    encoded.clear()
+    victim, _ = cluster.start_workers(2)
+    midway(victim.kill)
+    assert list(outputs(tmp_path / "remote", "--scheduler", cluster.address)) == local
+    assert (encoded, victim.wait(10) != 0) == ([], True)
+    kept = [path.read_bytes() for path in (tmp_path / "remote").rglob("*") if path.is_file()]
+    assert not any(cluster.address.encode() in content for content in kept)
