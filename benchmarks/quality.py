@@ -13,16 +13,10 @@ from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 
+import ontograft
 from benchmarks import simple
 from benchmarks.splits import read_lines
-import ontograft
 from ontograft import evaluation, metrics
-from ontograft.expansion import Run
-from ontograft.inputs import Reading, read_inputs
-from ontograft.pipeline import Pipeline
-from ontograft.project import Project
-from ontograft.recipes import configure
-from ontograft.services import Services
 
 SCORES = {
     "closed": ["bcubed", "accuracy", "taxo_f1", "taxo_f1_best_constant", "rouge_l", "name_shares_stem"],
@@ -135,11 +129,11 @@ def main():
     given = parser.parse_args()
     simple.register()
     logging.disable()
-    settings, shared = dict(pair.split("=") for pair in given.set), Services()
+    settings = dict(pair.split("=") for pair in given.set)
     for setting in [given.setting] if given.setting else SCORES:
         rows = {}
         for folder in given.folders:
-            projects = [grow(folder, setting, seed, settings, shared) for seed in given.seeds]
+            projects = [grow(folder, setting, seed, settings) for seed in given.seeds]
             rows[folder.name] = mean([measure(project, folder, setting) for project in projects])
             rows[folder.name]["seed_change"] = changed(*projects[:2]) if len(projects) > 1 else None
         rows["mean"] = mean(list(rows.values()))
