@@ -159,6 +159,29 @@ def test_define_add_and_retire(tab, folder):
     assert "Replaced by Merger" in tab.text(".sheet")
 
 
+def test_a_rejected_proposal_comes_back(tab, folder):
+    tab.choose("Flood")
+    tab.press("r", "g", "t")
+    tab.click("Flood", role="link")
+    assert tab.text(".sheet .badge") == "rejected"
+    tab.press("a")
+    assert (rows(folder)["Flood"].standing, rows(folder)["Flood"].size) == ("accepted", 24)
+
+
+def test_an_audit_finding_is_answered(tab, folder):
+    in_storm = [mention.id for mention in ontograft.load(folder).search(type="Storm") if not mention.labelled]
+    ontograft.load(folder).retype(in_storm, None)
+    tab.page.reload()
+    tab.rest()
+    tab.press("g", "a")
+    for _ in ontograft.load(folder).audit():
+        if tab.text(".question .badge") != "Unused type":
+            tab.press("j")
+    assert tab.text(".title") == "Storm"
+    tab.click("Retire it")
+    assert rows(folder)["Storm"].standing == "retired"
+
+
 def test_a_leftover_is_retyped(tab, folder):
     second = ontograft.load(folder).leftover_page()[1].mention.id
     tab.press("g", "l", "p", "ArrowDown", "Space", "t")
@@ -209,7 +232,7 @@ def test_the_map_is_loaded_when_opened_and_lists_an_area(tab, folder):
     tab.click(f"Pick these {points}")
     assert tab.text(".picked b") == f"{points} mentions picked"
     tab.choose("Flood")
-    assert tab.text(".area h2") == f"Flood{rows(folder)['Flood'].size} mentions"
+    assert tab.text(".area h2") == f"Flood{rows(folder)['Flood'].size} on the map"
     page.locator(".plot").focus()
     tab.press("ArrowLeft")
     expect(page.locator(".area .mentions > li")).to_have_count(8)
@@ -308,5 +331,5 @@ def test_every_control_has_a_name(tab):
         tab.press(*keys)
         outlines.append(tab.page.locator("body").aria_snapshot())
         tab.press("Escape")
-    assert 'treeitem "Flood, proposed, 24 mentions" [level=3]' in outlines[1]
+    assert 'treeitem "Flood, 24 mentions, proposed" [level=3]' in outlines[1]
     assert [found.group() for outline in outlines for found in unnamed.finditer(outline)] == []

@@ -83,7 +83,7 @@ def test_without_text(open_report, example, tmp_path):
     tab = open_report(folder, text=False)
     assert visit_every_view(tab) == ["Types", "Emerging", "Map"]
     tab.page.locator(".plot").click()
-    assert tab.text(".area h2") == "Here and nearby8 mentions"
+    assert tab.text(".area h2") == "Here and nearby8 on the map"
     assert "Violent weather strikes an area." in textless
 
 
@@ -113,12 +113,17 @@ def test_a_large_project_is_cut_and_says_so(folder, monkeypatch):
     monkeypatch.setattr(snapshot, "TYPES", 16)
     monkeypatch.setattr(snapshot, "TYPES_WITH_EVIDENCE", 3)
     monkeypatch.setattr(snapshot, "CONTEXT", 10)
+    monkeypatch.setattr(snapshot, "LIST_LENGTH", 5)
     kept = content(report(folder))
     standings = [row["standing"] for row in kept["overview"]["types"]]
     assert (len(standings), standings.count("proposed")) == (16, len(ontograft.load(folder).proposals))
-    assert len(kept["evidence"]) == 3
+    assert (len(kept["evidence"]), len(kept["leftovers"])) == (3, 5)
     assert max(len(point["mention"]["before"]) for point in kept["points"]) == 11
-    assert kept["omissions"] == ["The tree is cut to 16 types.", "Evidence is kept for 3 types."]
+    assert kept["omissions"] == [
+        "The tree is cut to 16 types.",
+        "Evidence is kept for 3 types.",
+        "Only the first 5 leftovers are listed.",
+    ]
 
 
 def test_a_notebook_gets_a_bounded_tree_with_the_new_types(project):

@@ -25,7 +25,7 @@ def tree(overview: Overview) -> str:
     if hidden := len(overview.types) - len(rows):
         account += f" · Types not shown: {hidden:,}"
     return (
-        f'<div style="line-height:1.6"><div style="max-height:36em;overflow:auto">{lines}</div>{_faint(account)}</div>'
+        f'<div style="line-height:1.6"><div style="max-height:48em;overflow:auto">{lines}</div>{_faint(account)}</div>'
     )
 
 

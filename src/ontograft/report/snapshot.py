@@ -61,6 +61,7 @@ def take(project: Viewable, *, accepted: bool, additions: bool, text: bool, quot
         "The sentences were left out.": not text,
         f"The tree is cut to {TYPES:,} types.": any(row.id not in rows for row in wanted),
         f"Evidence is kept for {TYPES_WITH_EVIDENCE} types.": len(described) > TYPES_WITH_EVIDENCE,
+        f"Only the first {LIST_LENGTH} leftovers are listed.": verbatim and overview.leftovers > LIST_LENGTH,
     }
     return Snapshot(
         replace(

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ class Desk:
 
     def __init__(self, folder: Path, load_options: dict[str, Any]) -> None:
         self.name = folder.resolve().name
-        self._load = lambda: load(folder, **load_options)
+        self._load = partial(load, folder, **load_options)
         self._project = self._load()
         self._lock = threading.Lock()
 

@@ -6,12 +6,14 @@ import { address } from "./route.js";
 
 const CHILDREN_SHOWN = 60;
 
-export const bySimilarity = (nearest) => nearest.toSorted((one, other) => other.similarity - one.similarity);
+/** The most similar first, without those that have nothing in common with the type. */
+export const bySimilarity = (nearest) =>
+  nearest.filter(({ similarity }) => similarity > 0).toSorted((one, other) => other.similarity - one.similarity);
 
 /** Fetches the evidence, and makes the type the scene's subject. `title` is the tag for its name. */
 export async function typeSheet(app, scene, id, title = "h1") {
   const row = scene.model.rows.get(id);
-  const evidence = isLive(row) ? await app.source.evidence(id) : null;
+  const evidence = isLive(row) || row.standing === "rejected" ? await app.source.evidence(id) : null;
   Object.assign(scene, { subject: id, evidence });
   const children = scene.model.children.get(id) ?? [];
   return h(
@@ -93,7 +95,7 @@ function examples(app, { type, typical, borderline }) {
   return [
     typical.length > 0 && section("Typical", "at the heart of the type", mentionList(app, typical)),
     borderline.length > 0 && section("Borderline", "the least certain", mentionList(app, borderline)),
-    app.source.search && type.size > 0 && h("p.more", all),
+    app.source.search && isLive(type) && type.size > 0 && h("p.more", all),
   ];
 }
 
@@ -104,10 +106,11 @@ function neighbours(app, { type, nearest, likely_parents }) {
       h("h3.row", typeLink(app, id), meter(similarity, "Similarity")),
       examples.length > 0 && mentionList(app, examples.slice(0, 2).map(brief)),
     );
+  const cards = bySimilarity(nearest).map(card);
   const parents = isOpen(type) ? likely_parents.filter(([id, share]) => id !== type.parent && share >= 0.005) : [];
   const parent = ([id, share]) => h("li.row", typeLink(app, id), meter(share, "Probability"));
   return [
-    nearest.length > 0 && section("Nearest types", "by similarity", bySimilarity(nearest).map(card)),
+    cards.length > 0 && section("Nearest types", "by similarity", cards),
     parents.length > 0 && section("Other likely parents", null, h("ul.card.roll", parents.map(parent))),
   ];
 }

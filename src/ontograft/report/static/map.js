@@ -149,7 +149,7 @@ class Explorer {
       this.list,
       h(
         "div.row",
-        h("h2", h("bdi", title), h("span.hint", counted(spots.length, "mention"))),
+        h("h2", h("bdi", title), h("span.hint", `${number(spots.length)} on the map`)),
         this.app.picks?.allButton(mentions),
       ),
       h(

@@ -123,7 +123,7 @@ export class Tree {
         id: `line-${index}`,
         role: "treeitem",
         "data-type": row.id,
-        "aria-label": `${row.name}, ${row.standing}, ${counted(size, "mention")}`,
+        "aria-label": `${row.name}, ${counted(size, "mention")}, ${row.standing}`,
         "aria-level": level,
         "aria-posinset": place,
         "aria-setsize": siblings,

@@ -4,7 +4,7 @@ export const QUEUE_LENGTH = 50;
 const GONE =
   "The server does not answer. Your decisions are saved: run “ontograft review” again, and open its new address.";
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(message, status) {
     super(message);
     this.status = status;

@@ -53,7 +53,9 @@ export function openDialog({ title, lead, body, aside, size = "", confirm, submi
 export function decisionDialog(app, { body, action, previewed, ...rest }) {
   const note = h("input", { value: app.dock.note.value, placeholder: "Optional. It is kept in the history." });
   const effect = h("p.quiet", { role: "status" });
-  const submit = () => app.decide(action(), note.value);
+  // The revision that the form was opened on, so that it cannot overwrite what its user has not seen.
+  const shown = app.scene.model.overview;
+  const submit = () => app.decide(action(), note.value, shown);
   const form = openDialog({ ...rest, body: [body, field("Note", note)], aside: effect, submit });
   if (previewed) previewChanges(app, form, action, effect);
   return form;

@@ -2,7 +2,7 @@
 import { counted, h, number } from "../dom.js";
 import { typeSheet } from "../evidence.js";
 import { isOpen } from "../model.js";
-import { badge, empty, mentionList, typeLink } from "../pieces.js";
+import { badge, empty, heading, mentionList, typeLink } from "../pieces.js";
 import { address } from "../route.js";
 import { QUEUE_LENGTH } from "./api.js";
 import { keyButton, singleClick } from "./buttons.js";
@@ -149,7 +149,7 @@ export const queueView = {
       leftovers > 0 && link("leftovers", "See the leftovers"),
       arrived > 0 && app.button("reviewed"),
     ];
-    return empty("Nothing is waiting", "No proposal or question is open.", tools);
+    return [heading("Queue"), empty("Nothing is waiting", "No proposal or question is open.", tools)];
   },
 };
 
@@ -160,9 +160,12 @@ export const auditView = {
     const questions = await app.source.audit();
     if (questions.length)
       return render(app, scene, questions, h("h2", `${counted(questions.length, "finding")} on the given tree`));
-    return empty(
-      "The given tree looks sound",
-      "No type holds two things, doubles another or goes unused, and no label looks wrong.",
-    );
+    return [
+      heading("Audit"),
+      empty(
+        "No finding is open",
+        "The audit looks for known types that hold two things, double another or go unused, and for wrong labels.",
+      ),
+    ];
   },
 };

@@ -62,11 +62,11 @@ export class Review extends Shell {
   }
 
   /** Resolves once the result is on view. A refusal that the curator can mend is thrown. */
-  async decide(action, note = this.dock.note.value) {
+  async decide(action, note = this.dock.note.value, shown = this.scene.model.overview) {
     if (this.#deciding) return;
     document.body.classList.add("deciding");
     try {
-      await (this.#deciding = this.#send(action, note.trim()));
+      await (this.#deciding = this.#send(action, note.trim(), shown));
     } finally {
       this.#deciding = null;
       document.body.classList.remove("deciding");
@@ -82,10 +82,10 @@ export class Review extends Shell {
     return this.source.edit(action, this.scene.model.overview, { dry_run: true });
   }
 
-  async #send(action, note) {
+  async #send(action, note, shown) {
     let outcome;
     try {
-      outcome = await this.source.edit(action, this.scene.model.overview, { note });
+      outcome = await this.source.edit(action, shown, { note });
     } catch (error) {
       if (error.status !== CONFLICT) throw error;
       await this.refresh();
@@ -101,7 +101,6 @@ export class Review extends Shell {
   }
 
   async #catchUp() {
-    // An open form keeps the revision that it was opened on, so that it cannot overwrite what its user has not seen.
     const occupied = () => this.busy || document.hidden || document.querySelector("dialog[open]");
     if (occupied()) return;
     const { model } = this;
