@@ -178,7 +178,7 @@ def test_forgetting_leaves_no_trace_for_any_model(cache_folder, caplog):
 
 
 def test_a_forgotten_sentence_of_raw_text_is_read_again(encoded, services):
-    text = ontograft.detect(NEWS)[0].text
+    text = ontograft.detect(NEWS)[-1].text
     cache.forget([text])
     encoded.clear()
     ontograft.detect(NEWS)
