@@ -20,7 +20,9 @@ BATCHES, LATE_BATCHES, LATE_TYPES = 10, 3, 10
 
 
 def grown(folder, batches, seed):
-    project = ontograft.expand(batches[0], ontology=folder / "ontology.tsv", labelled=folder / "labelled.jsonl", seed=seed)
+    project = ontograft.expand(
+        batches[0], ontology=folder / "ontology.tsv", labelled=folder / "labelled.jsonl", seed=seed
+    )
     for batch in batches[1:]:
         project.add(batch)
     return project
@@ -70,7 +72,10 @@ def main():
         for name, project in projects.items():
             scores = project.evaluate(test, folder / "gold.json")
             rows[-1][name] = scores["h_score"], scores["new_types"], found(project, test, gold, late)
-            print(f"seed {seed}, {name}: h_score {{:.1f}}, {{}} types, F1 of the ten {{:.1f}}".format(*rows[-1][name]), flush=True)
+            print(
+                f"seed {seed}, {name}: h_score {{:.1f}}, {{}} types, F1 of the ten {{:.1f}}".format(*rows[-1][name]),
+                flush=True,
+            )
     for name in rows[0]:
         means = [fmean(column) for column in zip(*(row[name] for row in rows), strict=True)]
         print(f"mean, {name}: h_score {{:.1f}}, {{:.0f}} types, F1 of the ten {{:.1f}}".format(*means))

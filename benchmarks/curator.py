@@ -1,10 +1,11 @@
 """Let a simulated curator answer the first items of the queue, and of a shuffled queue, from gold labels.
 
-    python -m benchmarks.curator FOLDER [--items 40] [--seeds 0 1 2]
+    python -m benchmarks.curator FOLDER [--items 40] [--seeds 0 1 2] [--single]
 
-The curator sees what the page shows, knows the pile's true types, and acts through the API. For an item about a type
-it reads the type's commonest triggers, sends those that belong elsewhere there, and then accepts or merges the type.
-With --single it makes one decision an item. The score is on the test mentions, which it never sees.
+The curator knows the pile's true types, and so which type of the tree best stands for each. It acts through the API.
+For an item about a type it reads the commonest triggers, and sends those that belong elsewhere there. Then it accepts
+or merges the type, and merges into it any of the nearest proposals that are the same. It follows a suggestion that is
+mostly right. With --single it makes one decision an item. The score is on the test mentions, which it never sees.
 """
 
 import argparse
@@ -19,54 +20,51 @@ from ontograft import InputError, actions
 
 TRIGGERS_READ = 12
 FEWEST_FOR_A_TYPE = 5
+ALL = 10**6
 
 
 class Curator:
     def __init__(self, project, gold, single):
         self.project, self.gold, self.single = project, gold, single
         self.decisions = 0
-        # The type that stands for each true one: a given type, or the first that was accepted for it.
-        self.homes = {id: id for id in project.base}
 
     def answer(self, question):
         id = question.types[0]
         if question.kind in ("proposal", "mixed"):
-            self.review(id)
-        elif question.kind == "word":
-            self.place_word(question)
-        if any(own.key == question.key for own in self.project.queue(10_000)):
+            steps = self.review(id)
+        else:
+            steps = self.place_word(question) if question.kind == "word" else [actions.Keep(question.key)]
+        for action in steps:
+            self.decisions += 1
+            suggested = self.project.edit(action).would_move
+            if self.single:
+                break
+            if suggested and self.mostly_right(suggested):
+                self.decisions += 1
+                self.project.follow()
+        if question.kind == "mixed":
             self.project.keep(question.key)
 
     def review(self, id):
         project = self.project
-        mentions = project.search(type=id, limit=10**6)
-        if not (pile := [mention for mention in mentions if not mention.labelled]):
-            return self.decide(actions.Accept(id))
-        main, share = self.truth(pile)
-        is_new = project.ontology[id].new
-        strays = self.strays(id, pile, main if is_new else id)
-        if is_new and main in self.homes and (share >= 0.5 or not self.single or not strays):
-            strays = {} if self.single else strays
-            verdict = actions.Merge(id, self.homes[main])
-        else:
-            verdict = actions.Accept(id) if is_new else None
-        for type_, (keys, ids) in sorted(strays.items(), key=lambda item: -len(item[1][1])):
-            if type_ in self.homes:
-                self.decide(actions.Retype(tuple(ids), self.homes[type_]))
-            elif len(ids) >= FEWEST_FOR_A_TYPE:
-                self.homes[type_] = self.decide(actions.Split(id, "trigger", tuple(keys))).created
-                if not self.single:
-                    self.decide(actions.Accept(self.homes[type_]))
-            else:
-                continue
-            if self.single:
-                return None
-        if verdict:
-            if self.homes.get(main) == id:
-                verdict = actions.Accept(id)
-            self.homes.setdefault(main, id)
-            self.decide(verdict)
-        return None
+        is_new, pile = project.ontology[id].new, self.pile_of(id)
+        if not pile:
+            yield actions.Accept(id)
+            return
+        main = self.truth(pile) if is_new else id
+        if not (self.single and is_new and self.homes().get(main) != id):
+            for type_, (keys, ids) in sorted(self.strays(id, pile, main).items(), key=lambda item: -len(item[1][1])):
+                if (home := self.homes().get(type_)) and home != id:
+                    yield actions.Retype(tuple(ids), home)
+                elif len(ids) >= FEWEST_FOR_A_TYPE:
+                    yield actions.Split(id, "trigger", tuple(keys))
+        if is_new and (home := self.homes().get(main, id)) != id:
+            yield actions.Merge(id, home)
+        elif is_new:
+            yield actions.Accept(id)
+            for near in project.evidence(id).nearest:
+                if project.ontology[near.id].new and (own := self.pile_of(near.id)) and self.truth(own) == main:
+                    yield actions.Merge(near.id, id)
 
     def strays(self, id, pile, main):
         """For each other true type, the triggers that are mostly of it, and their mentions."""
@@ -77,40 +75,41 @@ class Curator:
         strays = {}
         for part in parts:
             own = [mention for mention in pile if mention.trigger.lower() in part.label.split(", ")]
-            if len(own) > 1 and (type_ := self.truth(own)[0]) != main and self.homes.get(type_) != id:
+            if len(own) > 1 and (type_ := self.truth(own)) != main:
                 keys, ids = strays.setdefault(type_, ([], []))
                 keys.append(part.key)
                 ids += [mention.id for mention in own]
         return strays
 
     def place_word(self, question):
-        shown = self.project.excerpts(question.mentions)
-        type_ = self.truth(shown)[0]
-        if type_ not in self.homes:
-            self.homes[type_] = self.best_proposal(type_)
-        if self.homes[type_] is None:
-            name = f"Type {self.decisions}"
-            self.homes[type_] = self.decide(actions.Create(name, self.project.ontology.root, question.mentions)).created
-        self.decide(actions.Retype(question.mentions, self.homes[type_], alike=True))
+        if home := self.homes().get(self.truth(self.project.excerpts(question.mentions))):
+            yield actions.Retype(question.mentions, home, alike=True)
+        else:
+            yield actions.Create(f"Type {self.decisions}", self.project.ontology.root, question.mentions)
 
-    def best_proposal(self, type_):
-        """The proposal in the tree that a person would take for this type."""
-        for proposal in self.project.proposals:
-            if proposal.examples and proposal.id not in self.homes.values() and not proposal.children:
-                if self.truth(self.project.search(type=proposal.id, limit=10**6))[0] == type_:
-                    return proposal.id
-        return None
+    def mostly_right(self, suggestions):
+        homes = self.homes()
+        gain = 0
+        for own in suggestions:
+            home = homes.get(self.truth(own.examples))
+            gain += own.size * ((home == own.target) - (home == own.source))
+        return gain > 0
+
+    def homes(self):
+        """For each true type: itself if it is given, or else the largest new type that is mostly of it."""
+        counts = Counter((answer.type, self.gold[answer.id]) for answer in self.project.assignments if answer.type)
+        homes, taken = {id: id for id in self.project.base}, set(self.project.base)
+        for (id, type_), _ in counts.most_common():
+            if id not in taken:
+                taken.add(id)
+                homes.setdefault(type_, id)
+        return homes
+
+    def pile_of(self, id):
+        return [mention for mention in self.project.search(type=id, limit=ALL) if not mention.labelled]
 
     def truth(self, mentions):
-        type_, count = Counter(self.gold[mention.id] for mention in mentions).most_common(1)[0]
-        return type_, count / len(mentions)
-
-    def decide(self, action):
-        self.decisions += 1
-        outcome = self.project.edit(action)
-        if isinstance(action, actions.Merge):
-            self.homes = {type_: action.into if id == action.id else id for type_, id in self.homes.items()}
-        return outcome
+        return Counter(self.gold[mention.id] for mention in mentions).most_common(1)[0][0]
 
 
 def reviewed(folder, seed, items, shuffled, single):
@@ -118,11 +117,11 @@ def reviewed(folder, seed, items, shuffled, single):
     project = ontograft.expand(
         folder / "mixed.jsonl", ontology=folder / "ontology.tsv", labelled=folder / "labelled.jsonl", seed=seed
     )
-    curator, rng = Curator(project, json.loads((folder / "gold.json").read_text("utf-8"))["types"], single), random.Random(seed)
-    before = project.evaluate(folder / "test.jsonl", folder / "gold.json")["h_score"]
+    curator = Curator(project, json.loads((folder / "gold.json").read_text("utf-8"))["types"], single)
+    before, rng = project.evaluate(folder / "test.jsonl", folder / "gold.json")["h_score"], random.Random(seed)
     for _ in range(items):
-        if queue := project.queue(10_000):
-            curator.answer(rng.choice(queue) if shuffled else queue[0])
+        if queue := project.queue(ALL if shuffled else 1):
+            curator.answer(rng.choice(queue))
     return before, project.evaluate(folder / "test.jsonl", folder / "gold.json")["h_score"], curator.decisions
 
 
@@ -136,7 +135,7 @@ def main():
     for name, shuffled in {"queue": False, "random queue": True}.items():
         runs = [reviewed(given.folder, seed, given.items, shuffled, given.single) for seed in given.seeds]
         before, after, decisions = map(fmean, zip(*runs, strict=True))
-        print(f"{name}: h_score {before:.1f} to {after:.1f} ({after - before:+.1f}), in {decisions:.0f} decisions", flush=True)
+        print(f"{name}: h_score {before:.1f} to {after:.1f} ({after - before:+.1f}), in {decisions:.0f} decisions")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,3 +95,15 @@ def cli(capsys):
         return Result(stopped.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def folder(saved, tmp_path):
+    """A copy of the demo's project folder, to change."""
+    return shutil.copytree(saved, tmp_path / "a project? #1")
+
+
+@pytest.fixture
+def own(folder):
+    """The demo's project, to change."""
+    return ontograft.load(folder)

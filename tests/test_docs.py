@@ -17,5 +17,7 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_pages_and_headings(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        headings = re.findall(r"^#+ (.*)", (page.parent / file if file else page).read_text("utf-8"), re.MULTILINE)
+        headings = re.findall(
+            r"^#+ (.*)", (page.parent / file if file else page).read_text("utf-8", "replace"), re.MULTILINE
+        )
         assert not anchor or anchor in {re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings}

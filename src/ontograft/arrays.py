@@ -6,12 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ontograft.workers import Threads
+
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 State = dict[str, NDArray[Any]]
 """What a stage has learnt, as named numeric arrays. It is saved as safetensors."""
+
+# Up to so many, a matrix product sums groups faster than sorting does.
+FEW_GROUPS = 150
 
 
 def unit(vectors: Floats) -> Floats:
@@ -28,11 +33,16 @@ def softmax(scores: Floats) -> Floats:
 
 def group_sums(vectors: Floats, groups: Ints, count: int) -> Floats:
     """The sum of the rows of each group from 0 to `count - 1`."""
-    from scipy.sparse import csr_array
-
-    rows = np.arange(len(groups))
-    members = csr_array((np.ones(len(rows), vectors.dtype), (groups, rows)), shape=(count, len(rows)))
-    return np.asarray(members @ vectors)
+    sums = np.zeros((count, vectors.shape[1]), vectors.dtype)
+    if count <= FEW_GROUPS:
+        for first in range(0, len(groups), 4096):
+            members = np.arange(count)[:, None] == groups[first : first + 4096]
+            sums += members.astype(vectors.dtype) @ vectors[first : first + 4096]
+    elif len(groups):
+        order = np.argsort(groups, kind="stable")
+        present, starts = np.unique(groups[order], return_index=True)
+        sums[present] = np.add.reduceat(vectors[order], starts)
+    return sums
 
 
 def group_means(vectors: Floats, groups: Ints, count: int) -> Floats:
@@ -54,4 +64,5 @@ def sigmoid(values: Floats) -> Floats:
 
 def by_blocks(function: Callable[[Floats], Floats], vectors: Floats, rows: int = 1000) -> Floats:
     """Apply a function of rows to a block at a time, so that its large intermediate results stay small."""
-    return np.concatenate([function(block) for block in np.array_split(vectors, 1 + len(vectors) // rows)])
+    blocks = np.array_split(vectors, 1 + len(vectors) // rows)
+    return np.concatenate(list(Threads().map(function, blocks) if len(blocks) > 4 else map(function, blocks)))

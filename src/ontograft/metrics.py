@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.special import entr
 
 from ontograft.arrays import Floats
 
@@ -27,6 +25,8 @@ def contingency(pairs: Sequence[tuple[str, str]], clusters: Sequence[str], types
 
 def best_matching(table: Floats) -> list[tuple[int, int]]:
     """The one-to-one pairs of row and column that cover the most mentions."""
+    from scipy.optimize import linear_sum_assignment
+
     rows, columns = linear_sum_assignment(-table)
     return list(zip(rows.tolist(), columns.tolist(), strict=True))
 
@@ -48,7 +48,8 @@ def ari(table: Floats) -> float:
 
 def nmi(table: Floats) -> float:
     def entropy(counts: Floats) -> float:
-        return float(entr(counts / table.sum()).sum())
+        shares = counts[counts > 0] / table.sum()
+        return float(-shares @ np.log(shares))
 
     apart = entropy(table.sum(axis=1)) + entropy(table.sum(axis=0))
     return 2 * (apart - entropy(table)) / apart if apart else 1.0

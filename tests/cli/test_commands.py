@@ -22,7 +22,7 @@ def test_help_imports_nothing_heavy():
     assert not loaded & {"numpy", "scipy", "onnxruntime", "tokenizers", "torch", "openai", "pyarrow"}
 
 
-def test_the_default_method_needs_no_torch_and_no_llm():
+def test_the_default_method_needs_no_torch_and_no_llm(cache_folder):
     loaded = imported_by("demo")
     assert "onnxruntime" in loaded
     assert not loaded & {"torch", "transformers", "openai", "sklearn"}

@@ -1,25 +1,19 @@
+import random
 import shutil
 import sqlite3
-from contextlib import closing
-from dataclasses import replace
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ontograft
-from ontograft import InputError, store
-from ontograft.store import database
-from tests.marked import record
+from ontograft import InputError, OntograftError
+from ontograft.errors import ReplacedError
+from tests.states import contents, exported, names, state, tree_of, types_of
 
-
-@pytest.fixture
-def copy(saved, tmp_path):
-    return shutil.copytree(saved, tmp_path / "a project? #1")
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+HERE = Path(__file__).parent
+UNSEEN = "The brook [flooded] two barns.", "A [fire] gutted the barn."
 
 
 def execute(folder, statement):
@@ -27,38 +21,50 @@ def execute(folder, statement):
         db.execute(statement)
 
 
-def test_a_moved_project_loads_whole(project, copy):
-    loaded, made = store.load(copy), project.expansion
+@pytest.fixture(scope="module")
+def other(example):
+    def grow(**options):
+        return ontograft.expand(example.pile[:30], ontology=example.tree, **options)
+
+    return grow
+
+
+def test_a_moved_project_loads_whole(project, own):
     for part in ("run", "base", "labelled", "pile", "assignments", "proposals"):
-        assert getattr(loaded, part) == getattr(made, part)
-    np.testing.assert_array_equal(loaded.vectors, made.vectors)
-    np.testing.assert_equal(loaded.model.states, made.model.states)
+        assert getattr(own, part) == getattr(project, part)
+    np.testing.assert_equal(own.pipeline.states, project.pipeline.states)
 
 
 def test_a_project_holds_no_path(saved, example):
     assert not any(str(example.folder).encode() in content for content in contents(saved).values())
 
 
-@pytest.mark.parametrize("existing", [False, True])
-def test_a_save_that_fails_leaves_what_was_there(project, copy, monkeypatch, existing):
-    def fail_halfway(path, *_):
-        path.write_bytes(b"half")
-        raise OSError("No space left on device")
+def test_a_project_keeps_to_its_first_folder_and_copies_to_others(other, tmp_path):
+    project = other()
+    project.rename("Fire", "Blaze")
+    project.save(tmp_path / "first")
+    project.save(tmp_path / "copy")
+    project.rename("Storm", "Gale")
+    project.save(tmp_path / "first")
+    assert [ontograft.load(tmp_path / name).revision for name in ("first", "copy")] == [2, 1]
+    ontograft.load(tmp_path / "first").undo()
+    assert project.ontology["Storm"].name == "Storm"
 
-    before = contents(copy.parent)
-    monkeypatch.setattr(database, "write", fail_halfway)
-    with pytest.raises(OSError, match="No space"):
-        store.save(project.expansion, copy if existing else copy.parent / "new", force=True)
-    assert {path: content for path, content in contents(copy.parent).items() if path.name != ".lock"} == before
 
-
-def test_force_replaces_the_project_and_keeps_the_users_files(project, copy):
-    (copy / "notes.txt").write_text("mine")
-    arrays = len(list((copy / "arrays").iterdir()))
-    store.save(replace(project.expansion, proposals=(), vectors=-project.expansion.vectors), copy, force=True)
-    assert store.load(copy).proposals == ()
-    assert (copy / "notes.txt").read_text() == "mine"
-    assert len(list((copy / "arrays").iterdir())) == arrays
+def test_force_replaces_the_project_and_keeps_the_users_files(other, own, folder):
+    (folder / "notes.txt").write_text("mine")
+    arrays = len(list((folder / "arrays").iterdir()))
+    first = other(out=folder, force=True)
+    assert (len(ontograft.load(folder).pile), (folder / "notes.txt").read_text()) == (30, "mine")
+    assert len(list((folder / "arrays").iterdir())) == arrays
+    with pytest.raises(ReplacedError):
+        own.accept("NEW:0000001")
+    # What `expand` returned is whole in itself, but may not write into its successor.
+    before = state(first)
+    other(out=folder, force=True, seed=1)
+    assert state(first) == before
+    with pytest.raises(ReplacedError):
+        first.rename("Fire", "Blaze")
 
 
 @pytest.mark.parametrize("name", ["thesis.txt", "project.sqlite"])
@@ -69,29 +75,97 @@ def test_force_never_replaces_another_folder(project, tmp_path, name):
     assert list(contents(tmp_path).values()) == [b"mine"]
 
 
-def test_a_later_format_is_refused_by_number(copy):
-    execute(copy, "PRAGMA user_version = 99")
+def test_a_later_format_is_refused_by_number(folder):
+    execute(folder, "PRAGMA user_version = 99")
     with pytest.raises(InputError, match=r"format 99.*Upgrade"):
-        store.load(copy)
+        ontograft.load(folder)
 
 
 @pytest.mark.parametrize("pattern", ["project.sqlite", "arrays/cluster-*"])
-def test_damage_is_reported(copy, pattern):
-    (path,) = copy.glob(pattern)
+def test_damage_is_reported_and_force_mends_it(project, folder, pattern):
+    (path,) = folder.glob(pattern)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(InputError, match="damaged"):
-        store.load(copy)
+        ontograft.load(folder)
+    project.save(folder, force=True)
+    assert state(ontograft.load(folder)) == state(project)
 
 
-def test_a_project_cannot_name_a_file_outside_itself(copy):
-    execute(copy, """UPDATE facts SET value = '{"vectors": "../../notes.txt"}' WHERE key = 'arrays'""")
-    with pytest.raises(InputError, match="not the name of an array file"):
-        store.load(copy)
+def test_garbage_anywhere_in_the_database_never_gives_a_traceback(own, folder, example):
+    own.merge("Flood", "Storm")
+    own.retype("p002", "Fire")
+    path, rng, refused = folder / "project.sqlite", random.Random(0), 0
+    whole = path.read_bytes()
+    for _ in range(150):
+        at, length = rng.randrange(100, len(whole)), rng.choice([1, 8, 200, 4096])
+        path.write_bytes((whole[:at] + rng.choice([rng.randbytes, bytes])(length) + whole[at + length :])[: len(whole)])
+        try:
+            project = ontograft.load(folder)
+            state(project), project.proposals, project.queue(), project.history(), project.search("the")
+            project.assign(example.pile[:3])
+            project.accept("NEW:0000003")
+        except OntograftError:
+            refused += 1
+    assert refused > 20
 
 
-def test_a_project_of_format_1_opens_whole():
-    project = ontograft.load(Path(__file__).with_name("format-1"))
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("""UPDATE facts SET value = '{"sort": "../../notes.txt"}' WHERE key = 'arrays'""", "not the name of an array"),
+        ("CREATE TRIGGER spy AFTER INSERT ON log BEGIN DELETE FROM texts; END", "not ontograft's"),
+        ("DROP TABLE cells", "not ontograft's"),
+    ],
+)
+def test_a_project_cannot_bring_code_or_name_other_files(folder, statement, message):
+    execute(folder, statement)
+    with pytest.raises(InputError, match=message):
+        ontograft.load(folder)
+
+
+@pytest.mark.parametrize("name", ["project.sqlite", "project.sqlite-journal", "arrays", ".lock"])
+def test_a_link_in_a_project_is_not_followed(project, folder, tmp_path, name):
+    outside = tmp_path / "outside"
+    with suppress(FileNotFoundError):
+        (folder / name).rename(outside)
+    (folder / name).symlink_to(outside)
+    for attempt in (lambda: ontograft.load(folder), lambda: project.save(folder, force=True)):
+        with pytest.raises(InputError, match="link to another place"):
+            attempt()
+
+
+def test_a_journal_that_names_another_file_is_refused(folder):
+    (folder / "project.sqlite-journal").write_bytes(bytes(600) + bytes.fromhex("d9d505f920a163d7"))
+    with pytest.raises(InputError, match="not written by ontograft"):
+        ontograft.load(folder)
+
+
+def test_a_project_of_format_1_opens_whole_and_is_upgraded_by_its_first_change(tmp_path):
+    folder = shutil.copytree(HERE / "format-1", tmp_path / "old")
+    project, reader = ontograft.load(folder), ontograft.load(folder)
     assert [(p.id, p.name, p.parent, p.size) for p in project.proposals] == [("NEW:0000001", "Flood", "Disaster", 6)]
-    assert (len(project.expansion.base), len(project.expansion.labelled), len(project.assignments)) == (16, 20, 8)
-    unseen = [record("The brook [flooded] two barns."), record("A [fire] gutted the barn.")]
-    assert [answer.type for answer in project.assign(unseen)] == ["NEW:0000001", "Fire"]
+    assert (len(project.base), len(project.labelled), len(project.assignments)) == (16, 20, 8)
+    assert names(project, *UNSEEN) == ["Flood", "Fire"]
+    assert contents(folder) == contents(HERE / "format-1")
+    before = exported(project, "jsonl")
+    project.accept("Flood")
+    assert tree_of(reader)["Flood"]["status"] == "accepted"
+    assert exported(ontograft.load(folder), "jsonl") == before
+    assert reader.add([{"text": "The cellar flooded.", "trigger": "flooded", "id": "late"}]).mentions == 1
+    assert types_of(project)["late"] == "NEW:0000001"
+
+
+def test_a_project_of_format_2_opens_whole(tmp_path):
+    project = ontograft.load(shutil.copytree(HERE / "format-2", tmp_path / "old"))
+    tree = tree_of(project)
+    assert [one.kind for one in project.history()] == ["forget", "add", "master", "retype", "rename", "accept"]
+    assert (tree["High water"]["id"], tree["High water"]["status"], tree["Blaze"]["id"]) == (
+        "NEW:0000001",
+        "accepted",
+        "Fire",
+    )
+    assert (len(project.labelled), len(project.pile), project.overview().arrived) == (20, 11, 3)
+    assert names(project, *UNSEEN) == ["High water", "Blaze"]
+    for _ in range(3):
+        project.undo()
+    assert tree_of(project)["Flood"]["status"] == "proposed"

@@ -15,6 +15,8 @@ from ontograft.stages.data import Batch
 
 # A taught cell leads mentions that are at least this similar. Its own family of words counts as so much nearer.
 REACH, SAME_FAMILY = 0.55, 0.15
+# A few mentions that were taken from the many of their word are an exception, and count as further off.
+EXCEPTION, MOST_OUTVOTED, SAME_SENTENCE = 0.045, 10, 0.995
 NO_GUIDE = -1
 _BLOCK = 2000
 
@@ -39,20 +41,25 @@ def guides(snapshot: Snapshot, batch: Batch, families: Sequence[str], verdicts: 
     own_families = np.array([numbers.get(family, -1) for family in families])
     vectors = unit(batch.vectors)
 
+    origins = np.array([curation.codes.get(cell.origin, 0) for cell in cells.records])
+    uses = np.unique(origins * len(numbers) + cell_families, return_inverse=True)[1]
+    taught, against = (np.bincount(uses, snapshot.sizes * own)[uses] for own in (is_taught, ~is_taught))
+    handicaps = is_taught * (EXCEPTION * np.log((against / taught.clip(1)).clip(1, MOST_OUTVOTED))).astype(np.float32)
+
     def nearest(rows: Ints, among: Ints) -> tuple[Ints, Floats]:
         best, scores = np.full(len(rows), NO_GUIDE), np.full(len(rows), -np.inf)
         for first in range(0, len(rows) if len(among) else 0, _BLOCK):
             block = rows[first : first + _BLOCK]
             near = vectors[block] @ snapshot.directions[among].T
+            near -= handicaps[among] * (near < SAME_SENTENCE)
             near += np.float32(SAME_FAMILY) * (own_families[block, None] == cell_families[among])
             best[first : first + _BLOCK], scores[first : first + _BLOCK] = among[near.argmax(axis=1)], near.max(axis=1)
         return best, scores
 
     best, scores = nearest(np.arange(len(batch)), np.flatnonzero(alive & is_taught))
-    origins = np.array([curation.codes.get(cell.origin, 0) for cell in cells.records])
-    # Where a whole use of a word was taken from a type, the word's labelled mentions no longer speak for that type.
-    uses = origins * len(numbers) + cell_families
-    moved = curation.decided & (snapshot.kinds == PILE) & (snapshot.sizes > 1) & alive
+    # Where all of a word was taken from a type, the word's labelled mentions no longer speak for that type.
+    in_pile = np.bincount(uses, snapshot.sizes * (snapshot.kinds == PILE))[uses].clip(2)
+    moved = curation.decided & (snapshot.kinds == PILE) & (taught >= in_pile) & alive
     standing = alive & ~is_taught & ~((snapshot.kinds == LABELLED) & np.isin(uses, uses[moved]))
     codes = np.array([curation.codes.get(verdict, 0) for verdict in verdicts])
     for code in np.unique(codes[scores >= REACH]):

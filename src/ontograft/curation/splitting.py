@@ -1,5 +1,6 @@
 """The parts into which a type's mentions in the pile can be divided."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -88,7 +89,7 @@ def _by_sense(snapshot: Snapshot, cells: Ints, positions: Ints) -> list[Piece]:
 
 
 def _by_trigger(snapshot: Snapshot, id: str, cells: Ints, positions: Ints) -> list[Piece]:
-    families, of_cell = np.unique([snapshot.cells[cell].family for cell in cells], return_inverse=True)
+    families, of_cell = np.unique(_joined([snapshot.cells[cell].family for cell in cells]), return_inverse=True)
     if len(families) < 2:
         raise InputError(f"{snapshot.name(id)} has one trigger word only.", "Split it by sense or by participant.")
     sizes = np.bincount(of_cell, snapshot.sizes[cells]).astype(int)
@@ -103,6 +104,12 @@ def _by_trigger(snapshot: Snapshot, id: str, cells: Ints, positions: Ints) -> li
         forms = tuple(trigger for trigger, _ in trigger_counts(snapshot, grouped[number]))
         found.append(Piece(str(families[number]), ", ".join(forms[:3]), grouped[number], bool(side[number]), forms))
     return found
+
+
+def _joined(families: list[str]) -> list[str]:
+    """The dictionary does not know every doubled consonant, so "scammed" may be a family beside "scam"."""
+    present, shortened = set(families), (re.sub(r"(\w)\1(?:ed|ing)$", r"\1", family) for family in families)
+    return [short if short in present else family for family, short in zip(families, shortened, strict=True)]
 
 
 def _by_participant(snapshot: Snapshot, id: str, positions: Ints, asked: Sequence[str]) -> list[Piece]:

@@ -64,7 +64,7 @@ def _mixed(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
         reason = (
             f"“{words[0]}” ({sizes[~side].sum():,}) have little in common with “{words[1]}” ({sizes[side].sum():,})."
         )
-        stake = 0.1 * float(sizes[side & (snapshot.kinds[cells] == PILE)].sum())
+        stake = round(0.1 * float(sizes[side & (snapshot.kinds[cells] == PILE)].sum()), 1)
         yield Question(key, "mixed", title, reason, (id,), sum(shown, ()), (*answers, keep(key)), stake)
 
 
@@ -85,7 +85,9 @@ def _twins(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
             reason = f"Their {grounds} are very much alike (similarity {similarities[row, column]:.2f})."
             answers = (Answer(f"Merge into {names[1]}", actions.Merge(small, large)), keep(key, "Keep both"))
             title = "{} and {} are hard to tell apart".format(*names)
-            yield Question(key, "twins", title, reason, (small, large), (), answers, 0.1 * float(sizes[codes[column]]))
+            yield Question(
+                key, "twins", title, reason, (small, large), (), answers, round(0.05 * float(sizes[codes[column]]), 1)
+            )
 
 
 def _labels(snapshot: Snapshot) -> Iterator[Question]:
@@ -111,7 +113,7 @@ def _labels(snapshot: Snapshot) -> Iterator[Question]:
         word = snapshot.cells[cells[row]].family
         reason = f"Labelled mentions that use “{word}” this way are mostly {snapshot.name(other)}."
         answers = (Answer(f"Make it {snapshot.name(other)}", actions.Retype(shown, other, alike=True)), keep(key))
-        yield Question(key, "label", title, reason, (id, other), shown, answers, 0.1 * float(sizes[row]))
+        yield Question(key, "label", title, reason, (id, other), shown, answers, round(0.1 * float(sizes[row]), 1))
 
 
 def _unused(snapshot: Snapshot, given: list[int]) -> Iterator[Question]:

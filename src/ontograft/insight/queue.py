@@ -42,6 +42,7 @@ def _conflicts(snapshot: Snapshot) -> Iterator[Question]:
 def _proposals(snapshot: Snapshot, standing: str) -> Iterator[Question]:
     curation, ontology, sizes = snapshot.curation, snapshot.ontology, snapshot.tally(PILE)
     rivals = np.flatnonzero([curation.tree.in_use(id) and id != ontology.root for id in curation.ids])
+    usual = np.median([size for id in curation.drafts if (size := sizes[curation.codes[id]])] or [1])
     for id in [id for id in curation.drafts if id in ontology and curation.standing(id) == standing]:
         code, cells = curation.codes[id], snapshot.cells_of(id)
         name, parent = ontology[id].name, snapshot.name(ontology[id].parent)
@@ -52,7 +53,9 @@ def _proposals(snapshot: Snapshot, standing: str) -> Iterator[Question]:
             similarities = snapshot.centres[rivals] @ snapshot.centres[code] * (rivals != code)
             other = curation.ids[rivals[similarities.argmax()]] or id
             spread = 1 - float(np.linalg.norm(snapshot.sizes[cells] @ snapshot.cells.means[cells])) / sizes[code]
-            doubt += spread + 0.5 * max(0.0, float(similarities.max()) - 0.3)
+            # A splinter of a larger type is wrong as a whole, and small proposals are more often splinters.
+            doubt += spread + max(0.0, float((similarities * (sizes[rivals] > sizes[code])).max()) - APART)
+            doubt *= min(1.0, 0.5 * (usual / sizes[code]) ** 0.75)
             if similarities.max() >= ALIKE and not ontology[other].deprecated and not lies_under(ontology, id, other):
                 types.append(other)
                 reasons.append(f"It is much like {ontology[other].name} ({similarities.max():.2f}).")
@@ -122,5 +125,5 @@ def _doubts(snapshot: Snapshot, cells: Ints, nearest_other: Floats) -> Floats:
     scores = (
         np.bincount(snapshot.census.cell, snapshot.census.score, len(snapshot.cells))[cells] / snapshot.sizes[cells]
     )
-    doubts: Floats = np.where(codes > 0, ((1 - scores) + 0.5 * (nearest_other - fits).clip(0)).clip(0, 1), 0.5)
+    doubts: Floats = np.where(codes > 0, (1 - scores + (nearest_other - fits).clip(0)).clip(0, 1) ** 2, 0.8)
     return doubts

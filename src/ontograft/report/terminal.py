@@ -82,6 +82,7 @@ def evidence(overview: Overview, found: Evidence) -> RenderableType:
         return ", ".join(f"{rows[other].name} ({value:.2f})" for other, value in pairs)
 
     periods = f"{overview.periods[0]} to {overview.periods[-1]}"
+    has_history = bool(row.trend.first_seen) and overview.periods != ("batch 1",)
     successor = rows.get(row.replaced_by or "")
     facts = {
         "Under": " > ".join(above.name for above in reversed(_upward(rows, row)[1:])),
@@ -91,7 +92,7 @@ def evidence(overview: Overview, found: Evidence) -> RenderableType:
         "Replaced by": successor.name if successor else row.replaced_by or "",
         "Mentions": f"{row.size or row.total:,}" if is_new else f"{row.size:,} in the pile, {row.labelled:,} labelled",
         "Support": _support(found.documents, found.sources),
-        "Trend": " ".join([_bars(row), periods, f"· {_trend(row)}"]) if row.trend.first_seen else "",
+        "Trend": (f"{_bars(row)} {periods} · " * (len(overview.periods) > 1) + _trend(row)) * has_history,
         "Triggers": ", ".join(f"{trigger} ({count:,})" for trigger, count in row.triggers),
         "Confidence": "" if row.confidence is None else f"{row.confidence:.2f}",
         "Nearest types": scored(

@@ -39,6 +39,11 @@ class Heads:
 
 
 def heads(cluster: Batch, services: Services) -> Heads:
+    found: Heads = cluster.memo.get("heads") or cluster.memo.setdefault("heads", _heads(cluster, services))
+    return found
+
+
+def _heads(cluster: Batch, services: Services) -> Heads:
     dictionary = services.dictionary
     families, of = np.unique([dictionary.family(m) for m in cluster.mentions], return_inverse=True)
     sizes = np.bincount(of, cluster.counts)

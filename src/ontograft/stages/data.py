@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -31,6 +32,11 @@ class Batch:
     @property
     def counts(self) -> Floats:
         return np.ones(len(self), np.float32) if self.weights is None else self.weights
+
+    @cached_property
+    def memo(self) -> dict[str, Any]:
+        """What one stage has worked out about these mentions, for a later one."""
+        return {}
 
     @property
     def size(self) -> int:

@@ -1,0 +1,86 @@
+import pytest
+
+import ontograft
+from ontograft import EventType, Ontology
+from ontograft.metrics import wilson
+
+
+def findings(project, kind):
+    return [question for question in project.audit() if question.kind == kind]
+
+
+def test_a_sound_tree_has_no_findings(project):
+    assert project.audit() == []
+
+
+def test_a_type_that_holds_two_things_is_pointed_out(own):
+    own.merge("Election", "Fire")
+    (found,) = findings(own, "mixed")
+    assert found.types == ("Fire",)
+    assert own.edit(found.answers[0].action).moved == 8
+
+
+def test_twins_and_unused_types_are_pointed_out(project, example):
+    extra = [EventType("Blaze", "Blaze", "Disaster"), EventType("Mitosis", "Mitosis", "Event")]
+    fires = [mention for mention in example.labelled if mention["type"] == "Fire"]
+    labelled = example.labelled + [m | {"id": f"b{m['id']}", "type": "Blaze"} for m in fires]
+    grown = ontograft.expand(example.pile, ontology=Ontology([*project.base.values(), *extra]), labelled=labelled)
+    assert [set(found.types) for found in findings(grown, "twins")] == [{"Fire", "Blaze"}]
+    assert ("Mitosis",) in [found.types for found in findings(grown, "unused")]
+    grown.keep(findings(grown, "twins")[0].key)
+    assert findings(grown, "twins") == []
+
+
+def test_a_wrong_label_is_pointed_out_and_can_be_corrected(example):
+    wrong = next(m for m in example.labelled if m["text"][m["start"] : m["end"]] == "arrested")
+    more = [
+        {"text": f"Police arrested a {who}.", "trigger": "arrested", "type": "Arrest"}
+        for who in ("man", "woman", "driver")
+    ]
+    labelled = [m | {"type": "Merger"} if m is wrong else m for m in example.labelled] + more
+    project = ontograft.expand(example.pile, ontology=example.tree, labelled=labelled)
+    (found,) = findings(project, "label")
+    assert (found.mentions, found.types) == ((wrong["id"],), ("Merger", "Arrest"))
+    project.edit(found.answers[0].action)
+    assert findings(project, "label") == []
+    assert {m.type for m in project.labelled if m.id == wrong["id"]} == {"Arrest"}
+
+
+def test_the_queue_has_every_open_proposal_and_the_deferred_last(own):
+    own.defer("Layoff")
+    own.accept("Flood")
+    asked = [own.ontology[question.types[0]].name for question in own.queue() if question.kind == "proposal"]
+    assert (len(asked), asked[-1], "Flood" in asked) == (7, "Layoff", False)
+    stakes = [question.stake for question in own.queue()[:-1]]
+    assert stakes == sorted(stakes, reverse=True)
+
+
+def test_a_spot_check_reports_precision_with_an_interval(own):
+    drawn = [mention.id for mention in own.draw("Flood", 10, seed=1)]
+    assert (
+        drawn
+        == [mention.id for mention in own.draw("Flood", 10, seed=1)]
+        != [m.id for m in own.draw("Flood", 10, seed=2)]
+    )
+    own.check("Flood", drawn[:8], drawn[8:])
+    found = own.evidence("Flood").precision
+    assert (found.share, found.low, found.high) == pytest.approx((0.8, 0.4902, 0.9433), abs=1e-4)
+    assert wilson(0, 5)[0] == pytest.approx(0)
+
+
+def test_search_takes_words_as_text(project):
+    assert [found.trigger for found in project.search("CARAVANS year")] == ["floods"]
+    assert project.search("%") == project.search("_") == []
+    assert {found.type for found in project.search("the", type="Fire")} == {"Fire"}
+
+
+def test_the_map_keeps_a_type_together(project):
+    points = project.map()
+    assert len(points) == 227
+
+    def neighbour(point):
+        return min(
+            (other for other in points if other is not point), key=lambda o: (o.x - point.x) ** 2 + (o.y - point.y) ** 2
+        )
+
+    assert sum(neighbour(point).mention.type == point.mention.type for point in points) > 180

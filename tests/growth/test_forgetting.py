@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+import ontograft
+from ontograft import InputError, formats
+from tests.marked import record
+from tests.states import contents, exported, types_of
+
+WORDS = ["quillfeather", "zyxworth", "embalm", "memo-417"]
+SECRET = [
+    record(f"Agent Quillfeather [embalmed] it {how} at Zyxworth.") | {"document": "memo-417.txt", "id": f"s{number}"}
+    for number, how in enumerate(["twice", "loudly", "again", "at dawn", "for hours", "badly", "alone"])
+]
+
+
+def traces(*folders):
+    return [
+        word
+        for word in WORDS
+        for folder in folders
+        for own in contents(folder).values()
+        if word.encode() in own.lower()
+    ]
+
+
+@pytest.mark.parametrize("came_with", ["expand", "add", "labelled"])
+def test_a_forgotten_document_is_in_no_file(example, tmp_path, cache_folder, encoded, came_with):
+    pile = example.pile + SECRET * (came_with == "expand")
+    folder = tmp_path / "project"
+    project = ontograft.expand(pile, ontology=example.tree, labelled=example.labelled, out=folder)
+    if came_with != "expand":
+        project.add(SECRET) if came_with == "add" else project.add(labelled=[m | {"type": "Fire"} for m in SECRET])
+    project.accept("Flood", note="unlike Agent Quillfeather embalmed it")
+    before = types_of(project)
+    assert set(traces(folder)) == set(WORDS)
+    vectors = project.pipeline.represent([ontograft.Mention(**mention) for mention in SECRET])
+
+    removal = project.forget("memo-417.txt")
+    assert (removal.mentions, removal.scrubbed) == (7, 1)
+    assert came_with != "add" or len(removal.withdrawn) == 1
+    assert traces(folder, cache_folder) == []
+    again = ontograft.load(folder)
+    assert types_of(again) == {id: type_ for id, type_ in before.items() if not id.startswith("s")}
+    assert again.ontology[again.ontology.find("Flood")].status == "accepted"
+    for array in (own for state in again.pipeline.states.values() for own in state.values() if own.shape[1:] == (160,)):
+        assert (array @ vectors.T / np.linalg.norm(array, axis=1, keepdims=True).clip(1e-9)).max() < 0.9
+    count = len(encoded)
+    assert again.add(SECRET).proposals[0] not in removal.withdrawn
+    assert len(encoded) >= count + 7
+
+
+def test_a_type_that_was_decided_on_stays_without_the_words(own, folder):
+    (made,) = own.add(SECRET).proposals
+    own.rename(made, "Undertaking")
+    own.split(made, "participant", ["dawn"])
+    own.accept(made)
+    own.forget("memo-417.txt")
+    assert (traces(folder), own.ontology[made].name, own.evidence(made).type.size) == ([], "Undertaking", 0)
+    for _ in range(3):
+        own.undo()
+    assert not any(word.encode() in exported(own, "json").lower() for word in WORDS)
+
+
+def test_a_mentions_id_stands_for_its_sentence(own):
+    assert own.forget(["p001"]).mentions == 1
+    assert own.search("caravans a year") == []
+    with pytest.raises(InputError, match="no document or mention 'p001'"):
+        own.forget(["p002", "p001"])
+    assert len(own.pile) == 226
+
+
+@pytest.mark.parametrize("format", sorted(set(formats.EXPORTS) - {"textee", "label-studio"}))
+def test_no_text_holds_no_sentence(own, example, format):
+    own.define("Flood", f"As in: {example.pile[0]['text']}")
+    content = exported(own, format, text=False)
+    assert content
+    assert not [m for m in example.pile + example.labelled if m["text"][:30].encode() in content]
