@@ -21,9 +21,9 @@ BERTOPIC = ["bertopic==0.17.4", "torch==2.13.0"]
 WARM_UP_MENTIONS = 300
 
 
-def measure(command: list, scratch: Path) -> tuple[float, float]:
-    """Seconds and peak megabytes. Each run has an empty cache, so that it encodes every sentence itself."""
-    environment = os.environ | {"ONTOGRAFT_CACHE": tempfile.mkdtemp(dir=scratch)}
+def measure(command: list, scratch: Path, cache: Path | None = None) -> tuple[float, float]:
+    """Seconds and peak megabytes. Without `cache` a run has an empty one, and encodes every sentence itself."""
+    environment = os.environ | {"ONTOGRAFT_CACHE": str(cache or tempfile.mkdtemp(dir=scratch))}
     with (scratch / "log").open("w") as log:
         start = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, env=environment)

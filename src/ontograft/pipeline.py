@@ -95,7 +95,8 @@ class Pipeline:
         proposed = [cluster for cluster, id in enumerate(model.cluster_types) if id is not None]
         if verdict.membership is not None and proposed:
             best = np.array(proposed)[verdict.membership.scores[:, proposed].argmax(axis=1)]
-            rows = np.flatnonzero(self._fitting(verdict))
+            stands_for_one = self.run.all_new | (best == verdict.membership.scores.argmax(axis=1))
+            rows = np.flatnonzero(self._fitting(verdict) & stands_for_one)
             types[rows] = np.array(model.cluster_types, object)[best[rows]]
             scores[rows] = verdict.membership.scores[rows, best[rows]]
         if verdict.sorting is not None:

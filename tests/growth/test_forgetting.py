@@ -45,7 +45,7 @@ def test_a_forgotten_document_is_in_no_file(example, tmp_path, cache_folder, enc
     for array in (own for state in again.pipeline.states.values() for own in state.values() if own.shape[1:] == (160,)):
         assert (array @ vectors.T / np.linalg.norm(array, axis=1, keepdims=True).clip(1e-9)).max() < 0.9
     count = len(encoded)
-    assert again.add(SECRET).proposals[0] not in removal.withdrawn
+    assert not set(again.add(SECRET).proposals) & set(removal.withdrawn)
     assert len(encoded) >= count + 7
 
 

@@ -109,7 +109,7 @@ class _Planner:
         if parent != id and (first := self.snapshot.curation.drafts.get(id)):
             draft = replace(draft, confidence=first.confidence, likely_parents=first.likely_parents)
         after, cells = carve(self.snapshot, positions)
-        entry = Entry(self.kind, type=id, created=(draft.id,), words=keys if by_participant else ())
+        entry = Entry(self.kind, type=id, text=name or "", created=(draft.id,), words=keys if by_participant else ())
         return after.but(drafts=[*after.drafts, draft]), self._moving(entry, draft.id, cells, len(positions))
 
     def create(self, action: actions.Create) -> Plan:

@@ -106,6 +106,13 @@ class Snapshot:
         weights = np.where(self.kinds == NAME, 1, self.sizes).astype(np.float32) * chosen
         return group_sums(self.cells.means * weights[:, None], self.curation.owners, len(self.curation.ids))
 
+    def fits(self, cells: Ints) -> Floats:
+        """Each cell's similarity to the rest of its type. A type's only cell fits fully."""
+        rest = self.sums[self.curation.owners[cells]] - self.cells.means[cells] * self.sizes[cells, None].astype(
+            np.float32
+        )
+        return np.where(np.linalg.norm(rest, axis=1) < 0.5, 1, (self.directions[cells] * unit(rest)).sum(axis=1))
+
     def tally(self, kind: int) -> Ints:
         """How many mentions of this kind each code has."""
         counts = np.bincount(self.curation.types, self.sizes * (self.kinds == kind), len(self.curation.ids))

@@ -69,14 +69,12 @@ def listed(snapshot: Snapshot) -> tuple[Suggestion, ...]:
 
 
 def _belonging(snapshot: Snapshot, cells: Ints) -> Floats:
-    """How well each cell fits the rest of its type, or the type's nearest labels. A type's only cell fits fully."""
+    """How well each cell fits the rest of its type, or the type's nearest labels."""
     codes = snapshot.curation.owners[cells]
-    rest = snapshot.sums[codes] - snapshot.cells.means[cells] * snapshot.sizes[cells, None]
-    fit = np.where(np.linalg.norm(rest, axis=1) < 0.5, 1, (snapshot.directions[cells] * unit(rest)).sum(axis=1))
     labelled = np.flatnonzero(snapshot.kinds == LABELLED)
     near = snapshot.directions[cells] @ snapshot.directions[labelled].T
     support = (near * (codes[:, None] == snapshot.curation.owners[labelled])).max(axis=1, initial=0)
-    belonging: Floats = np.where(codes > 0, np.maximum(fit, support), 0)
+    belonging: Floats = np.where(codes > 0, np.maximum(snapshot.fits(cells), support), 0)
     return belonging
 
 

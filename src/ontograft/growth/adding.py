@@ -12,6 +12,7 @@ from ontograft.growth.founding import judge_all, represent_all
 from ontograft.growth.intake import Intake
 from ontograft.growth.regrouping import regroup
 from ontograft.growth.removing import without
+from ontograft.growth.sampling import MOST_FITTED
 from ontograft.growth.saving import save
 from ontograft.growth.sprouting import sprout
 from ontograft.inputs import Inputs
@@ -21,7 +22,6 @@ from ontograft.pipeline import Pipeline
 from ontograft.progress import counted
 from ontograft.records import Entry
 from ontograft.stages.data import Batch, as_mention
-from ontograft.stages.usages import fewest_mentions
 from ontograft.store import mentions
 from ontograft.store.spool import Spool
 from ontograft.views import Addition
@@ -86,10 +86,11 @@ def add(
 
     size, model = int(snapshot.tally(PILE).sum()), facts.model
     due = size >= (1 + REFIT_GROWTH) * model.fitted_on or new_master or len(delivery.labelled)
-    if due and size and not model.own_space and not facts.run.recipe.trains("cluster"):
+    refit = due and size and not model.own_space and not facts.run.recipe.trains("cluster")
+    if refit:
         snapshot = regroup(snapshot, pipeline)
-    else:
-        snapshot = sprout(snapshot, pipeline, fewest_mentions(size))
+    if not refit or size > MOST_FITTED:
+        snapshot = sprout(snapshot, pipeline, before.sizes)
     made = tuple(draft.id for draft in snapshot.drafts[len(before.drafts) :])
     if arrived or made:
         snapshot = snapshot.logged(Entry("add", created=made, counts=(arrived, facts.batches)), note, who)

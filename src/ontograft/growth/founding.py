@@ -20,7 +20,6 @@ from ontograft.progress import track
 from ontograft.proposals import drafts_of, new_ids
 from ontograft.records import Draft, Facts, Model
 from ontograft.stages.data import Batch, Known
-from ontograft.stages.usages import ALWAYS_ENOUGH
 from ontograft.store.spool import Spool
 from ontograft.store.store import Store
 
@@ -72,7 +71,7 @@ def found(
             intake.take_pile(judged.batch, own, *pipeline.decide(judged, model))
         snapshot = snapshot.but(cells=intake.cells)
         if count is None and not whole:
-            snapshot = sprout(snapshot, pipeline, ALWAYS_ENOUGH)
+            snapshot = sprout(snapshot, pipeline)
         run = msgspec.structs.replace(pipeline.run, notes=tuple(pipeline.services.notes))
         save(None, snapshot.but(facts=msgspec.structs.replace(snapshot.facts, run=run)), pipeline)
     return store

@@ -42,7 +42,7 @@ def regroup(snapshot: Snapshot, pipeline: Pipeline) -> Snapshot:
         cells = np.flatnonzero(movable & (labels == cluster))
         if len(cells):
             ids[cluster] = rejected_twin(snapshot, cells) or _settled_twin(snapshot, cells)
-            if ids[cluster] is None and snapshot.sizes[cells].sum() >= fewest_mentions(len(pile)) / 2:
+            if ids[cluster] is None and snapshot.sizes[cells].sum() >= fewest_mentions(len(pile)):
                 groups[cluster] = cells
     order = sorted(groups, key=lambda cluster: -snapshot.sizes[groups[cluster]].sum())
     drafts, made = propose(snapshot, pipeline, [groups[cluster] for cluster in order])
@@ -112,7 +112,7 @@ def _matched(snapshot: Snapshot, labels: Ints, clusters: int) -> list[str | None
 
 
 def _cores(snapshot: Snapshot, labels: Ints, by_label: list[str | None]) -> Bools:
-    """The cells that stay with a new type which nothing now stands for: those of its commonest word."""
+    """The cells that stay with a new type which nothing now stands for: its commonest word's, and any held before."""
     curation = snapshot.curation
     stays = np.zeros(len(labels), bool)
     for id in curation.drafts:
@@ -120,7 +120,7 @@ def _cores(snapshot: Snapshot, labels: Ints, by_label: list[str | None]) -> Bool
         leaving = (curation.free[cell] and labels[cell] >= 0 and by_label[labels[cell]] != id for cell in cells)
         if curation.tree.in_use(id) and len(cells) and all(leaving):
             word = snapshot.cells[cells[snapshot.sizes[cells].argmax()]].family
-            stays[cells] = [snapshot.cells[cell].family == word for cell in cells]
+            stays[cells] = [snapshot.cells[cell].held or snapshot.cells[cell].family == word for cell in cells]
     return stays
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ontograft import actions
-from ontograft.arrays import Floats, Ints, unit
+from ontograft.arrays import Floats, Ints
 from ontograft.cells import PILE
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import halves, label
@@ -120,8 +120,7 @@ def _words(snapshot: Snapshot) -> Iterator[Question]:
 def _doubts(snapshot: Snapshot, cells: Ints, nearest_other: Floats) -> Floats:
     """Roughly, the chance that each cell has the wrong type."""
     codes = snapshot.curation.owners[cells]
-    rest = snapshot.sums[codes] - snapshot.cells.means[cells] * snapshot.sizes[cells, None]
-    fits = (snapshot.directions[cells] * unit(rest)).sum(axis=1)
+    fits = snapshot.fits(cells)
     scores = (
         np.bincount(snapshot.census.cell, snapshot.census.score, len(snapshot.cells))[cells] / snapshot.sizes[cells]
     )

@@ -70,7 +70,7 @@ class Growing(Base):
         This cannot be undone.
         """
         from ontograft.curation.planning import checked_text
-        from ontograft.growth.removing import forget
+        from ontograft.growth.forgetting import forget
 
         names = [documents] if isinstance(documents, str) else list(documents)
         if not names:
