@@ -24,7 +24,11 @@ def carve(before: Snapshot, positions: Ints) -> tuple[Snapshot, Ints]:
         taken, cell = positions[owners == source], cells[source]
         total = before.vectors(taken).sum(axis=0)
         left = cell.size - len(taken)
-        cells.put(source, msgspec.structs.replace(cell, size=left), (cells.means[source] * cell.size - total) / left)
+        rest = (cells.means[source] * cell.size - total) / left
+        # A decided cell's mean stays put as mentions join it, so the difference is no mean if few of them are left.
+        if left < len(taken):
+            rest = before.vectors(np.setdiff1d(before.positions([source]), taken)).mean(axis=0)
+        cells.put(source, msgspec.structs.replace(cell, size=left), rest / max(1, float(np.linalg.norm(rest))))
         column[taken] = len(cells) + len(made)
         made.append(msgspec.structs.replace(cell, size=len(taken), follows=source, since=len(before.log)))
         means.append(total / len(taken))

@@ -45,8 +45,7 @@ def save(before: Snapshot, after: Snapshot) -> None:
     tables.append(db, "drafts", after.drafts[len(before.drafts) :])
     tables.put_cells(db, after.cells)
     if before.known_census is not None and after.cells is not before.cells:
-        moved = after.census.cell != before.census.cell
-        mentions.move(db, after.census.row[moved], after.census.cell[moved])
+        mentions.move(db, before.census, after.census)
 
 
 def decisions(snapshot: Snapshot, entries: Sequence[Entry]) -> list[Decision]:

@@ -68,7 +68,7 @@ class Snapshot:
     @property
     def census(self) -> Census:
         if self.known_census is None:
-            self.known_census = census.read(self.db, self.sizes)
+            self.known_census = census.read(self.db, self.sizes, self.facts.batches)
         return self.known_census
 
     @cached_property

@@ -21,5 +21,5 @@ def without(snapshot: Snapshot, gone: Sequence[Stored]) -> Snapshot:
         left = np.flatnonzero((census.cell == number) & ~leaving)
         cell: Cell = replace(cells[number], size=len(left), family=cells[number].family if len(left) else "")
         cells.put(number, cell, snapshot.vectors(left).sum(axis=0) / max(len(left), 1))
-    mentions.delete(snapshot.db, (stored.row for stored in gone))
+    mentions.delete(snapshot.db, [stored.row for stored in gone])
     return snapshot.but(cells=cells, known_census=None)

@@ -6,7 +6,7 @@ from ontograft.arrays import Floats, Ints, softmax
 from ontograft.cells import PILE
 from ontograft.curation.snapshot import Snapshot
 
-MOST_POINTS, MOST_LANDMARKS = 2000, 400
+MOST_POINTS, MOST_LANDMARKS = 2000, 300
 SHARPNESS = 25
 SCATTER = 0.035
 
@@ -38,7 +38,7 @@ def _embedded(points: Floats) -> Floats:
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1):
-        tsne = TSNE(perplexity=min(15, (len(points) - 1) / 3), max_iter=500, init="random", random_state=0)
+        tsne = TSNE(perplexity=min(15, (len(points) - 1) / 3), max_iter=350, init="random", random_state=0)
         places: Floats = tsne.fit_transform(points)
     return places
 

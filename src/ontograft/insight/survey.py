@@ -1,6 +1,5 @@
-"""The types of a snapshot with their counts, and the evidence for each."""
+"""The types of a snapshot as a curator sees them, and the evidence for each."""
 
-from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -11,12 +10,11 @@ from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import trigger_counts
 from ontograft.expansion import Proposal
 from ontograft.insight.audit import audit
-from ontograft.insight.trends import Trends, reviewed_batches
+from ontograft.insight.counts import TRIGGERS, Counts
 from ontograft.mention import Mention
 from ontograft.metrics import wilson
 from ontograft.views import Evidence, Excerpt, Neighbour, Overview, Precision, Question, TypeRow
 
-TRIGGERS = 8
 EXAMPLES = 5
 NEAREST = 3
 # A type's examples are chosen among so many of its mentions.
@@ -27,6 +25,7 @@ class Survey:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.curation = snapshot.curation
+        self.counts = Counts(snapshot)
 
     @cached_property
     def overview(self) -> Overview:
@@ -37,10 +36,10 @@ class Survey:
             revision=len(snapshot.log),
             types=tuple(map(self.row, snapshot.ontology.descend())),
             set_aside=tuple(map(self.row, aside)),
-            periods=self._trends.periods,
+            periods=self.counts.trends.periods,
             mentions=int(snapshot.tally(PILE).sum()),
             leftovers=int(snapshot.tally(PILE)[0]),
-            arrived=int(self._arrived.sum()),
+            arrived=int(self.counts.arrived.sum()),
             conflicts=len(curation.conflicts),
             undo=undo or None,
             redo=redo or None,
@@ -65,18 +64,18 @@ class Survey:
             parent=curation.tree.host(type_.parent),
             standing=curation.standing(id),
             definition=type_.definition,
-            size=self._sizes[code],
-            total=self._totals[id] or self._sizes[code],
-            labelled=self._labelled[code],
-            triggers=self._triggers.get(code, ()),
-            trend=self._trends.trend(code, self._period_totals),
-            arrived=int(self._arrived[code]),
-            fresh=draft is not None and draft.batch > self._reviewed,
+            size=self.counts.sizes[code],
+            total=self.counts.totals[id] or self.counts.sizes[code],
+            labelled=self.counts.labelled[code],
+            triggers=self.counts.triggers.get(code, ()),
+            trend=self.counts.trends.trend(code, self.counts.period_totals),
+            arrived=int(self.counts.arrived[code]),
+            fresh=draft is not None and draft.batch > self.counts.reviewed,
             confidence=confidence,
             weak=bool(draft and draft.weak and draft.name == type_.name),
             replaced_by=curation.tree.heir(type_.replaced_by) if id in curation.tree.fates else type_.replaced_by,
-            documents=self._documents[code],
-            sources=self._sources[code],
+            documents=self.counts.documents[code],
+            sources=self.counts.sources[code],
         )
 
     def evidence(self, id: str) -> Evidence:
@@ -108,7 +107,9 @@ class Survey:
     def proposals(self) -> tuple[Proposal, ...]:
         ontology = self.snapshot.ontology
         found = [self._proposal(id) for id, type_ in ontology.items() if type_.new and not type_.deprecated]
-        return tuple(sorted(found, key=lambda p: (not self._sizes[self.curation.codes[p.id]], p.weak, -p.documents)))
+        return tuple(
+            sorted(found, key=lambda p: (not self.counts.sizes[self.curation.codes[p.id]], p.weak, -p.documents))
+        )
 
     def nearest(self, id: str, new: bool = False) -> tuple[tuple[str, float], ...]:
         """The given types most like this one, or with `new` the other new types."""
@@ -206,80 +207,3 @@ class Survey:
         """By labels, names and decisions alone, so that what a type has wrongly swallowed does not speak for it."""
         trusted = self.snapshot.summed((self.snapshot.kinds != PILE) | self.curation.decided)
         return np.where(trusted.any(axis=1, keepdims=True), unit(trusted), self.snapshot.centres)
-
-    @cached_property
-    def _pile(self) -> tuple[Ints, Ints]:
-        """The positions of the pile's mentions, and the code of each one's owner."""
-        positions = self.snapshot.positions(np.flatnonzero(self.snapshot.kinds == PILE))
-        return positions, self.curation.owners[self.snapshot.census.cell[positions]]
-
-    @cached_property
-    def _sizes(self) -> list[int]:
-        sizes: list[int] = np.bincount(self._pile[1], minlength=len(self.curation.ids)).tolist()
-        return sizes
-
-    @cached_property
-    def _labelled(self) -> list[int]:
-        counts: list[int] = self.snapshot.tally(LABELLED).tolist()
-        return counts
-
-    @cached_property
-    def _totals(self) -> Counter[str | None]:
-        ontology, sizes = self.snapshot.ontology, self.snapshot.tally(PILE).tolist()
-        totals: Counter[str | None] = Counter()
-        for id in reversed(list(ontology.descend())):
-            totals[id] += sizes[self.curation.codes[id]]
-            totals[ontology[id].parent] += totals[id]
-        return totals
-
-    @cached_property
-    def _triggers(self) -> dict[int, tuple[tuple[str, int], ...]]:
-        """Each code's commonest triggers. A type that the pile lacks has those of its labelled mentions."""
-        snapshot, census = self.snapshot, self.snapshot.census
-        in_pile = np.array(self._sizes)[self.curation.owners] > 0
-        positions = snapshot.positions(np.flatnonzero((snapshot.kinds == PILE) | ~in_pile))
-        keys = self.curation.owners[census.cell[positions]] * len(census.triggers) + census.trigger[positions]
-        pairs, counts = np.unique(keys, return_counts=True)
-        codes, triggers = np.divmod(pairs, len(census.triggers))
-        order = np.lexsort((-counts, codes))
-        found: dict[int, tuple[tuple[str, int], ...]] = {}
-        for n in order[np.arange(len(order)) - np.searchsorted(codes, codes[order]) < TRIGGERS].tolist():
-            found[int(codes[n])] = (*found.get(int(codes[n]), ()), (census.triggers[triggers[n]], int(counts[n])))
-        return found
-
-    @cached_property
-    def _documents(self) -> list[int]:
-        return self._distinct(self.snapshot.census.document)
-
-    @cached_property
-    def _sources(self) -> list[int]:
-        return self._distinct(self.snapshot.census.source)
-
-    def _distinct(self, column: Ints) -> list[int]:
-        """For each code, how many values other than 0 its mentions have."""
-        positions, codes = self._pile
-        values, width = column[positions], int(column.max(initial=0)) + 1
-        pairs = np.sort((codes * width + values)[values > 0])
-        counts: list[int] = np.bincount(
-            pairs[np.diff(pairs, prepend=-1) > 0] // width, None, len(self.curation.ids)
-        ).tolist()
-        return counts
-
-    @cached_property
-    def _trends(self) -> Trends:
-        return Trends.of(self.snapshot, *self._pile)
-
-    @cached_property
-    def _period_totals(self) -> Ints:
-        totals: Ints = self._trends.counts.sum(axis=0)
-        return totals
-
-    @cached_property
-    def _reviewed(self) -> int:
-        return reviewed_batches(self.snapshot)
-
-    @cached_property
-    def _arrived(self) -> Ints:
-        positions, codes = self._pile
-        late = self.snapshot.census.batch[positions] > self._reviewed
-        return np.bincount(codes[late], minlength=len(self.curation.ids))

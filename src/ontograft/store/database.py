@@ -28,10 +28,11 @@ CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 CREATE TABLE vectors (row INTEGER PRIMARY KEY, vector BLOB NOT NULL);
 CREATE TABLE mentions (
     row INTEGER PRIMARY KEY, id TEXT NOT NULL, labelled INTEGER NOT NULL, text INTEGER NOT NULL,
-    start INTEGER NOT NULL, "end" INTEGER NOT NULL, "trigger" TEXT NOT NULL,
-    document TEXT, "offset" INTEGER, date TEXT, source TEXT, modality TEXT,
-    day INTEGER NOT NULL, batch INTEGER NOT NULL, cell INTEGER NOT NULL, score REAL NOT NULL
+    start INTEGER NOT NULL, "end" INTEGER NOT NULL, document TEXT, "offset" INTEGER, date TEXT, source TEXT,
+    modality TEXT, cell INTEGER NOT NULL, score REAL NOT NULL
 );
+CREATE TABLE census (first INTEGER PRIMARY KEY, triggers TEXT NOT NULL, lines BLOB NOT NULL);
+CREATE TABLE census_cells (first INTEGER PRIMARY KEY, cells BLOB NOT NULL);
 CREATE UNIQUE INDEX mentions_by_id ON mentions (labelled, id);
 """
 _SETTINGS = "PRAGMA trusted_schema = OFF; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000;"

@@ -1,4 +1,4 @@
-"""The project's mentions, which stay in the database. A mention's `row` never changes."""
+"""The project's mentions, which stay in the database. A mention's `row` never changes. The census is kept in step."""
 
 import json
 import re
@@ -6,8 +6,11 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ontograft.arrays import Floats, Ints
 from ontograft.mention import Mention
+from ontograft.store import census
 from ontograft.store.database import DamageError
 from ontograft.store.tables import matrix
 
@@ -47,12 +50,13 @@ def insert(
     batch, days, labelled = arrival
     rows = (
         (
-            *(row, m.id, labelled, texts[m.text], m.start, m.end, m.plain_trigger),
-            *(m.document, m.offset, m.date, m.source, m.modality, days.get(m.date or "", 0), batch, cell, score),
+            *(row, m.id, labelled, texts[m.text], m.start, m.end),
+            *(m.document, m.offset, m.date, m.source, m.modality, cell, score),
         )
         for row, (m, cell, score) in enumerate(zip(mentions, cells.tolist(), scores.tolist(), strict=True), first_row)
     )
-    db.executemany(f"INSERT INTO mentions VALUES ({', '.join('?' * 16)})", rows)
+    db.executemany(f"INSERT INTO mentions VALUES ({', '.join('?' * 13)})", rows)
+    census.append(db, first_row, mentions, cells, scores, batch, days)
 
 
 def at(db: sqlite3.Connection, rows: Iterable[int]) -> list[Stored]:
@@ -79,7 +83,7 @@ def vectors(db: sqlite3.Connection, rows: Iterable[int]) -> Floats:
     wanted = list(map(int, rows))
     query = f"SELECT CAST(v.vector AS BLOB) {_WANTED} vectors v ON v.row = wanted.value"
     found: Floats = matrix([vector for (vector,) in db.execute(query, [json.dumps(wanted)])], "<f2")
-    if len(found) != len(wanted):
+    if len(found) != len(wanted) or not np.isfinite(found).all():
         raise DamageError("a mention lacks its vector")
     return found
 
@@ -113,12 +117,16 @@ def texts(db: sqlite3.Connection) -> Iterator[str]:
     return (text for (text,) in db.execute("SELECT text FROM texts"))
 
 
-def move(db: sqlite3.Connection, rows: Ints, cells: Ints) -> None:
-    db.executemany("UPDATE mentions SET cell = ? WHERE row = ?", zip(cells.tolist(), rows.tolist(), strict=True))
+def move(db: sqlite3.Connection, before: census.Census, after: census.Census) -> None:
+    moved = before.cell != after.cell
+    changes = zip(after.cell[moved].tolist(), after.row[moved].tolist(), strict=True)
+    db.executemany("UPDATE mentions SET cell = ? WHERE row = ?", changes)
+    census.move(db, after, after.row[moved])
 
 
-def delete(db: sqlite3.Connection, rows: Iterable[int]) -> None:
-    wanted = json.dumps(list(rows))
+def delete(db: sqlite3.Connection, rows: Sequence[int]) -> None:
+    census.delete(db, rows)
+    wanted = json.dumps(rows)
     for table in ("mentions", "vectors"):
         db.execute(f"DELETE FROM {table} WHERE row IN (SELECT value FROM json_each(?))", [wanted])
     db.execute("DELETE FROM texts WHERE id NOT IN (SELECT text FROM mentions)")

@@ -68,9 +68,10 @@ def cells(db: sqlite3.Connection) -> Cells:
     found = records(db, "cells", Cell)
     means = [mean for (mean,) in db.execute("SELECT CAST(mean AS BLOB) FROM cells ORDER BY position")]
     leaders = (cell.follows in range(number) for number, cell in enumerate(found) if cell.follows is not None)
-    if len(found) != count(db, "cells") or not all(leaders):
+    vectors = matrix(means, np.float32)
+    if len(found) != count(db, "cells") or not all(leaders) or not (abs(vectors) < 1.01).all():
         raise DamageError("its cells do not fit together")
-    return Cells(found, matrix(means, np.float32))
+    return Cells(found, vectors)
 
 
 def put_cells(db: sqlite3.Connection, cells: Cells) -> None:
