@@ -188,3 +188,20 @@ def test_a_sample_keeps_rare_groups_and_stands_for_all():
     assert 990 <= len(rows) <= 1000
     assert np.bincount(taken)[2] >= 15
     assert np.bincount(taken, weights) == pytest.approx([100_000, 900, 50, 1], rel=1e-5)
+
+
+def test_any_string_can_be_an_id(own):
+    ids = ["🔥", "a\0b", "a\0c", 'a"b\\', "é", "1", "%", "_"]
+    odd = [mention | {"id": id, "document": id} for mention, id in zip(HATCHINGS, ids, strict=True)]
+    assert (own.add(odd).mentions, own.add(odd).repeated) == (8, 8)
+    assert own.retype(ids[:2], "Fire").moved == own.forget(ids[1:3]).mentions == 2
+    for refused in (lambda: own.forget("\ud800"), lambda: own.add([odd[0] | {"offset": 10**30}])):
+        with pytest.raises(InputError):
+            refused()
+
+
+def test_a_project_can_lose_all_its_mentions_and_grow_again():
+    project = ontograft.expand([mention | {"document": "nests"} for mention in HATCHINGS])
+    assert project.forget("nests").withdrawn == ("NEW:0000001",)
+    assert (project.overview().mentions, project.queue(), project.map()) == (0, [], [])
+    assert project.add(HATCHINGS).proposals == ("NEW:0000002",)

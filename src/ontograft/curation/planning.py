@@ -95,7 +95,9 @@ class _Planner:
     def split(self, action: actions.Split) -> Plan:
         id = self._in_use(action.id)
         name = None if action.name is None else self._free_name(action.name, None)
-        positions, keys = splitting.chosen(self.snapshot, id, action.by, action.parts)
+        positions, keys = splitting.chosen(
+            self.snapshot, id, action.by, [checked_text(part, "part") for part in action.parts]
+        )
         source, by_participant = self.ontology[id], action.by == "participant"
         # A part of a given type, or of any type by its participant, is a narrower kind. A mixed proposal is two kinds.
         parent = source.parent if source.new and not by_participant and source.parent else id

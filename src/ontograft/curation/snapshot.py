@@ -17,6 +17,7 @@ from ontograft.arrays import Bools, Floats, Ints, group_sums, unit
 from ontograft.cells import LABELLED, NAME, PILE, Cells
 from ontograft.curation.replay import Curation
 from ontograft.errors import InputError
+from ontograft.formats.fields import encodable
 from ontograft.ontology import Ontology, name_key
 from ontograft.proposals import new_ids
 from ontograft.records import Draft, Entry, Facts
@@ -58,7 +59,12 @@ class Snapshot:
 
     def logged(self, entry: Entry, note: str, who: str | None) -> "Snapshot":
         when = datetime.now(UTC).isoformat(timespec="seconds")
-        stamp = {"number": len(self.log) + 1, "when": when, "who": who or _user(), "note": note}
+        stamp = {
+            "number": len(self.log) + 1,
+            "when": when,
+            "who": encodable(who or _user(), "curator's name"),
+            "note": note,
+        }
         return self.but(log=[*self.log, msgspec.structs.replace(entry, **stamp)])
 
     @property
@@ -182,7 +188,7 @@ class Snapshot:
 
     def find_mentions(self, ids: Iterable[str]) -> list[Stored]:
         """Where a labelled mention and one of the pile share an id, the pile's is meant."""
-        wanted = list(dict.fromkeys(ids))
+        wanted = [encodable(id, "id") for id in dict.fromkeys(ids)]
         found = mentions.with_ids(self.db, wanted, True) | mentions.with_ids(self.db, wanted, False)
         if missing := [id for id in wanted if id not in found]:
             remedy = "`ontograft show DIR TYPE` and `ontograft export DIR --format jsonl` give mentions' ids."

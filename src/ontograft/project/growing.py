@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ontograft.errors import InputError
+from ontograft.formats.fields import encodable
 from ontograft.inputs import MentionSource, OntologySource, Reading, read_additions
 from ontograft.ontology import Ontology
 from ontograft.pipeline import one_blas_thread
@@ -72,7 +73,7 @@ class Growing(Base):
         from ontograft.curation.planning import checked_text
         from ontograft.growth.forgetting import forget
 
-        names = [documents] if isinstance(documents, str) else list(documents)
+        names = [encodable(name, "name") for name in ([documents] if isinstance(documents, str) else documents)]
         if not names:
             raise InputError("No document was named.")
         with self._changing() as now:

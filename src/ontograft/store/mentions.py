@@ -13,6 +13,7 @@ from ontograft.mention import Mention
 from ontograft.store import census
 from ontograft.store.database import DamageError
 from ontograft.store.tables import matrix
+from ontograft.workers import batched
 
 _MENTION = 'm.id, t.text, m.start, m."end", NULL, m.document, m."offset", m.date, m.source, m.modality'
 _STORED = f"SELECT m.row, m.labelled, m.cell, m.score, {_MENTION}"
@@ -68,8 +69,7 @@ def at(db: sqlite3.Connection, rows: Iterable[int]) -> list[Stored]:
 
 
 def with_ids(db: sqlite3.Connection, ids: Iterable[str], labelled: bool) -> dict[str, Stored]:
-    query = f"{_STORED} {_WANTED} mentions m ON m.labelled = ? AND m.id = wanted.value {_WITH_TEXT}"
-    return {found.mention.id: found for found in _stored(db.execute(query, [json.dumps(list(ids)), labelled]))}
+    return {found.mention.id: found for found in _among(db, f"m.labelled = {labelled:d} AND m.id", ids)}
 
 
 def pile(db: sqlite3.Connection, by_id: bool) -> Iterator[list[Stored]]:
@@ -97,11 +97,9 @@ def holding(db: sqlite3.Connection, words: Sequence[str]) -> Iterator[tuple[int,
     return db.execute(f"SELECT m.row, m.cell FROM mentions m {_WITH_TEXT} WHERE {tests}", patterns)
 
 
-def of_documents(db: sqlite3.Connection, names: Iterable[str]) -> list[Stored]:
+def of_documents(db: sqlite3.Connection, names: Sequence[str]) -> list[Stored]:
     """The mentions of these documents, and those with these ids."""
-    names_in = "IN (SELECT value FROM json_each(:names))"
-    query = f"{_STORED} FROM mentions m {_WITH_TEXT} WHERE m.document {names_in} OR m.id {names_in}"
-    return _stored(db.execute(query, {"names": json.dumps(list(names))}))
+    return [*_among(db, "m.document", names), *_among(db, "m.labelled IN (0, 1) AND m.id", names)]
 
 
 def of_texts(db: sqlite3.Connection, texts: Iterable[str]) -> list[Stored]:
@@ -130,6 +128,13 @@ def delete(db: sqlite3.Connection, rows: Sequence[int]) -> None:
     for table in ("mentions", "vectors"):
         db.execute(f"DELETE FROM {table} WHERE row IN (SELECT value FROM json_each(?))", [wanted])
     db.execute("DELETE FROM texts WHERE id NOT IN (SELECT text FROM mentions)")
+
+
+def _among(db: sqlite3.Connection, column: str, values: Iterable[str]) -> Iterator[Stored]:
+    """SQLite's JSON would end a string at a NUL, so users' strings go as parameters."""
+    for some in batched(list(values), 900):
+        query = f"{_STORED} FROM mentions m {_WITH_TEXT} WHERE {column} IN ({','.join('?' * len(some))})"
+        yield from _stored(db.execute(query, some))
 
 
 def _stored(rows: Iterable[Any]) -> list[Stored]:
