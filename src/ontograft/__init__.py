@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ontograft.api import demo, detect, diff, expand, load
-    from ontograft.errors import InputError, OntograftError
+    from ontograft.errors import ConflictError, InputError, OntograftError
     from ontograft.expansion import Assignment, Proposal
     from ontograft.formats.benchmark import build_benchmark
     from ontograft.formats.convert import convert
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Assignment",
+    "ConflictError",
     "EventType",
     "InputError",
     "Mention",
@@ -36,6 +37,7 @@ __all__ = [
 # Resolved on first use, so that `ontograft --help` loads no numerical library.
 _HOMES = {
     "Assignment": "expansion",
+    "ConflictError": "errors",
     "EventType": "ontology",
     "InputError": "errors",
     "Mention": "mention",

@@ -144,3 +144,15 @@ def test_without_torch_the_message_names_the_extra(example, tmp_path):
     done = subprocess.run([sys.executable, "-c", script, *given], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "pip install 'ontograft[train]'" in done.stderr
+
+
+def test_a_trained_project_keeps_its_encoder_through_decisions_and_additions(example, tmp_path):
+    options = {"method": "halton", "settings": {"epochs": 1}, "encoder": SMALL_BERT, "new_types": 3, "all_new": True}
+    ontograft.expand(example.pile[:40], ontology=example.tree, labelled=example.labelled, out=tmp_path / "p", **options)
+    project = ontograft.load(tmp_path / "p", encoder=SMALL_BERT)
+    assert (project.run.models["represented_by"], project.run.models["bert"]) == ("bert", SMALL_BERT)
+    created = project.split(project.proposals[0].id).created
+    before = project.assignments
+    assert project.add(example.pile[40:60]).mentions == 20
+    assert [found.type for found in project.assignments[:40]].count(created) == [a.type for a in before].count(created)
+    assert project.assign(example.pile[40:41])[0] in project.assignments

@@ -38,11 +38,12 @@ def found(
     """Fit every stage, and propose `count` new types, or as many as seem to be missing."""
     labelled = sorted(labelled, key=lambda m: (m.text, m.start, m.end, m.type or "", m.id))
     pile.sort()
-    family = pipeline.services.dictionary.family
     # A recipe that trains is a published method, which has all its data.
     whole = len(pile) <= MOST_FITTED or pipeline.run.recipe.trains("cluster")
     opening = pile.at(pile.spread(len(pile) if whole else MOST_FOR_REPRESENTER))
     vectors = pipeline.fit_representer(tree, [*labelled, *opening])
+    # Not earlier, since `--encoder` stands for the first model that is asked for.
+    family = pipeline.services.dictionary.family
     known = Known(sorted_tree(tree), Batch(labelled, vectors[: len(labelled)]), pipeline.represent)
     if whole:
         fitted, families = Batch(opening, vectors[len(labelled) :]), list(map(family, opening))

@@ -64,8 +64,6 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]
 
         context.raw += raw.sentences(passage, where, context)
         return
-    if abs(passage.offset or 0) >= 2**62:
-        raise InputError("The sentence's offset in its document is too large.", "Correct it, or leave it out.")
     seen = set()
     document = as_text(passage.document, "document")
     for span, start, end in locate(passage, where, context):

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, BinaryIO
+from typing import Annotated, Any, BinaryIO
 
 import msgspec
 
@@ -33,6 +33,7 @@ MARK_TRIGGERS = (
     "`ontograft detect` finds the triggers in raw text."
 )
 _MODALITIES: dict[str | None, Modality] = {"negated": "negated", "possible": "possible"}
+LARGEST_OFFSET = 2**62
 _TRIGGER_FIELDS = ("start", "end", "trigger")
 # Half of a surrogate pair, or a character that UTF-16 offsets count twice.
 _NOT_PLAIN = re.compile("[\ud800-\udfff\U00010000-\U0010ffff]")
@@ -46,7 +47,7 @@ class _Own(msgspec.Struct, gc=False):
     trigger: str | None = None
     type: str | None = None
     document: str | None = None
-    offset: int | None = None
+    offset: Annotated[int, msgspec.Meta(ge=-LARGEST_OFFSET, le=LARGEST_OFFSET)] | None = None
     date: str | None = None
     source: str | None = None
     modality: Modality | None = None
@@ -112,6 +113,8 @@ def passages(record: Record, context: Context) -> Iterator[Passage]:
         end = start + len(words)
     span = Span(start, end, words, as_text(value("type"), "type"), as_text(value("id"), "id"))
     offset = None if is_missing(document) else as_number(value("offset"), "offset")
+    if abs(offset or 0) > LARGEST_OFFSET:
+        raise InputError("The sentence's offset in its document is too large.", "Correct it, or leave it out.")
     modality = _MODALITIES.get(_remark(value("modality")))
     yield Passage(text, [span], document, offset, unique_ids=True, date=date, source=source, modality=modality)
 
