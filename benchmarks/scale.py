@@ -4,6 +4,7 @@
 
 FOLDER is a benchmark folder, from which `benchmarks.piles` makes the piles. OUT keeps them, and the projects.
 Each size starts with an empty cache. Needs Linux or macOS.
+A process starts with the peak memory of this script, so the small figures for memory are upper bounds.
 """
 
 import argparse

@@ -269,3 +269,14 @@ def test_random_edits_keep_a_tree_and_every_mention_and_can_all_be_undone(own, f
     for _ in states[1:]:
         again.undo()
     assert state(again) == start
+
+
+def test_a_labelled_mention_and_one_of_the_pile_may_share_an_id(example):
+    pile, labelled = ([m | {"id": str(n)} for n, m in enumerate(own)] for own in (example.pile, example.labelled))
+    project = ontograft.expand(pile, ontology=example.tree, labelled=labelled)
+    before, (shown,) = types_of(project), project.search("Two bicycles were stolen")
+    assert (shown.id, shown.labelled) == ("labelled:0", True)
+    project.retype(shown.id, "Fire")
+    assert (types_of(project), project.excerpts([shown.id])[0].type) == (before, "Fire")
+    assert project.forget(shown.id).mentions == 1
+    assert project.excerpts(["0"])[0].trigger == "floods"

@@ -75,3 +75,12 @@ def test_no_text_holds_no_sentence(own, example, format):
     content = exported(own, format, text=False)
     assert content
     assert not [m for m in example.pile + example.labelled if m["text"][:30].encode() in content]
+
+
+def test_forgetting_takes_nothing_that_only_looks_related(own):
+    own.add([mention | {"document": "p001"} for mention in SECRET])
+    own.define("Fire", "Someone has embalmed it twice at most.")
+    own.define("Storm", f"Unlike this: {SECRET[0]['text']}")
+    assert own.forget("p001").mentions == 7
+    assert own.excerpts(["p001"])[0].trigger == "floods"
+    assert [own.ontology[id].definition for id in ("Fire", "Storm")] == ["Someone has embalmed it twice at most.", None]

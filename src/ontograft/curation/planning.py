@@ -200,7 +200,7 @@ class _Planner:
     def _positions(self, ids: Sequence[str]) -> Ints:
         if not ids:
             raise InputError("No mention was given.", "Give at least one mention's id.")
-        return np.searchsorted(self.snapshot.census.row, sorted(s.row for s in self.snapshot.find_mentions(ids)))
+        return np.searchsorted(self.snapshot.census.row, sorted({s.row for s in self.snapshot.find_mentions(ids)}))
 
     def _in_use(self, label: str) -> str:
         if self.ontology[id := self.snapshot.find_type(label)].deprecated:

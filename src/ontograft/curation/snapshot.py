@@ -29,6 +29,7 @@ from ontograft.store.store import Store
 from ontograft.views import Excerpt
 
 EXCERPT_REACH = 200
+LABELLED_PREFIX = "labelled:"
 
 
 @dataclass
@@ -177,19 +178,28 @@ class Snapshot:
     def excerpts(self, found: Sequence[Stored]) -> list[Excerpt]:
         return [
             Excerpt(
-                *(m.id, *m.excerpt(EXCERPT_REACH), *answer, labelled, bool(self.curation.decided[cell])),
+                *(id, *m.excerpt(EXCERPT_REACH), *answer, labelled, bool(self.curation.decided[cell])),
                 *(m.document, m.date, m.source, m.modality),
             )
-            for (_, labelled, cell, _, m), answer in zip(found, self.answers(found), strict=True)
+            for (_, labelled, cell, _, m), id, answer in zip(
+                found, self.handles(found), self.answers(found), strict=True
+            )
         ]
+
+    def handles(self, found: Sequence[Stored]) -> list[str]:
+        """Ids that `find_mentions` takes. A labelled mention whose id the pile has too gets a prefix."""
+        in_pile = mentions.with_ids(self.db, (stored.mention.id for stored in found if stored.labelled), False)
+        return [LABELLED_PREFIX * (own.labelled and own.mention.id in in_pile) + own.mention.id for own in found]
 
     def excerpts_at(self, positions: Ints) -> tuple[Excerpt, ...]:
         return tuple(self.excerpts(self.stored(positions)))
 
     def find_mentions(self, ids: Iterable[str]) -> list[Stored]:
-        """Where a labelled mention and one of the pile share an id, the pile's is meant."""
+        """Where a labelled mention and one of the pile share an id, the pile's is meant, unless it has the prefix."""
         wanted = [encodable(id, "id") for id in dict.fromkeys(ids)]
-        found = mentions.with_ids(self.db, wanted, True) | mentions.with_ids(self.db, wanted, False)
+        labelled = mentions.with_ids(self.db, {*wanted, *(id.removeprefix(LABELLED_PREFIX) for id in wanted)}, True)
+        found = {LABELLED_PREFIX + id: stored for id, stored in labelled.items()} | labelled
+        found |= mentions.with_ids(self.db, wanted, False)
         if missing := [id for id in wanted if id not in found]:
             remedy = "`ontograft show DIR TYPE` and `ontograft export DIR --format jsonl` give mentions' ids."
             raise InputError(f"The project has no mention {missing[0]!r}.", remedy)

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ontograft import cache
-from ontograft.arrays import Floats, State, unit
+from ontograft.arrays import Floats, State, by_blocks, unit
 from ontograft.curation.planning import described
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import trigger_counts
@@ -22,8 +22,8 @@ from ontograft.store.mentions import Stored
 from ontograft.views import Removal
 
 REMOVED = "(removed: it quoted a forgotten document)"
-# So many words in a row are a quotation.
-QUOTATION = 4
+# So many words in a row are a quotation. A definition is costly to lose, and shares short phrases with any text.
+QUOTATION, QUOTATION_IN_DEFINITION = 4, 7
 # A word is taken for a form of another if they start with this many of the same letters.
 STEM = 5
 SAME_VECTOR = 0.995
@@ -32,15 +32,11 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 
 
 def forget(before: Snapshot, pipeline: Pipeline, names: Sequence[str], note: str, who: str | None) -> Removal:
-    gone = mentions.of_documents(before.db, names)
-    for name in set(names) - {own for stored in gone for own in (stored.mention.document, stored.mention.id)}:
-        remedy = "Give a document's name as `ontograft show DIR TYPE` prints it, or a mention's id."
-        raise InputError(f"The project has no document or mention {name!r}.", remedy)
+    gone = _named(before, names)
     texts = {stored.mention.text for stored in gone}
     # A sentence goes whole, with the mentions that were not named.
     places = {(stored.mention.text, stored.mention.document) for stored in gone}
-    beside = (own for own in mentions.of_texts(before.db, texts) if (own.mention.text, own.mention.document) in places)
-    gone = list(beside)
+    gone = [own for own in mentions.of_texts(before.db, texts) if (own.mention.text, own.mention.document) in places]
     cache.forget(texts)
     traces = unit(mentions.vectors(before.db, (stored.row for stored in gone)))
     snapshot = without(before, gone)
@@ -65,13 +61,30 @@ def forget(before: Snapshot, pipeline: Pipeline, names: Sequence[str], note: str
     return Removal(len(gone), withdrawn, renamed, scrubbed, len(vanished.still_there))
 
 
+def _named(snapshot: Snapshot, names: Sequence[str]) -> list[Stored]:
+    """A name is a mention's id only if no document has it."""
+    found = mentions.of_documents(snapshot.db, names)
+    for name in sorted(set(names) - {stored.mention.document for stored in found}):
+        try:
+            found += snapshot.find_mentions([name])
+        except InputError:
+            remedy = "Give a document's name as `ontograft show DIR TYPE` prints it, or a mention's id."
+            raise InputError(f"The project has no document or mention {name!r}.", remedy) from None
+    return found
+
+
 class _Vanished:
     """What the removed sentences said that no other does."""
 
     def __init__(self, gone: Sequence[Stored], names: Sequence[str], remaining: Iterable[str]) -> None:
         removed = {stored.mention.text for stored in gone}
         self._names = [re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-])") for name in names if len(name) > 3]
-        self._runs = {run for text in removed for run in _runs(text)}
+        self._runs = {run for text in removed for run in _runs(text, QUOTATION)}
+        self._long_runs = {
+            run
+            for text in removed
+            for run in _runs(text, max(QUOTATION, min(QUOTATION_IN_DEFINITION, len(_words(text)))))
+        }
         self.words = {word for text in removed for word in _words(text)}
         self.still_there: set[str] = set()
         for text in remaining:
@@ -88,7 +101,10 @@ class _Vanished:
         return any(word.casefold()[:STEM] in self._stems for word in name_words(name))
 
     def quoted_by(self, text: str) -> bool:
-        return not self._runs.isdisjoint(_runs(text)) or any(name.search(text) for name in self._names)
+        return not self._runs.isdisjoint(_runs(text, QUOTATION)) or any(name.search(text) for name in self._names)
+
+    def quoted_at_length_by(self, text: str) -> bool:
+        return any(self._long_runs & _runs(text, length) for length in range(QUOTATION, QUOTATION_IN_DEFINITION + 1))
 
 
 def _redescribed(
@@ -100,9 +116,8 @@ def _redescribed(
     spoken_of |= {draft.parent for draft in snapshot.drafts} | curation.adopted | set(curation.recognised)
     had_them = {curation.ids[curation.owners[stored.cell]] for stored in gone}
     # A name that the curator has typed or accepted is theirs, and stays.
-    named = {e.type for e in curation.done if e.kind == "accept"} - {
-        e.type for e in curation.done if e.kind == "rename"
-    }
+    named = {e.type for e in curation.done if e.kind == "accept"}
+    named -= {e.type for e in curation.done if e.kind == "rename"}
     named |= {id for e in snapshot.log if e.kind == "create" or e.text for id in e.created}
     by_participant = {id for e in snapshot.log if vanished.in_(" ".join(e.words)) for id in e.created}
     for draft in snapshot.drafts:
@@ -143,7 +158,7 @@ def _reworded(snapshot: Snapshot, pipeline: Pipeline, draft: Draft, new_name: bo
 
 
 def _scrubbed(entry: Entry, vanished: _Vanished) -> Entry:
-    quotes = entry.kind == "define" and vanished.quoted_by(entry.text)
+    quotes = entry.kind == "define" and vanished.quoted_at_length_by(entry.text)
     words = entry.words if entry.kind != "split" else tuple("" if vanished.in_(own) else own for own in entry.words)
     note = REMOVED if vanished.quoted_by(entry.note) else entry.note
     return replace(entry, note=note, text="" if quotes else entry.text, words=words)
@@ -151,10 +166,15 @@ def _scrubbed(entry: Entry, vanished: _Vanished) -> Entry:
 
 def _blanked(state: State, traces: Floats) -> State:
     """Without the rows that are a removed mention's own vector. What remains are averages over other mentions too."""
+
+    def nearest(block: Floats) -> Floats:
+        similarities: Floats = (unit(block) @ traces.T).max(axis=1, initial=0)
+        return similarities
+
     kept = dict(state)
     for key, array in state.items():
         if array.ndim == 2 and array.shape[1] == traces.shape[1] and array.dtype.kind == "f":
-            kept[key] = array * ((unit(array) @ traces.T).max(axis=1, initial=0) < SAME_VECTOR)[:, None]
+            kept[key] = array * (by_blocks(nearest, array, 200) < SAME_VECTOR)[:, None]
     return kept
 
 
@@ -162,6 +182,6 @@ def _words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
-def _runs(text: str) -> set[tuple[str, ...]]:
+def _runs(text: str, length: int) -> set[tuple[str, ...]]:
     words = _words(text)
-    return {tuple(words[first : first + QUOTATION]) for first in range(len(words) - QUOTATION + 1)}
+    return {tuple(words[first : first + length]) for first in range(len(words) - length + 1)}

@@ -39,7 +39,7 @@ def keep(key: str, label: str = "Leave it as it is") -> Answer:
 
 def mention_ids(snapshot: Snapshot, cell: int, most: int) -> tuple[str, ...]:
     positions = np.flatnonzero(snapshot.census.cell == cell)
-    return tuple(found.mention.id for found in snapshot.stored(positions[:: 1 + (len(positions) - 1) // most]))
+    return tuple(snapshot.handles(snapshot.stored(positions[:: 1 + (len(positions) - 1) // most])))
 
 
 def _mixed(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:

@@ -98,8 +98,7 @@ def holding(db: sqlite3.Connection, words: Sequence[str]) -> Iterator[tuple[int,
 
 
 def of_documents(db: sqlite3.Connection, names: Sequence[str]) -> list[Stored]:
-    """The mentions of these documents, and those with these ids."""
-    return [*_among(db, "m.document", names), *_among(db, "m.labelled IN (0, 1) AND m.id", names)]
+    return list(_among(db, "m.document", names))
 
 
 def of_texts(db: sqlite3.Connection, texts: Iterable[str]) -> list[Stored]:

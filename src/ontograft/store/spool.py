@@ -15,6 +15,7 @@ from ontograft.store import database
 from ontograft.store.tables import matrix
 
 SHARD = 20_000
+RUN = 20
 
 
 class Spool:
@@ -54,9 +55,12 @@ class Spool:
     def shards(self) -> list[range]:
         return [range(first, min(first + SHARD, len(self))) for first in range(0, len(self), SHARD)]
 
-    def spread(self, most: int) -> range:
-        """The positions of an even sample."""
-        return range(0, len(self), max(1, -(-len(self) // most)))
+    def spread(self, most: int) -> list[int]:
+        """The positions of an even sample. It comes in short runs, since a text's mentions are encoded together."""
+        step = RUN * max(1, -(-len(self) // most))
+        return [
+            position for first in range(0, len(self), step) for position in range(first, min(first + RUN, len(self)))
+        ]
 
     def some_texts(self) -> list[str]:
         """Enough to tell their language by."""
