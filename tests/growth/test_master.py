@@ -117,3 +117,18 @@ def test_random_edits_on_both_sides_keep_a_tree_and_every_mention(own, saved, fo
         assert theirs.released.keys() <= again.ontology.keys()
         assert len(again.queue(1000)) >= again.overview().conflicts
         assert exported(again, "json") == exported(own, "json")
+
+
+def test_a_term_retired_in_an_obo_master_keeps_its_place_and_the_tree_its_root(example, tmp_path):
+    ontograft.convert(example.tree, "obo", master := tmp_path / "master.obo")
+    project = ontograft.expand(example.pile, ontology=master, labelled=example.labelled)
+    root, trial = project.ontology.root, project.ontology.find("Trial")
+    project.retire("Trial", "Arrest")
+    project.export("obo", master, accepted=True)
+    assert project.add(ontology=master).conflicts == 0
+    assert (project.ontology.root, project.ontology[trial].parent) == (root, project.ontology.find("Justice"))
+    assert exported(project, "obo", accepted=True) == master.read_bytes()
+    assert not list(ontograft.diff(master, project, accepted=True))
+    revision = project.revision
+    project.add(ontology=master)
+    assert project.revision == revision

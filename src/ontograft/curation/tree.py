@@ -97,3 +97,19 @@ def accepted_part(ontology: Ontology) -> Ontology:
         if type_.status == "proposed":
             tree.end(type_.id, "void", None)
     return tree.ontology(ontology.prefixes, ontology.source)
+
+
+def under_one_top(master: Ontology, earlier: Ontology) -> Ontology:
+    """OBO gives a retired term no parent, which would make it a second top. It keeps the place that it had."""
+    tops = [id for id in master.children(master.root) if not master[id].deprecated or master.children(id)]
+    if not master[master.root].synthetic or earlier[earlier.root].synthetic or len(tops) != 1:
+        return master
+    in_branch = set(master.descend(tops[0]))
+
+    def placed(type_: EventType) -> EventType:
+        if type_.parent != master.root:
+            return type_
+        before = earlier[type_.id].parent if type_.id in earlier else None
+        return replace(type_, parent=None if type_.id in tops else before if before in in_branch else tops[0])
+
+    return Ontology((placed(type_) for type_ in master.values() if not type_.synthetic), master.prefixes, master.source)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ontograft.cells import LABELLED, PILE
 from ontograft.curation.snapshot import Snapshot
+from ontograft.curation.tree import under_one_top
 from ontograft.growth.founding import judge_all, represent_all
 from ontograft.growth.intake import Intake
 from ontograft.growth.regrouping import regroup
@@ -44,6 +45,7 @@ class Delivery:
 
 def with_master(snapshot: Snapshot, master: Ontology | None, note: str = "", who: str | None = None) -> Snapshot:
     latest, run = snapshot.trees[-1], snapshot.facts.run
+    master = master and under_one_top(master, latest)
     if master is None or (dict(master) == dict(latest) and master.source == latest.source):
         return snapshot
     counts = snapshot.tally(PILE) + snapshot.tally(LABELLED)
