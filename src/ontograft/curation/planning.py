@@ -21,10 +21,10 @@ from ontograft.recipes import DEFAULT_RECIPE, configure
 from ontograft.records import Draft, Entry
 from ontograft.stages.data import Batch, Known, Naming, Placement, as_mention
 from ontograft.stages.name._style import style_of
+from ontograft.stages.usages import SAME_USE
 
 LONGEST_NAME, LONGEST_TEXT = 200, 10_000
 NAMING_SAMPLE = 1000
-SAME_USE = 0.8
 
 Plan = tuple[Snapshot, Entry]
 

@@ -113,6 +113,10 @@ class Snapshot:
         weights = np.where(self.kinds == NAME, 1, self.sizes).astype(np.float32) * chosen
         return group_sums(self.cells.means * weights[:, None], self.curation.owners, len(self.curation.ids))
 
+    def gist(self, cells: Ints) -> Floats:
+        """The unit vector of these cells' mentions together."""
+        return unit(self.sizes[cells] @ self.cells.means[cells])
+
     def fits(self, cells: Ints) -> Floats:
         """Each cell's similarity to the rest of its type. A type's only cell fits fully."""
         rest = self.sums[self.curation.owners[cells]] - self.cells.means[cells] * self.sizes[cells, None].astype(
@@ -150,9 +154,12 @@ class Snapshot:
         typed = [msgspec.structs.replace(s.mention, type=ids[types[s.cell]]) for s in self.stored(positions)]
         return Batch(typed, self.vectors(positions))
 
+    def labelled_positions(self) -> Ints:
+        """Those of the labelled mentions whose type is in use."""
+        return self.positions(np.flatnonzero((self.kinds == LABELLED) & (self.curation.types > 0)))
+
     def labelled(self) -> Batch:
-        """The labelled mentions whose type is in use."""
-        return self.typed_batch(self.positions(np.flatnonzero((self.kinds == LABELLED) & (self.curation.types > 0))))
+        return self.typed_batch(self.labelled_positions())
 
     def answers(self, found: Sequence[Stored]) -> list[tuple[str | None, float]]:
         """Each mention's type and score today."""

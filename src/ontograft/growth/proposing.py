@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ontograft.arrays import Ints, unit
-from ontograft.cells import LABELLED, PILE
+from ontograft.arrays import Ints
+from ontograft.cells import PILE
 from ontograft.curation.snapshot import Snapshot
 from ontograft.growth.sampling import sample
 from ontograft.pipeline import Pipeline, sorted_tree
@@ -23,7 +23,7 @@ def rejected_twin(snapshot: Snapshot, cells: Ints) -> str | None:
     """The type, rejected or retired without a replacement, that these cells would bring back."""
     curation = snapshot.curation
     sizes = snapshot.sizes[cells]
-    gist = unit(sizes @ snapshot.cells.means[cells])
+    gist = snapshot.gist(cells)
     dropped = np.flatnonzero((curation.owners != curation.types) & (snapshot.sizes > 0))
     best, twin = 0.0, None
     for code in np.unique(curation.owners[dropped]):
@@ -58,7 +58,7 @@ def _known(snapshot: Snapshot, pipeline: Pipeline) -> Known:
     """Today's whole tree. A new type has some of its mentions for examples."""
     curation = snapshot.curation
     is_new = np.array([id in snapshot.ontology and snapshot.ontology[id or ""].new for id in curation.ids])
-    chosen = [snapshot.positions(np.flatnonzero((snapshot.kinds == LABELLED) & (curation.types > 0)))]
+    chosen = [snapshot.labelled_positions()]
     others = snapshot.positions(np.flatnonzero((snapshot.kinds == PILE) & is_new[curation.types]))
     codes = curation.types[snapshot.census.cell[others]]
     for code in np.unique(codes):

@@ -126,7 +126,5 @@ def _cores(snapshot: Snapshot, labels: Ints, by_label: list[str | None]) -> Bool
 
 def _settled_twin(snapshot: Snapshot, cells: Ints) -> str | None:
     curation = snapshot.curation
-    likeness = unit(snapshot.summed(~curation.free & (snapshot.kinds == PILE))) @ unit(
-        snapshot.sizes[cells] @ snapshot.cells.means[cells]
-    )
+    likeness = unit(snapshot.summed(~curation.free & (snapshot.kinds == PILE))) @ snapshot.gist(cells)
     return curation.ids[int(likeness.argmax())] if likeness.max() >= LIKE_SETTLED else None

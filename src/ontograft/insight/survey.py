@@ -116,7 +116,7 @@ class Survey:
         cells = self._supporting(id, labelled=True)
         gist = self.snapshot.centres[self.curation.codes[id]]
         if len(cells):
-            gist = unit(self.snapshot.sizes[cells] @ self.snapshot.cells.means[cells])
+            gist = self.snapshot.gist(cells)
         codes = self._comparable[new]
         codes = codes[codes != self.curation.codes[id]]
         similarities = (self.snapshot.centres if new else self._known_centres)[codes] @ gist
@@ -160,10 +160,10 @@ class Survey:
             return cells
         return np.concatenate([snapshot.cells_of(below, labelled) for below in snapshot.ontology.descend(id)])
 
-    def _examples(self, positions: Ints, count: int, among: int = CANDIDATES) -> tuple[Mention, ...]:
+    def _examples(self, positions: Ints, count: int) -> tuple[Mention, ...]:
         if not len(positions):
             return ()
-        return self.snapshot.batch(positions[:: 1 + len(positions) // among]).typical(count)
+        return self.snapshot.batch(positions[:: 1 + len(positions) // CANDIDATES]).typical(count)
 
     def _typical(self, id: str, count: int) -> tuple[Excerpt, ...]:
         """From the pile, and from the labelled mentions where the pile has too few."""
@@ -181,7 +181,7 @@ class Survey:
         cells, firsts = np.unique(snapshot.census.cell[positions], return_index=True)
         if not len(cells):
             return ()
-        fits = snapshot.cells.means[cells] @ unit(snapshot.sizes[cells] @ snapshot.cells.means[cells])
+        fits = snapshot.cells.means[cells] @ snapshot.gist(cells)
         # A word that the type has often matters more than one that it has once.
         order = np.argsort(fits - 0.05 * np.log(snapshot.sizes[cells]), kind="stable")[: (len(cells) + 1) // 2]
         return snapshot.excerpts_at(positions[firsts[order[~self.curation.decided[cells[order]]][: 2 * EXAMPLES]]])

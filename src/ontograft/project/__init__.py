@@ -1,5 +1,6 @@
 """The one result object. Each file beside this one gives it one group of methods."""
 
+from ontograft.cells import PILE
 from ontograft.project.assigning import Assigning
 from ontograft.project.deciding import Deciding
 from ontograft.project.exporting import Exporting
@@ -14,7 +15,7 @@ class Project(Assigning, Deciding, Exporting, Growing):
 
     def __repr__(self) -> str:
         with self._reading() as now:
-            mentions, proposals = self._pile_size(now), sum(type_.new for type_ in now.ontology.values())
+            mentions, proposals = now.tally(PILE).sum(), sum(type_.new for type_ in now.ontology.values())
         return f"<Project: {proposals} proposals from {mentions} mentions>"
 
     def _repr_html_(self) -> str:

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from ontograft.cells import PILE
 from ontograft.curation.snapshot import Snapshot
 from ontograft.expansion import Run
 from ontograft.files import PathLike
@@ -109,7 +108,3 @@ class Base:
     def _tell(self, notes: list[str]) -> None:
         for note in notes:
             self._services.note(note)
-
-    @staticmethod
-    def _pile_size(snapshot: Snapshot) -> int:
-        return int(snapshot.sizes[snapshot.kinds == PILE].sum())

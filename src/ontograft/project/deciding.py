@@ -1,7 +1,7 @@
 """The curator's decisions. `edit` takes any action, and the other methods are its short forms."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, get_args
 
 from ontograft import actions
 from ontograft.actions import SplitBy
@@ -65,7 +65,7 @@ class Deciding(Base):
     def split(
         self, id: str, by: SplitBy = "sense", parts: Iterable[str] = (), name: str | None = None, **options: Any
     ) -> Outcome:
-        if by not in (ways := ("sense", "trigger", "participant")):
+        if by not in (ways := get_args(SplitBy)):
             raise InputError(f"A type cannot be split by {by!r}.", suggest(by, ways))
         return self.edit(actions.Split(id, by, _several(parts), name), **options)
 

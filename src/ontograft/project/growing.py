@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from ontograft.curation.planning import checked_text
 from ontograft.errors import InputError
 from ontograft.formats.fields import encodable
 from ontograft.inputs import MentionSource, OntologySource, Reading, read_additions
@@ -29,7 +30,6 @@ class Growing(Base):
 
         Every decision and id stays. What the project has already is passed over.
         """
-        from ontograft.curation.planning import checked_text
         from ontograft.growth import adding
 
         if pile is None and ontology is None and labelled is None:
@@ -70,7 +70,6 @@ class Growing(Base):
 
         This cannot be undone.
         """
-        from ontograft.curation.planning import checked_text
         from ontograft.growth.forgetting import forget
 
         names = [encodable(name, "name") for name in ([documents] if isinstance(documents, str) else documents)]

@@ -8,13 +8,13 @@ from rich.table import Table
 from rich.text import Text
 
 from ontograft.progress import counted
+from ontograft.report.pruning import NEW
 from ontograft.views import Evidence, Excerpt, Leftover, Overview, Precision, TypeRow
 
 # Past this many types, the tree shows only the branches that have grown.
 WHOLE_TREE_LIMIT = 150
 CONTEXT = 80
 
-_NEW = ("proposed", "deferred", "accepted")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _BARS = " ▁▂▃▄▅▆▇█"
 
@@ -27,7 +27,7 @@ def plain(text: str, style: str = "") -> Text:
 def tree(overview: Overview, whole: bool = False) -> Iterator[Text]:
     """The lines of the grown tree, new types marked with a plus, and then an account of every mention."""
     rows = {row.id: row for row in overview.types}
-    new = [row for row in overview.types if row.standing in _NEW]
+    new = [row for row in overview.types if row.standing in NEW]
     shown = set(rows)
     if not whole and len(rows) - len(new) > WHOLE_TREE_LIMIT:
         shown = {overview.types[0].id, *(above.id for row in new for above in _upward(rows, row))}
@@ -39,7 +39,7 @@ def tree(overview: Overview, whole: bool = False) -> Iterator[Text]:
     waiting = [(overview.types[0], "", "")]
     while waiting:
         row, guide, indent = waiting.pop()
-        label = _proposal_line(row, by_document) if row.standing in _NEW else _given_line(row, rows)
+        label = _proposal_line(row, by_document) if row.standing in NEW else _given_line(row, rows)
         yield Text.assemble((guide, "dim"), label)
         for number, child in enumerate(reversed(children.get(row.id, []))):
             fork, rail = ("├── ", "│   ") if number else ("└── ", "    ")
@@ -76,7 +76,7 @@ def news(overview: Overview) -> Iterator[Text]:
 def evidence(overview: Overview, found: Evidence) -> RenderableType:
     """All that is known of one type."""
     rows, row = {own.id: own for own in (*overview.types, *overview.set_aside)}, found.type
-    is_new = row.standing in _NEW
+    is_new = row.standing in NEW
 
     def scored(pairs: Iterable[tuple[str, float]]) -> str:
         return ", ".join(f"{rows[other].name} ({value:.2f})" for other, value in pairs)
@@ -99,7 +99,7 @@ def evidence(overview: Overview, found: Evidence) -> RenderableType:
             (near.id, near.similarity) for near in found.nearest if rows[near.id].standing == "given"
         ),
         "Nearest new types": scored(
-            (near.id, near.similarity) for near in found.nearest if rows[near.id].standing in _NEW
+            (near.id, near.similarity) for near in found.nearest if rows[near.id].standing in NEW
         ),
         "Other likely parents": scored(found.likely_parents),
         "Spot check": precision(found.precision) if found.precision else "",
