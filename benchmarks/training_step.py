@@ -15,17 +15,17 @@ from statistics import median
 import numpy as np
 import torch
 
-from ontograft.concept_file import read_concepts
 from ontograft.encoders.passages import PARTS
-from ontograft.inputs import Reading, read_inputs
+from ontograft.formats.concept_file import read_concepts
 from ontograft.nn.contrastive import Trainer
 from ontograft.nn.corpus import TEXTS_A_GROUP, Corpus
 from ontograft.nn.device import device, mixed_precision, working_dtype
 from ontograft.nn.parts import Task
-from ontograft.recipes import configure
-from ontograft.services import Services
 from ontograft.stages._bert import passages
+from ontograft.stages.recipes import configure
 from ontograft.stages.registry import build
+from ontograft.stages.services import Services
+from ontograft.update.inputs import Reading, read_inputs
 
 MENTIONS_A_SET = 1000
 STEPS = 3

@@ -9,7 +9,7 @@ import ontograft
 from ontograft.api import EXAMPLE
 from ontograft.cli import main
 from ontograft.encoders.network import Network
-from ontograft.services import Services
+from ontograft.stages.services import Services
 
 
 class Result(NamedTuple):

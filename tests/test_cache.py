@@ -10,14 +10,15 @@ import numpy as np
 import pytest
 
 import ontograft
-from ontograft import InputError, Mention, cache
-from ontograft.cache import BY_SENTENCE, Cache, sentence_key
-from ontograft.mention import Sentence
-from ontograft.raw_text import pile_of
-from ontograft.services import Services
+from ontograft import InputError, Mention
+from ontograft._util import cache
+from ontograft._util.cache import BY_SENTENCE, Cache, sentence_key
+from ontograft.detection.raw_text import pile_of
+from ontograft.model.mention import Sentence
+from ontograft.stages.services import Services
 
 NEWS = Path(__file__).parents[1] / "examples" / "news.txt"
-OPENING = "import os, sys; from ontograft import cache; own = cache.Cache('test')\n"
+OPENING = "import os, sys; from ontograft._util import cache; own = cache.Cache('test')\n"
 
 
 def entries(numbers, size=800):

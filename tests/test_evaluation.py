@@ -7,7 +7,8 @@ import sys
 import pytest
 
 import ontograft
-from ontograft import EventType, InputError, Ontology, evaluation
+from ontograft import EventType, InputError, Ontology
+from ontograft.analysis import evaluation
 
 TREE = Ontology(
     [

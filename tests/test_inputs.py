@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from ontograft.errors import InputError
-from ontograft.inputs import Reading, read_inputs, read_pile
+from ontograft.update.inputs import Reading, read_inputs, read_pile
 
 TREE = [
     {"id": "e", "name": "Event"},

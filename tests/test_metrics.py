@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-from ontograft import metrics
+from ontograft.stages import metrics
 
 TABLE = metrics.contingency(list(zip("112223", "AAABBC", strict=True)), "123", "ABC")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ontograft.errors import InputError
-from ontograft.ontology import EventType, Ontology, Source, name_words
+from ontograft.model.ontology import EventType, Ontology, Source, name_words
 
 BASE = "http://example.org/e#"
 TREE = Ontology(

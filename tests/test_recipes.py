@@ -1,7 +1,7 @@
 import pytest
 
 from ontograft import InputError
-from ontograft.recipes import configure, recipe_names
+from ontograft.stages.recipes import configure, recipe_names
 from ontograft.stages.registry import STAGES
 
 

@@ -22,7 +22,7 @@ with atheris.instrument_imports(include=["ontograft"]):
     from msgspec.structs import replace
 
     from ontograft import formats
-    from ontograft.changes import compare
+    from ontograft.analysis.diff import compare
     from ontograft.errors import InputError
     from ontograft.formats.dates import ORDERS, Dates
     from ontograft.formats.file import File
@@ -30,7 +30,7 @@ with atheris.instrument_imports(include=["ontograft"]):
     from ontograft.formats.mentions.ids import identified
     from ontograft.formats.reading import Context, Reading
     from ontograft.formats.trees import read_tree
-    from ontograft.ontology import EventType, Ontology
+    from ontograft.model.ontology import EventType, Ontology
 
     for module in walk_packages(formats.__path__, f"{formats.__name__}."):
         import_module(module.name)

@@ -15,10 +15,10 @@ import safetensors.numpy
 import torch
 from torch.nn import functional
 
+from ontograft._util.progress import track
 from ontograft.detection import head
 from ontograft.detection.words import Words, words_of
-from ontograft.progress import track
-from ontograft.services import Services
+from ontograft.stages.services import Services
 
 EPOCHS, SENTENCES_A_STEP, RATE, DECAY, DROPOUT = 10, 32, 0.01, 0.05, 0.25
 OWN, JOINED = 256, 96

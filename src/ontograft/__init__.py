@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ontograft.api import demo, detect, diff, expand, load
     from ontograft.errors import ConflictError, InputError, OntograftError
-    from ontograft.expansion import Assignment, Proposal
     from ontograft.formats.benchmark import build_benchmark
     from ontograft.formats.convert import convert
-    from ontograft.mention import Mention
-    from ontograft.ontology import EventType, Ontology
+    from ontograft.model.mention import Mention
+    from ontograft.model.ontology import EventType, Ontology
+    from ontograft.model.results import Assignment, Proposal
     from ontograft.project import Project
     from ontograft.stages.registry import register
 
@@ -36,15 +36,15 @@ __all__ = [
 
 # Resolved on first use, so that `ontograft --help` loads no numerical library.
 _HOMES = {
-    "Assignment": "expansion",
+    "Assignment": "model.results",
     "ConflictError": "errors",
-    "EventType": "ontology",
+    "EventType": "model.ontology",
     "InputError": "errors",
-    "Mention": "mention",
+    "Mention": "model.mention",
     "OntograftError": "errors",
-    "Ontology": "ontology",
+    "Ontology": "model.ontology",
     "Project": "project",
-    "Proposal": "expansion",
+    "Proposal": "model.results",
     "build_benchmark": "formats.benchmark",
     "convert": "formats.convert",
     "demo": "api",

@@ -9,29 +9,30 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ontograft.concept_file import read_concepts
-from ontograft.concepts.source import FROM_FILE
+from ontograft._util.files import PathLike
+from ontograft._util.progress import log
 from ontograft.errors import InputError
-from ontograft.expansion import Concept, Run
-from ontograft.files import PathLike
+from ontograft.formats.concept_file import read_concepts
 from ontograft.formats.reading import job
 from ontograft.formats.trees import read_tree
-from ontograft.inputs import Inputs, MentionSource, OntologySource, Reading, read_inputs, read_scored, read_text
+from ontograft.lexicon.concepts import FROM_FILE
 from ontograft.llm.address import Address, no_llm
-from ontograft.mention import Mention
-from ontograft.ontology import Ontology
-from ontograft.pipeline import Pipeline, one_blas_thread
-from ontograft.progress import log
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import Ontology
+from ontograft.model.recipe import Run
+from ontograft.model.results import Concept
 from ontograft.project import Project
-from ontograft.recipes import DEFAULT_RECIPE, configure
-from ontograft.services import Services
+from ontograft.stages.pipeline import Pipeline, one_blas_thread
+from ontograft.stages.recipes import DEFAULT_RECIPE, configure
 from ontograft.stages.registry import STAGES, method_class
+from ontograft.stages.services import Services
 from ontograft.store.database import explained
 from ontograft.store.folder import check_target
 from ontograft.store.store import Store
+from ontograft.update.inputs import Inputs, MentionSource, OntologySource, Reading, read_inputs, read_scored, read_text
 
 if TYPE_CHECKING:
-    from ontograft.changes import Changes
+    from ontograft.analysis.diff import Changes
 
 EXAMPLE = Path(__file__).parent / "example"
 THIN_EVIDENCE = 3
@@ -64,7 +65,7 @@ def expand(
     checked before the work and the project saved after it. Further keywords, such as `root` and `skip_bad`, say how
     to read the input.
     """
-    from ontograft.growth.founding import found
+    from ontograft.update.create import found
 
     if out is not None:
         check_target(Path(out), force)
@@ -91,7 +92,7 @@ def expand(
             services.note(note)
         _check_legible(inputs.some_texts(), recipe.steps["represent"].method, services)
         if inputs.raw:
-            from ontograft.raw_text import pile_of
+            from ontograft.detection.raw_text import pile_of
 
             inputs.pile.extend(pile_of(inputs.raw, inputs.labelled, services))
             inputs.raw.clear()
@@ -116,7 +117,7 @@ def detect_lazily(
     text: MentionSource, *, labelled: MentionSource | None = None, scheduler: str | None = None, **reading: Any
 ) -> Iterator[Mention]:
     """As `detect`, for more mentions than fit in memory. All input is checked before the first is found."""
-    from ontograft.raw_text import mentions_of
+    from ontograft.detection.raw_text import mentions_of
 
     how = Reading(**reading)
     services = Services(models={"language": _checked_language(how)}, scheduler=scheduler)
@@ -161,7 +162,7 @@ def diff(
 
     `accepted` leaves out the proposals that still await a decision. Further keywords say how to read the trees.
     """
-    from ontograft.changes import compare
+    from ontograft.analysis.diff import compare
 
     sides = [load(side) if isinstance(side, str | os.PathLike) and Path(side).is_dir() else side for side in (old, new)]
     trees = [(side.released if accepted else side.ontology) if isinstance(side, Project) else side for side in sides]

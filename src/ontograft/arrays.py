@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ontograft.workers import Threads
+from ontograft._util.workers import Threads
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]

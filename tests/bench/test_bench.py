@@ -6,11 +6,11 @@ from statistics import fmean, stdev
 import pytest
 
 import ontograft
-from ontograft import evaluation
+from ontograft.analysis import evaluation
 from ontograft.bench import bench, runs, tables
 from ontograft.bench.runs import Result, parse
-from ontograft.ontology import EventType, Ontology
-from ontograft.recipes import configure, recipe_names
+from ontograft.model.ontology import EventType, Ontology
+from ontograft.stages.recipes import configure, recipe_names
 from tests.nn.small import SMALL_BERT
 
 BERT = "google-bert/bert-base-uncased"

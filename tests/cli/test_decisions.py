@@ -2,8 +2,9 @@ import io
 import json
 import shlex
 
-import ontograft
 from tests.growth.test_adding import HATCHINGS
+
+import ontograft
 from tests.states import contents, tree_of, types_of
 
 

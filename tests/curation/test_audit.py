@@ -2,7 +2,7 @@ import pytest
 
 import ontograft
 from ontograft import EventType, Ontology
-from ontograft.metrics import wilson
+from ontograft.stages.metrics import wilson
 
 
 def findings(project, kind):

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import ontograft
 from ontograft import InputError
-from ontograft.concepts.modality import modality
 from ontograft.detection.copies import without_copies
-from ontograft.inputs import Reading, read_text
-from ontograft.mention import Sentence
+from ontograft.lexicon.modality import modality
+from ontograft.model.mention import Sentence
+from ontograft.update.inputs import Reading, read_text
 from tests.marked import mention
 
 NEWS = Path(__file__).parents[2] / "examples" / "news.txt"

@@ -4,10 +4,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from tests.growth.test_adding import HATCHINGS
 
 import ontograft
 from tests.faults import kills
-from tests.growth.test_adding import HATCHINGS
 from tests.states import state
 
 

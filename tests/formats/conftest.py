@@ -5,7 +5,7 @@ import pytest
 from ontograft.errors import InputError
 from ontograft.formats.reading import Reading, job
 from ontograft.formats.trees import read_tree
-from ontograft.inputs import read_scored
+from ontograft.update.inputs import read_scored
 
 
 class Files:

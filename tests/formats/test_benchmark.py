@@ -5,7 +5,7 @@ import pytest
 from ontograft.errors import InputError
 from ontograft.formats.benchmark import build_benchmark
 from ontograft.formats.protocols import PROTOCOLS
-from ontograft.inputs import Reading, read_inputs
+from ontograft.update.inputs import Reading, read_inputs
 
 
 def maven(name, types):

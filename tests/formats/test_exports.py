@@ -23,9 +23,9 @@ from ontograft.formats import MENTION_WRITERS, TREE_WRITERS, WRITERS, export
 from ontograft.formats.file import File
 from ontograft.formats.reading import Context, Reading
 from ontograft.formats.trees import read_tree
-from ontograft.inputs import read_scored
-from ontograft.mention import Mention
-from ontograft.ontology import DEFAULT_BASE, EventType, Ontology, local_name
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import DEFAULT_BASE, EventType, Ontology, local_name
+from ontograft.update.inputs import read_scored
 
 DEFINITION = URIRef("http://purl.obolibrary.org/obo/IAO_0000115")
 SYNONYM = URIRef("http://www.geneontology.org/formats/oboInOwl#hasExactSynonym")

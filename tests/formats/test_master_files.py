@@ -7,8 +7,8 @@ import pytest
 import rdflib
 from rdflib.compare import isomorphic
 
-from ontograft.changes import compare
-from ontograft.ontology import EventType
+from ontograft.analysis.diff import compare
+from ontograft.model.ontology import EventType
 from tests.formats.trees import edited, loaded, random_tree, randomly_edited, written
 
 RETIRED = {"deprecated": True, "replaced_by": "Leak"}

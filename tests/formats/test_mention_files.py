@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from ontograft.errors import InputError
 from ontograft.formats.mentions import read_mentions
 from ontograft.formats.reading import Context, Reading
-from ontograft.inputs import read_scored
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
+from ontograft.update.inputs import read_scored
 
 RECORDS = [
     {"id": "007", "text": "Rebels shelled the port, twice.", "start": 7, "end": 14, "type": "Attack"},

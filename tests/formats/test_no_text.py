@@ -9,8 +9,8 @@ import pytest
 from ontograft.errors import InputError
 from ontograft.formats import TREE_WRITERS, export
 from ontograft.formats.convert import convert
-from ontograft.mention import Mention
-from ontograft.ontology import EventType, Ontology
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import EventType, Ontology
 
 SENTENCE = "Zanzibar's pump failed twice."
 MENTIONS = [(Mention("m1", SENTENCE, 16, 22, "Fault", "d1", 40, "2026-03-04", "Gazette"), 0.5)]

@@ -11,7 +11,7 @@ from ontograft.formats import export
 from ontograft.formats.file import File
 from ontograft.formats.reading import Context, Reading
 from ontograft.formats.trees import read_tree
-from ontograft.ontology import EventType, Ontology
+from ontograft.model.ontology import EventType, Ontology
 
 PREFIXES = {"E": "http://example.org/e/", "NEW": "http://example.org/new/NEW_"}
 

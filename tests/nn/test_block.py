@@ -5,7 +5,7 @@ import pytest
 import torch
 from transformers import AutoModel
 
-from ontograft import cache
+from ontograft._util import cache
 from ontograft.nn import block as blocks
 from ontograft.nn.bert import Passage
 from ontograft.nn.block import LastBlock, Padded

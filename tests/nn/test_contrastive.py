@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from ontograft.encoders.passages import Writer
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
 from ontograft.nn.contrastive import Settings, Trainer, nearest, triples
 from ontograft.nn.corpus import Corpus
 from ontograft.nn.parts import Task

@@ -1,7 +1,7 @@
 import pytest
 
 from ontograft.encoders.passages import LONGEST, Writer
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
 from tests.nn.small import small_bert
 
 

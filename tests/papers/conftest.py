@@ -5,10 +5,10 @@ import pytest
 
 import ontograft
 from ontograft.llm.address import Address
-from ontograft.mention import Mention
-from ontograft.ontology import EventType, Ontology
-from ontograft.services import Services
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import EventType, Ontology
 from ontograft.stages.data import Batch, Known
+from ontograft.stages.services import Services
 from tests.llm.scripted import server  # noqa: F401
 from tests.nn.small import SMALL_BERT
 

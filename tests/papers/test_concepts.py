@@ -3,10 +3,10 @@ import json
 import pytest
 
 import ontograft
-from ontograft.concept_file import read_concepts
-from ontograft.expansion import Concept
-from ontograft.mention import Mention
-from ontograft.services import Services
+from ontograft.formats.concept_file import read_concepts
+from ontograft.model.mention import Mention
+from ontograft.model.results import Concept
+from ontograft.stages.services import Services
 
 TEXT = "Police arrested him after he fled."
 ARRESTED, FLED, SANG = Mention("a", TEXT, 7, 15), Mention("f", TEXT, 29, 33), Mention("s", "She sang.", 4, 8)

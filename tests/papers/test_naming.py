@@ -4,11 +4,11 @@ import re
 import numpy as np
 import pytest
 
-from ontograft.expansion import Concept
-from ontograft.mention import Mention
-from ontograft.services import Services
+from ontograft.model.mention import Mention
+from ontograft.model.results import Concept
 from ontograft.stages.data import Batch, Placement
 from ontograft.stages.name import from_concepts, in_context, t5_template, tabs, top1_concept, trigger_sel
+from ontograft.stages.services import Services
 
 CONCEPTS = {
     "raided-0": Concept("Armed raid", "Soldiers strike."),

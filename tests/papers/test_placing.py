@@ -6,11 +6,11 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from ontograft.ontology import EventType, Ontology
-from ontograft.services import Services
+from ontograft.model.ontology import EventType, Ontology
 from ontograft.stages._bert import phrase_vectors
 from ontograft.stages.cluster.contrastive import path_margins
 from ontograft.stages.place import greedy, linker, llms_prompt, type_similarity
+from ontograft.stages.services import Services
 from tests.nn.small import SMALL_BERT
 
 

@@ -10,8 +10,8 @@ from msgspec.structs import asdict
 
 import ontograft
 from ontograft.nn import pretrained
-from ontograft.recipes import configure, recipe_names
-from ontograft.services import Services
+from ontograft.stages.recipes import configure, recipe_names
+from ontograft.stages.services import Services
 from tests.llm.scripted import error
 from tests.nn.small import SMALL_BERT
 

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 from ontograft.arrays import unit
 from ontograft.stages.cluster._count import CUT, count_types, cut_for
 from ontograft.stages.cluster._ensemble import _ward, consensus
-from ontograft.stages.usages import Usages
+from ontograft.stages.grouping import Grouping
 
 
 def blobs(count, each, noise, seed=0, shared=0.0):
@@ -42,6 +42,6 @@ def test_the_count_ignores_what_is_too_rare_to_be_a_type():
 
 def test_a_fine_tree_lowers_the_cut():
     points, labels = blobs(20, 5, 0.4, shared=1.0)
-    labelled = Usages(np.arange(100), points, np.ones(100, int), [""] * 100)
+    labelled = Grouping(np.arange(100), points, np.ones(100, int), [""] * 100)
     assert cut_for(labelled, labels // 2) == pytest.approx(CUT)
     assert cut_for(labelled, labels) < CUT - 0.1

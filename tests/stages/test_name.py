@@ -1,7 +1,7 @@
 import pytest
 
 import ontograft
-from ontograft.ontology import name_key, name_words
+from ontograft.model.ontology import name_key, name_words
 from tests.marked import record
 
 FIRMS = ["bakery", "mill", "brewery", "bank", "garage", "dairy"]

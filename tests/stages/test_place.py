@@ -3,7 +3,8 @@ import pytest
 from msgspec.structs import replace
 
 import ontograft
-from ontograft import EventType, Ontology, metrics
+from ontograft import EventType, Ontology
+from ontograft.stages import metrics
 from ontograft.stages.data import Batch, Known
 from ontograft.stages.place._tree_arrays import TreeArrays
 from tests.marked import record

@@ -11,12 +11,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ontograft import InputError, Mention, OntograftError, cache
+from ontograft import InputError, Mention, OntograftError
+from ontograft._util import cache
+from ontograft._util.workers import dask
+from ontograft.detection.raw_text import mentions_of
 from ontograft.encoders.onnx import Encoder
-from ontograft.inputs import Reading, read_text
-from ontograft.raw_text import mentions_of
-from ontograft.services import Services
-from ontograft.workers import dask
+from ontograft.stages.services import Services
+from ontograft.update.inputs import Reading, read_text
 
 NEWS = Path(__file__).parents[2] / "examples" / "news.txt"
 LAUNCH = """

@@ -1,6 +1,6 @@
 import pytest
 
-from ontograft.workers import AHEAD, Threads, ahead
+from ontograft._util.workers import AHEAD, Threads, ahead
 
 
 def test_results_come_in_the_order_of_their_batches():

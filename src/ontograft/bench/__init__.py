@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ontograft import evaluation
+from ontograft._util.files import PathLike, text_cache_folder
+from ontograft._util.progress import log
+from ontograft.analysis import evaluation
 from ontograft.api import llm_methods
 from ontograft.bench import plots, tables
 from ontograft.bench.runs import Benchmark, Options, parse
 from ontograft.errors import InputError
-from ontograft.files import PathLike, text_cache_folder
 from ontograft.llm.address import no_llm
-from ontograft.progress import log
-from ontograft.recipes import configure
+from ontograft.stages.recipes import configure
 
 
 def bench(

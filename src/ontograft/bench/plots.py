@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ontograft._util.files import whole
+from ontograft._util.progress import log
 from ontograft.arrays import Floats
-from ontograft.files import whole
-from ontograft.progress import log
 
 PERPLEXITIES = (10, 30, 50)
 # More types than colours, or more points, would make the plot no clearer.

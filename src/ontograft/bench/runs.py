@@ -10,20 +10,20 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from ontograft import evaluation
+from ontograft._util.cache import digest
+from ontograft._util.files import PathLike, whole
+from ontograft._util.progress import log
+from ontograft.analysis import evaluation
 from ontograft.api import expand
 from ontograft.arrays import Floats
-from ontograft.cache import digest
 from ontograft.errors import InputError
-from ontograft.files import PathLike, whole
 from ontograft.formats.file import opened
-from ontograft.inputs import Reading, read_pile
-from ontograft.mention import Mention
-from ontograft.pipeline import sorted_tree
-from ontograft.progress import log
+from ontograft.model.mention import Mention
 from ontograft.project import Project
-from ontograft.recipes import configure
 from ontograft.stages.data import Batch, Known
+from ontograft.stages.pipeline import sorted_tree
+from ontograft.stages.recipes import configure
+from ontograft.update.inputs import Reading, read_pile
 
 FILES = ("ontology.tsv", "labelled.jsonl", "pool.jsonl", "test.jsonl", "gold.json")
 

@@ -6,12 +6,27 @@ from typing import Annotated
 
 import typer
 
-from ontograft.cli import bench, cache, diff, edit, files, grow, look, review, update, use
+from ontograft._util.progress import log
+from ontograft.cli import (
+    add,
+    assign,
+    bench,
+    cache,
+    convert,
+    detect,
+    diff,
+    edit,
+    evaluate,
+    expand,
+    export,
+    forget,
+    review,
+    show,
+)
 from ontograft.errors import OntograftError
-from ontograft.progress import log
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (grow, look, review, edit, update, diff, use, files, bench, cache):
+for module in (expand, show, review, edit, add, forget, diff, detect, assign, evaluate, export, convert, bench, cache):
     for command in module.COMMANDS:
         app.command()(command)
 app.add_typer(edit.edit)

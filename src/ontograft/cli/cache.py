@@ -11,7 +11,7 @@ def cache(
     """Show where encoded text is kept and how much there is, or clear it."""
     from rich.filesize import decimal
 
-    from ontograft import cache as caches
+    from ontograft._util import cache as caches
 
     if clear:
         caches.clear()

@@ -4,7 +4,7 @@ import shlex
 import sys
 from collections.abc import Callable
 from functools import partial
-from inspect import Parameter, signature
+from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -23,15 +23,8 @@ if TYPE_CHECKING:
 edit = typer.Typer(name="edit", no_args_is_help=True, subcommand_metavar="ACTION ...", rich_markup_mode=None)
 
 _NO_TYPE = "none"
-_DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and save nothing.")]
 _Parent = Annotated[str, typer.Argument(metavar="PARENT", help="A type's id or name.")]
 _Name = Annotated[str, typer.Argument(metavar="NAME")]
-_SHARED: dict[str, tuple[Any, Any]] = {
-    "note": (options.Note, ""),
-    "who": (options.Who, None),
-    "dry_run": (_DryRun, False),
-    "encoder": (options.Encoder, None),
-}
 
 
 @edit.callback()
@@ -43,24 +36,18 @@ def _choose(context: typer.Context, folder: options.ProjectFolder) -> None:
 def _action(make: Callable[..., actions.Action]) -> None:
     """Make a subcommand of a function that builds an action, and give it the options that all share."""
 
-    def command(
-        context: typer.Context, note: str, who: str | None, dry_run: bool, encoder: str | None, **own: Any
-    ) -> None:
-        project = ontograft.load(context.obj, encoder=encoder)
-        action = make(**own)
+    def command(context: typer.Context, shared: options.Keywords, **arguments: Any) -> None:
+        project = ontograft.load(context.obj, encoder=shared.pop("encoder"))
+        action = make(**arguments)
         if isinstance(action, actions.Retype) and (action.id or "").lower() == _NO_TYPE:
             action = action if project.ontology.named(_NO_TYPE) else actions.Retype(action.mentions, None, action.alike)
-        _decide(project, context.obj, partial(project.edit, action, note, who, dry_run=dry_run))
-        if dry_run:
+        _decide(project, context.obj, partial(project.edit, action, **shared))
+        if shared["dry_run"]:
             print("Nothing was saved.", file=sys.stderr)
 
-    named = partial(Parameter, kind=Parameter.KEYWORD_ONLY)
-    parameters = [named("context", annotation=typer.Context)]
-    parameters += [own.replace(kind=Parameter.KEYWORD_ONLY) for own in signature(make).parameters.values()]
-    parameters += [named(name, annotation=shape, default=default) for name, (shape, default) in _SHARED.items()]
-    vars(command)["__signature__"] = signature(make).replace(parameters=parameters)
-    command.__annotations__ = {own.name: own.annotation for own in parameters}
-    edit.command(make.__name__, help=make.__doc__)(command)
+    parameters = [options.keyword("context", typer.Context), *signature(make).parameters.values()]
+    shared = options.LOG_ENTRY | {"dry_run": (options.DryRun, False), "encoder": (options.Encoder, None)}
+    edit.command()(options.bundled(shared=shared)(options.with_signature(command, make, parameters)))
 
 
 def _decide(project: "Project", folder: Path, act: Callable[[], Any]) -> None:

@@ -1,7 +1,9 @@
 """Arguments and options that several commands take."""
 
+from collections.abc import Callable
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,6 +24,7 @@ Note = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log.")]
 Who = Annotated[
     str | None, typer.Option(metavar="NAME", help="Who, for the log. Default: ONTOGRAFT_USER or your login.")
 ]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and save nothing.")]
 TypeName = Annotated[str, typer.Argument(metavar="ID", help="A type's id or name.")]
 BertScore = Annotated[bool, typer.Option("--bertscore", help="Also score the names by BERTScore. Needs torch.")]
 BertScoreModel = Annotated[str, typer.Option(metavar="NAME", help="The model for --bertscore.")]
@@ -39,6 +42,56 @@ Columns = Annotated[
     list[str] | None, typer.Option("--column", metavar="FIELD=NAME", help="The column or key that holds a field.")
 ]
 Language = Annotated[str | None, typer.Option(metavar="CODE", help="The language of the text, if it is not English.")]
+OutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")]
+
+Command = Callable[..., None]
+Keywords = dict[str, Any]
+# Options that go to the API as they are. Each is a keyword there, with its annotation and default.
+Bundle = dict[str, tuple[Any, Any]]
+MODELS: Bundle = {
+    "encoder": (Encoder, None),
+    "concepts": (Concepts, None),
+    "llm": (Llm, None),
+    "llm_url": (LlmUrl, None),
+    "scheduler": (Scheduler, None),
+}
+ANY_FILE: Bundle = {"columns": (Columns, None)}
+MENTION_FILES: Bundle = {"format": (MentionFormat, None), **ANY_FILE, "skip_bad": (SkipBad, False)}
+TREE_FILES: Bundle = {"ontology_format": (OntologyFormat, None), "root": (Root, None), **ANY_FILE}
+LANGUAGE: Bundle = {"language": (Language, None)}
+DATES: Bundle = {"date_order": (DateOrder, None)}
+LOG_ENTRY: Bundle = {"note": (Note, ""), "who": (Who, None)}
+
+
+def bundled(**bundles: Bundle) -> Callable[[Command], Command]:
+    """Give a command the options of some bundles. It gets each bundle's values as one dictionary, by that name."""
+
+    def decorate(function: Command) -> Command:
+        def command(**given: Any) -> None:
+            if "columns" in given:
+                given["columns"] = pairs("--column", given["columns"])
+            values = {name: {key: given.pop(key) for key in bundle} for name, bundle in bundles.items()}
+            function(**given, **values)
+
+        parameters = [p for p in signature(function).parameters.values() if p.name not in bundles]
+        for bundle in bundles.values():
+            parameters += [keyword(name, shape, default) for name, (shape, default) in bundle.items()]
+        return with_signature(command, function, parameters)
+
+    return decorate
+
+
+def keyword(name: str, annotation: Any, default: Any = Parameter.empty) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+
+
+def with_signature(command: Command, named_as: Callable[..., object], parameters: list[Parameter]) -> Command:
+    """Typer reads a command's options from its signature, and its help from its name and docstring."""
+    keywords = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in parameters]
+    vars(command)["__signature__"] = signature(named_as).replace(parameters=keywords)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    command.__name__, command.__doc__ = named_as.__name__, named_as.__doc__
+    return command
 
 
 def pairs(option: str, given: list[str] | None) -> dict[str, str]:

@@ -11,8 +11,8 @@ from ontograft.curation.replay import EVENTS
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.tree import lies_under
 from ontograft.errors import ConflictError, InputError
-from ontograft.pipeline import Pipeline
-from ontograft.records import Entry
+from ontograft.model.log import Entry
+from ontograft.stages.pipeline import Pipeline
 from ontograft.store import mentions, tables
 from ontograft.views import Decision, Outcome
 
@@ -43,9 +43,9 @@ def save(before: Snapshot, after: Snapshot) -> None:
     db = after.db
     tables.append(db, "log", after.log[len(before.log) :])
     tables.append(db, "drafts", after.drafts[len(before.drafts) :])
-    tables.put_cells(db, after.cells)
-    if before.known_census is not None and after.cells is not before.cells:
-        mentions.move(db, before.census, after.census)
+    tables.put_groups(db, after.groups)
+    if before.loaded_index is not None and after.groups is not before.groups:
+        mentions.move(db, before.index, after.index)
 
 
 def decisions(snapshot: Snapshot, entries: Sequence[Entry]) -> list[Decision]:
@@ -66,9 +66,9 @@ def _collide(snapshot: Snapshot, entry: Entry, other: Entry) -> bool:
         other = snapshot.log[other.counts[0] - 1]
     if other.kind in EVENTS:
         return other.kind == "master" or entry.kind in ("split", "reviewed")
-    cells = {cell for _, moved in entry.transfers for cell in moved}
-    cells |= {snapshot.cells[cell].follows or 0 for cell in cells if snapshot.cells[cell].follows is not None}
-    if any(cells.intersection(moved) for _, moved in other.transfers):
+    groups = {group for _, moved in entry.transfers for group in moved}
+    groups |= {snapshot.groups[group].follows or 0 for group in groups if snapshot.groups[group].follows is not None}
+    if any(groups.intersection(moved) for _, moved in other.transfers):
         return True
     subjects = [
         {own.type, own.target if own.kind == "merge" else None} - {None}

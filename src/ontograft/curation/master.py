@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from ontograft import actions
 from ontograft.curation.tree import Tree
-from ontograft.ontology import EventType, Ontology, name_key
-from ontograft.records import Draft
+from ontograft.model.ontology import EventType, Ontology, name_key
+from ontograft.model.state import Draft
 from ontograft.views import Answer
 
 _SETTERS: dict[str, type[actions.Rename | actions.Move | actions.Define]] = {

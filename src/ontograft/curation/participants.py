@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
 
 REACH = 6  # words on each side of the trigger, within its clause
 

@@ -7,21 +7,22 @@ from msgspec.structs import replace
 
 from ontograft import actions
 from ontograft.arrays import Ints, unit
-from ontograft.cells import NAME, Cell
 from ontograft.curation import splitting, suggestions
-from ontograft.curation.carving import carve
 from ontograft.curation.snapshot import Snapshot
+from ontograft.curation.split_groups import split_groups
 from ontograft.curation.tree import lies_under
 from ontograft.errors import InputError
 from ontograft.formats.fields import encodable
-from ontograft.ontology import EventType, name_key, name_words
-from ontograft.pipeline import Pipeline
-from ontograft.proposals import Finding, unique_names
-from ontograft.recipes import DEFAULT_RECIPE, configure
-from ontograft.records import Draft, Entry
+from ontograft.model.groups import NAME, Group
+from ontograft.model.log import Entry
+from ontograft.model.ontology import EventType, name_key, name_words
+from ontograft.model.state import Draft
 from ontograft.stages.data import Batch, Known, Naming, Placement, as_mention
+from ontograft.stages.drafts import Finding, unique_names
+from ontograft.stages.grouping import SAME_USE
 from ontograft.stages.name._style import style_of
-from ontograft.stages.usages import SAME_USE
+from ontograft.stages.pipeline import Pipeline
+from ontograft.stages.recipes import DEFAULT_RECIPE, configure
 
 LONGEST_NAME, LONGEST_TEXT = 200, 10_000
 NAMING_SAMPLE = 1000
@@ -30,7 +31,7 @@ Plan = tuple[Snapshot, Entry]
 
 
 def plan(snapshot: Snapshot, action: actions.Action, pipeline: Pipeline) -> Plan:
-    """The entry, and the snapshot with any cells and drafts that the entry needs."""
+    """The entry, and the snapshot with any groups and drafts that the entry needs."""
     kind = type(action).__name__.lower()
     planner: Callable[[actions.Action], Plan | Entry] = getattr(_Planner(snapshot, pipeline, kind), kind)
     planned = planner(action)
@@ -110,46 +111,46 @@ class _Planner:
             draft = replace(draft, name=named, definition=definition, weak=False)
         if parent != id and (first := self.snapshot.curation.drafts.get(id)):
             draft = replace(draft, confidence=first.confidence, likely_parents=first.likely_parents)
-        after, cells = carve(self.snapshot, positions)
+        after, groups = split_groups(self.snapshot, positions)
         entry = Entry(self.kind, type=id, text=name or "", created=(draft.id,), words=keys if by_participant else ())
-        return after.but(drafts=[*after.drafts, draft]), self._moving(entry, draft.id, cells, len(positions))
+        return after.but(drafts=[*after.drafts, draft]), self._moving(entry, draft.id, groups, len(positions))
 
     def create(self, action: actions.Create) -> Plan:
         name, parent = self._free_name(action.name, None), self._in_use(action.parent)
         if action.like:
             positions = self._positions(action.like)
             draft = self._draft(positions, parent, name)
-            after, cells = carve(self.snapshot, positions)
+            after, groups = split_groups(self.snapshot, positions)
         else:
             draft = Draft(self.snapshot.new_ids(1)[0], name, parent, None, 1.0, batch=self.snapshot.facts.batches)
             vector = self.pipeline.embed([as_mention(EventType(draft.id, name))], self.snapshot.facts.model.own_space)
-            after = self.snapshot.but(cells=self.snapshot.cells.copy())
-            cells = np.array(after.cells.extend([Cell(NAME, "", None, None, 0, len(after.log))], unit(vector)))
+            after = self.snapshot.but(groups=self.snapshot.groups.copy())
+            groups = np.array(after.groups.extend([Group(NAME, "", None, None, 0, len(after.log))], unit(vector)))
         entry = Entry(self.kind, type=draft.id, target=parent, created=(draft.id,))
-        return after.but(drafts=[*after.drafts, draft]), self._moving(entry, draft.id, cells, len(action.like))
+        return after.but(drafts=[*after.drafts, draft]), self._moving(entry, draft.id, groups, len(action.like))
 
     def retype(self, action: actions.Retype) -> Plan:
         snapshot = self.snapshot
         id = None if action.id is None else self._real(self._in_use(action.id))
         positions = self._positions(action.mentions)
         if action.alike:
-            picked = np.unique(snapshot.census.cell[positions])
-            uses = {(snapshot.cells[cell].family, snapshot.curation.types[cell]) for cell in picked}
+            picked = np.unique(snapshot.index.group[positions])
+            uses = {(snapshot.groups[group].family, snapshot.curation.types[group]) for group in picked}
             near = (snapshot.directions @ snapshot.directions[picked].T).max(axis=1) >= SAME_USE
             alike = [
-                cell
-                for cell in np.flatnonzero(near & snapshot.curation.free).tolist()
-                if (snapshot.cells[cell].family, snapshot.curation.types[cell]) in uses
+                group
+                for group in np.flatnonzero(near & snapshot.curation.free).tolist()
+                if (snapshot.groups[group].family, snapshot.curation.types[group]) in uses
             ]
             positions = np.union1d(positions, snapshot.positions([*alike, *picked[~snapshot.curation.decided[picked]]]))
-        after, cells = carve(snapshot, positions)
-        return after, self._moving(Entry(self.kind, type=id), id, cells, len(positions))
+        after, groups = split_groups(snapshot, positions)
+        return after, self._moving(Entry(self.kind, type=id), id, groups, len(positions))
 
     def follow(self, action: actions.Follow) -> Plan:
         if (drawn := suggestions.pull(self.snapshot)) is None:
             raise InputError("The last decision suggests no further move.")
-        after, cells = carve(self.snapshot, drawn.positions)
-        return after, self._moving(Entry(self.kind, type=drawn.target), drawn.target, cells, len(drawn.positions))
+        after, groups = split_groups(self.snapshot, drawn.positions)
+        return after, self._moving(Entry(self.kind, type=drawn.target), drawn.target, groups, len(drawn.positions))
 
     def keep(self, action: actions.Keep) -> Entry:
         """A key ends in the id of its type."""
@@ -165,7 +166,7 @@ class _Planner:
         if not yes | no or yes & no:
             raise InputError("A spot check needs one answer, yes or no, for each of its mentions.")
         for found in self.snapshot.find_mentions(sorted(yes | no)):
-            if self.snapshot.curation.types[found.cell] != code:
+            if self.snapshot.curation.types[found.group] != code:
                 raise InputError(f"Mention {found.mention.id!r} is not of {self.snapshot.name(id)}.", "Draw again.")
         return Entry(self.kind, type=id, counts=(len(yes), len(no)))
 
@@ -186,8 +187,8 @@ class _Planner:
             raise InputError(f"{self.snapshot.name(id)} cannot take its own place.", "Choose another type.")
         return Entry(self.kind, type=id, target=heir)
 
-    def _moving(self, entry: Entry, target: str | None, cells: Ints, mentions: int) -> Entry:
-        return replace(entry, transfers=((target, tuple(cells.tolist())),), counts=(mentions,))
+    def _moving(self, entry: Entry, target: str | None, groups: Ints, mentions: int) -> Entry:
+        return replace(entry, transfers=((target, tuple(groups.tolist())),), counts=(mentions,))
 
     def _draft(self, positions: Ints, parent: str, name: str | None) -> Draft:
         found = described(self.snapshot, self.pipeline, positions, parent)
@@ -200,7 +201,7 @@ class _Planner:
     def _positions(self, ids: Sequence[str]) -> Ints:
         if not ids:
             raise InputError("No mention was given.", "Give at least one mention's id.")
-        return np.searchsorted(self.snapshot.census.row, sorted({s.row for s in self.snapshot.find_mentions(ids)}))
+        return np.searchsorted(self.snapshot.index.row, sorted({s.row for s in self.snapshot.find_mentions(ids)}))
 
     def _in_use(self, label: str) -> str:
         if self.ontology[id := self.snapshot.find_type(label)].deprecated:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ontograft.arrays import Bools, Ints
-from ontograft.cells import PILE, Cells
 from ontograft.curation.master import Conflict, Merger
 from ontograft.curation.summaries import summary
 from ontograft.curation.tree import Tree
-from ontograft.expansion import Run
-from ontograft.ontology import Ontology
-from ontograft.records import Draft, Entry
+from ontograft.model.groups import PILE, Groups
+from ontograft.model.log import Entry
+from ontograft.model.ontology import Ontology
+from ontograft.model.recipe import Run
+from ontograft.model.state import Draft
 from ontograft.store.database import DamageError
 from ontograft.views import Standing
 
@@ -26,27 +27,27 @@ _SETTLING = ("accept", "rename", "define", "move", "split", "check", *_ENDINGS)
 
 
 class Rule(NamedTuple):
-    """Mentions of the `source` type with one of these participants go where the cell goes."""
+    """Mentions of the `source` type with one of these participants go where the group goes."""
 
     source: str
     words: tuple[str, ...]
-    cell: int
+    group: int
 
 
 class Curation:
-    """`done` and `undone` are the stacks of undo and redo. For each cell: `decided` says that a decision placed it,
+    """`done` and `undone` are the stacks of undo and redo. For each group: `decided` says that a decision placed it,
     and `by_rule` that its participants did and not its vector. `adopted` has the master's types that began as
     proposals, and `recognised` those of the latest master, by the proposals' ids.
     """
 
     def __init__(
-        self, run: Run, trees: Sequence[Ontology], drafts: Sequence[Draft], log: Sequence[Entry], cells: Cells
+        self, run: Run, trees: Sequence[Ontology], drafts: Sequence[Draft], log: Sequence[Entry], groups: Groups
     ) -> None:
         self.drafts = {draft.id: draft for draft in drafts}
         self.tree = Tree(trees[0])
         self.done, self.undone = _stacks(log)
-        self.decided = np.zeros(len(cells), bool)
-        self.by_rule = np.zeros(len(cells), bool)
+        self.decided = np.zeros(len(groups), bool)
+        self.by_rule = np.zeros(len(groups), bool)
         self.rules: list[Rule] = []
         self.deferred: set[str] = set()
         self.kept: set[str] = set()
@@ -56,10 +57,10 @@ class Curation:
         self.adopted: set[str] = set()
         self.splits: dict[str, str] = {}
         self.summaries: dict[int, str] = {}
-        self._run, self._trees, self._cells = run, trees, cells
+        self._run, self._trees, self._groups = run, trees, groups
         self._versions = pairwise(trees)
         self._settled_at: dict[str | None, int] = {}
-        self._placed = [cell.origin for cell in cells.records]
+        self._placed = [group.origin for group in groups.records]
         try:
             self._replay(log)
         except (KeyError, IndexError, StopIteration):
@@ -81,22 +82,22 @@ class Curation:
 
     @cached_property
     def owners(self) -> Ints:
-        """Each cell's code. It may be that of a type which was rejected, or retired without a replacement."""
+        """Each group's code. It may be that of a type which was rejected, or retired without a replacement."""
         heirs = {id: self.owner(id) for id in set(self._placed)}
         return np.array([self.codes[heirs[id]] for id in self._placed], np.intp)
 
     @cached_property
     def types(self) -> Ints:
-        """Each cell's code, as users see it."""
+        """Each group's code, as users see it."""
         in_use = np.array(list(map(self.tree.in_use, self.ids)))
         return np.where(in_use[self.owners], self.owners, 0)
 
     @cached_property
     def free(self) -> Bools:
-        """The cells of the pile that the machine may still move."""
+        """The groups of the pile that the machine may still move."""
         settled_at = {id: max(self._settled_at.get(own, 0) for own in (id, self.owner(id))) for id in set(self._placed)}
-        cells = zip(self._cells.records, self._placed, strict=True)
-        unsettled = [c.kind == PILE and c.size > 0 and settled_at[id] <= c.since for c, id in cells]
+        groups = zip(self._groups.records, self._placed, strict=True)
+        unsettled = [c.kind == PILE and c.size > 0 and settled_at[id] <= c.since for c, id in groups]
         free: Bools = np.array(unsettled, bool) & ~self.decided
         return free
 
@@ -116,9 +117,9 @@ class Curation:
             if draft.id not in made_later:
                 self.tree.add(draft)
         followers: dict[int, list[int]] = {}
-        for number, cell in enumerate(self._cells.records):
-            if cell.follows is not None:
-                followers.setdefault(cell.since, []).append(number)
+        for number, group in enumerate(self._groups.records):
+            if group.follows is not None:
+                followers.setdefault(group.since, []).append(number)
         in_force = {entry.number for entry in self.done}
         for entry in log:
             for id in entry.created:
@@ -133,7 +134,7 @@ class Curation:
                 for id in self.drafts.keys() & entry.created:
                     self.tree.end(id, "void", entry.type if entry.kind == "split" else None)
             for number in followers.get(entry.number, ()):
-                if self.decided[leader := self._cells[number].follows]:
+                if self.decided[leader := self._groups[number].follows]:
                     self._placed[number] = self._placed[leader or 0]
                     self.decided[number], self.by_rule[number] = True, self.by_rule[leader]
 
@@ -160,17 +161,17 @@ class Curation:
                 self._hand_over(id, entry.target, retire=kind == "retire" or not tree.types[id].new)
             case "split":
                 self.splits[entry.created[0]] = id
-                self.rules += [Rule(id, entry.words, cells[0]) for _, cells in entry.transfers if entry.words]
+                self.rules += [Rule(id, entry.words, groups[0]) for _, groups in entry.transfers if entry.words]
             case "keep":
                 self.kept.add(entry.text)
                 self.conflicts.pop(entry.text, None)
             case "check":
                 self.checks[id] = entry.counts
-        for target, cells in entry.transfers:
-            for cell in cells:
-                self._placed[cell] = target
-            self.decided[list(cells)] = True
-            self.by_rule[list(cells)] |= bool(entry.words)
+        for target, groups in entry.transfers:
+            for group in groups:
+                self._placed[group] = target
+            self.decided[list(groups)] = True
+            self.by_rule[list(groups)] |= bool(entry.words)
         if kind in _SETTLING and (kind in _ENDINGS or tree.types[id].new):
             self._settled_at[id] = entry.number
         for key, conflict in list(self.conflicts.items()):

@@ -14,16 +14,17 @@ import msgspec
 import numpy as np
 
 from ontograft.arrays import Bools, Floats, Ints, group_sums, unit
-from ontograft.cells import LABELLED, NAME, PILE, Cells
 from ontograft.curation.replay import Curation
 from ontograft.errors import InputError
 from ontograft.formats.fields import encodable
-from ontograft.ontology import Ontology, name_key
-from ontograft.proposals import new_ids
-from ontograft.records import Draft, Entry, Facts
+from ontograft.model.groups import LABELLED, NAME, PILE, Groups
+from ontograft.model.log import Entry
+from ontograft.model.ontology import Ontology, name_key
+from ontograft.model.state import Draft, Facts
 from ontograft.stages.data import Batch
-from ontograft.store import census, mentions, tables
-from ontograft.store.census import Census
+from ontograft.stages.drafts import new_ids
+from ontograft.store import mention_index, mentions, tables
+from ontograft.store.mention_index import MentionIndex
 from ontograft.store.mentions import Stored
 from ontograft.store.store import Store
 from ontograft.views import Excerpt
@@ -34,15 +35,15 @@ LABELLED_PREFIX = "labelled:"
 
 @dataclass
 class Snapshot:
-    """A mention is known here by its position in the census. Use it inside one of the store's transactions."""
+    """A mention is known here by its position in the mention index. Use it inside one of the store's transactions."""
 
     store: Store
     facts: Facts
     trees: list[Ontology]
     drafts: list[Draft]
     log: list[Entry]
-    cells: Cells
-    known_census: Census | None = field(default=None, repr=False)
+    groups: Groups
+    loaded_index: MentionIndex | None = field(default=None, repr=False)
 
     @classmethod
     def read(cls, store: Store, earlier: "Snapshot | None" = None) -> "Snapshot":
@@ -50,9 +51,9 @@ class Snapshot:
         db, facts = store.db, store.facts()
         drafts, log = tables.records(db, "drafts", Draft), tables.records(db, "log", Entry)
         if earlier is None or earlier.facts != facts or log[: len(earlier.log)] != earlier.log:
-            return cls(store, facts, tables.trees(db), drafts, log, tables.cells(db))
-        if tables.count(db, "cells") != len(earlier.cells):
-            return cls(store, facts, earlier.trees, drafts, log, tables.cells(db))
+            return cls(store, facts, tables.trees(db), drafts, log, tables.groups(db))
+        if tables.count(db, "cells") != len(earlier.groups):
+            return cls(store, facts, earlier.trees, drafts, log, tables.groups(db))
         return earlier if (drafts, log) == (earlier.drafts, earlier.log) else earlier.but(drafts=drafts, log=log)
 
     def but(self, **changes: Any) -> "Snapshot":
@@ -73,14 +74,14 @@ class Snapshot:
         return self.store.db
 
     @property
-    def census(self) -> Census:
-        if self.known_census is None:
-            self.known_census = census.read(self.db, self.sizes, self.facts.batches)
-        return self.known_census
+    def index(self) -> MentionIndex:
+        if self.loaded_index is None:
+            self.loaded_index = mention_index.read(self.db, self.sizes, self.facts.batches)
+        return self.loaded_index
 
     @cached_property
     def curation(self) -> Curation:
-        return Curation(self.facts.run, self.trees, self.drafts, self.log, self.cells)
+        return Curation(self.facts.run, self.trees, self.drafts, self.log, self.groups)
 
     @property
     def ontology(self) -> Ontology:
@@ -88,21 +89,21 @@ class Snapshot:
 
     @cached_property
     def sizes(self) -> Ints:
-        return self.cells.sizes()
+        return self.groups.sizes()
 
     @cached_property
     def kinds(self) -> Ints:
-        return self.cells.kinds()
+        return self.groups.kinds()
 
     @cached_property
     def directions(self) -> Floats:
-        """Each cell's unit vector."""
-        return unit(self.cells.means)
+        """Each group's unit vector."""
+        return unit(self.groups.means)
 
     @cached_property
     def sums(self) -> Floats:
         """For each code, the sum of its mentions' vectors. A type's name counts as one more mention."""
-        return self.summed(np.ones(len(self.cells), bool))
+        return self.summed(np.ones(len(self.groups), bool))
 
     @cached_property
     def centres(self) -> Floats:
@@ -111,47 +112,47 @@ class Snapshot:
 
     def summed(self, chosen: Bools) -> Floats:
         weights = np.where(self.kinds == NAME, 1, self.sizes).astype(np.float32) * chosen
-        return group_sums(self.cells.means * weights[:, None], self.curation.owners, len(self.curation.ids))
+        return group_sums(self.groups.means * weights[:, None], self.curation.owners, len(self.curation.ids))
 
-    def gist(self, cells: Ints) -> Floats:
-        """The unit vector of these cells' mentions together."""
-        return unit(self.sizes[cells] @ self.cells.means[cells])
+    def centroid(self, groups: Ints) -> Floats:
+        """The unit vector of these groups' mentions together."""
+        return unit(self.sizes[groups] @ self.groups.means[groups])
 
-    def fits(self, cells: Ints) -> Floats:
-        """Each cell's similarity to the rest of its type. A type's only cell fits fully."""
-        rest = self.sums[self.curation.owners[cells]] - self.cells.means[cells] * self.sizes[cells, None].astype(
+    def fits(self, groups: Ints) -> Floats:
+        """Each group's similarity to the rest of its type. A type's only group fits fully."""
+        rest = self.sums[self.curation.owners[groups]] - self.groups.means[groups] * self.sizes[groups, None].astype(
             np.float32
         )
-        return np.where(np.linalg.norm(rest, axis=1) < 0.5, 1, (self.directions[cells] * unit(rest)).sum(axis=1))
+        return np.where(np.linalg.norm(rest, axis=1) < 0.5, 1, (self.directions[groups] * unit(rest)).sum(axis=1))
 
     def tally(self, kind: int) -> Ints:
         """How many mentions of this kind each code has."""
         counts = np.bincount(self.curation.types, self.sizes * (self.kinds == kind), len(self.curation.ids))
         return counts.astype(np.int64)
 
-    def cells_of(self, id: str | None, labelled: bool = False) -> Ints:
-        """A type's cells in the pile, and with `labelled` also its others that hold mentions."""
+    def groups_of(self, id: str | None, labelled: bool = False) -> Ints:
+        """A type's groups in the pile, and with `labelled` also its others that hold mentions."""
         own = self.curation.owners == self.curation.codes[id] if id else self.curation.types == 0
         return np.flatnonzero(own & (self.sizes > 0) & (labelled | (self.kinds == PILE)))
 
-    def positions(self, cells: Ints | Sequence[int]) -> Ints:
-        chosen = np.zeros(len(self.cells), bool)
-        chosen[np.asarray(cells, np.intp)] = True
-        return np.flatnonzero(chosen[self.census.cell])
+    def positions(self, groups: Ints | Sequence[int]) -> Ints:
+        chosen = np.zeros(len(self.groups), bool)
+        chosen[np.asarray(groups, np.intp)] = True
+        return np.flatnonzero(chosen[self.index.group])
 
     def stored(self, positions: Ints) -> list[Stored]:
-        return mentions.at(self.db, self.census.row[positions])
+        return mentions.at(self.db, self.index.row[positions])
 
     def vectors(self, positions: Ints) -> Floats:
-        found = mentions.vectors(self.db, self.census.row[positions])
-        return unit(found.reshape(len(positions), self.cells.means.shape[1]))
+        found = mentions.vectors(self.db, self.index.row[positions])
+        return unit(found.reshape(len(positions), self.groups.means.shape[1]))
 
     def batch(self, positions: Ints, weights: Floats | None = None) -> Batch:
         return Batch([found.mention for found in self.stored(positions)], self.vectors(positions), None, weights)
 
     def typed_batch(self, positions: Ints) -> Batch:
         ids, types = self.curation.ids, self.curation.types
-        typed = [msgspec.structs.replace(s.mention, type=ids[types[s.cell]]) for s in self.stored(positions)]
+        typed = [msgspec.structs.replace(s.mention, type=ids[types[s.group]]) for s in self.stored(positions)]
         return Batch(typed, self.vectors(positions))
 
     def labelled_positions(self) -> Ints:
@@ -163,10 +164,10 @@ class Snapshot:
 
     def answers(self, found: Sequence[Stored]) -> list[tuple[str | None, float]]:
         """Each mention's type and score today."""
-        codes = self.curation.types[[stored.cell for stored in found]]
+        codes = self.curation.types[[stored.group for stored in found]]
         return self.scored(
             codes,
-            [self.cells[stored.cell].scored_as for stored in found],
+            [self.groups[stored.group].scored_as for stored in found],
             np.array([stored.score for stored in found]),
             lambda rows: mentions.vectors(self.db, (found[row].row for row in rows)),
         )
@@ -185,10 +186,10 @@ class Snapshot:
     def excerpts(self, found: Sequence[Stored]) -> list[Excerpt]:
         return [
             Excerpt(
-                *(id, *m.excerpt(EXCERPT_REACH), *answer, labelled, bool(self.curation.decided[cell])),
+                *(id, *m.excerpt(EXCERPT_REACH), *answer, labelled, bool(self.curation.decided[group])),
                 *(m.document, m.date, m.source, m.modality),
             )
-            for (_, labelled, cell, _, m), id, answer in zip(
+            for (_, labelled, group, _, m), id, answer in zip(
                 found, self.handles(found), self.answers(found), strict=True
             )
         ]

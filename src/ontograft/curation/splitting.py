@@ -11,7 +11,7 @@ from ontograft.arrays import Bools, Floats, Ints, unit
 from ontograft.curation import participants
 from ontograft.curation.snapshot import Snapshot
 from ontograft.errors import InputError, suggest
-from ontograft.stages.usages import two_means
+from ontograft.stages.grouping import two_means
 
 MOST_PARTS = 30
 
@@ -29,13 +29,13 @@ class Piece:
 
 def pieces(snapshot: Snapshot, id: str, by: SplitBy, asked: Sequence[str] = ()) -> list[Piece]:
     """The largest first. Participants that are `asked` for are looked for even if they would not be offered."""
-    cells = snapshot.cells_of(id)
-    positions = snapshot.positions(cells)
+    groups = snapshot.groups_of(id)
+    positions = snapshot.positions(groups)
     if len(positions) < 2:
         raise InputError(f"{snapshot.name(id)} has too few mentions in the pile to split.", "Create a type instead.")
     if by == "participant":
         return _by_participant(snapshot, id, positions, asked)
-    return _by_trigger(snapshot, id, cells, positions) if by == "trigger" else _by_sense(snapshot, cells, positions)
+    return _by_trigger(snapshot, id, groups, positions) if by == "trigger" else _by_sense(snapshot, groups, positions)
 
 
 def chosen(snapshot: Snapshot, id: str, by: SplitBy, asked: Sequence[str]) -> tuple[Ints, tuple[str, ...]]:
@@ -48,7 +48,7 @@ def chosen(snapshot: Snapshot, id: str, by: SplitBy, asked: Sequence[str]) -> tu
         raise InputError(f"{snapshot.name(id)} has no {by} {word!r}.", choices)
     taken = taken or [piece for piece in offered if piece.suggested]
     positions = np.unique(np.concatenate([piece.positions for piece in taken]))
-    if len(positions) == snapshot.sizes[snapshot.cells_of(id)].sum():
+    if len(positions) == snapshot.sizes[snapshot.groups_of(id)].sum():
         raise InputError(f"That would take all of {snapshot.name(id)}'s mentions.", "Choose fewer, or rename it.")
     return positions, tuple(piece.key for piece in taken)
 
@@ -65,8 +65,8 @@ def halves(means: Floats, sizes: Ints) -> tuple[Bools, float]:
 
 
 def trigger_counts(snapshot: Snapshot, positions: Ints) -> list[tuple[str, int]]:
-    numbers, counts = np.unique(snapshot.census.trigger[positions], return_counts=True)
-    found = zip((snapshot.census.triggers[number] for number in numbers), counts.tolist(), strict=True)
+    numbers, counts = np.unique(snapshot.index.trigger[positions], return_counts=True)
+    found = zip((snapshot.index.triggers[number] for number in numbers), counts.tolist(), strict=True)
     return sorted(found, key=lambda pair: (-pair[1], pair[0]))
 
 
@@ -74,11 +74,11 @@ def label(snapshot: Snapshot, positions: Ints) -> str:
     return ", ".join(trigger for trigger, _ in trigger_counts(snapshot, positions)[:3])
 
 
-def _by_sense(snapshot: Snapshot, cells: Ints, positions: Ints) -> list[Piece]:
+def _by_sense(snapshot: Snapshot, groups: Ints, positions: Ints) -> list[Piece]:
     side = np.zeros(len(positions), bool)
-    if len(cells) > 1:
+    if len(groups) > 1:
         side = np.isin(
-            snapshot.census.cell[positions], cells[halves(snapshot.cells.means[cells], snapshot.sizes[cells])[0]]
+            snapshot.index.group[positions], groups[halves(snapshot.groups.means[groups], snapshot.sizes[groups])[0]]
         )
     if not side.any():
         side = halves(snapshot.vectors(positions), np.ones(len(positions), int))[0]
@@ -88,16 +88,16 @@ def _by_sense(snapshot: Snapshot, cells: Ints, positions: Ints) -> list[Piece]:
     return [Piece(key, label(snapshot, own), own, key == "2") for key, own in parts.items()]
 
 
-def _by_trigger(snapshot: Snapshot, id: str, cells: Ints, positions: Ints) -> list[Piece]:
-    families, of_cell = np.unique(_joined([snapshot.cells[cell].family for cell in cells]), return_inverse=True)
+def _by_trigger(snapshot: Snapshot, id: str, groups: Ints, positions: Ints) -> list[Piece]:
+    families, of_group = np.unique(_joined([snapshot.groups[group].family for group in groups]), return_inverse=True)
     if len(families) < 2:
         raise InputError(f"{snapshot.name(id)} has one trigger word only.", "Split it by sense or by participant.")
-    sizes = np.bincount(of_cell, snapshot.sizes[cells]).astype(int)
-    sums = np.zeros((len(families), snapshot.cells.means.shape[1]), np.float32)
-    np.add.at(sums, of_cell, snapshot.cells.means[cells] * snapshot.sizes[cells, None])
+    sizes = np.bincount(of_group, snapshot.sizes[groups]).astype(int)
+    sums = np.zeros((len(families), snapshot.groups.means.shape[1]), np.float32)
+    np.add.at(sums, of_group, snapshot.groups.means[groups] * snapshot.sizes[groups, None])
     side = halves(sums / sizes[:, None], sizes)[0]
     side[sizes.argmin()] |= not side.any()
-    of_mention = of_cell[np.searchsorted(cells, snapshot.census.cell[positions])]
+    of_mention = of_group[np.searchsorted(groups, snapshot.index.group[positions])]
     grouped = np.split(positions[np.argsort(of_mention, kind="stable")], np.cumsum(sizes)[:-1])
     found = []
     for number in np.argsort(-sizes, kind="stable"):

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ontograft.arrays import Floats, Ints, unit
-from ontograft.cells import LABELLED, NAME, PILE
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import label
+from ontograft.model.groups import LABELLED, NAME, PILE
 from ontograft.views import Suggestion
 
-# A cell is suggested if it is this similar to what was decided, and by a margin more so than to the rest of its type.
+# A group is suggested if it is this similar to what was decided, and by a margin more so than to the rest of its type.
 REACH, MARGIN = 0.55, 0.05
-# Within one family of words mentions are judged singly. The decision outweighs an unconfirmed cell by this factor.
+# Within one family of words mentions are judged singly. The decision outweighs an unconfirmed group by this factor.
 DOUBT, SAME_USE = 0.95, 0.7
 NEARLY_ALL = 0.75
 EXAMPLES = 3
@@ -37,18 +37,18 @@ def pull(snapshot: Snapshot) -> Pull | None:
     taught = np.array(entry.transfers[0][1] if entry.transfers else (), np.intp)
     # Picked mentions say more than a name does.
     taught = taught[snapshot.kinds[taught] != NAME] if snapshot.sizes[taught].any() else taught
-    gist = (
-        unit(snapshot.sizes[taught].clip(1) @ snapshot.cells.means[taught]) if len(taught) else snapshot.centres[code]
+    centroid = (
+        unit(snapshot.sizes[taught].clip(1) @ snapshot.groups.means[taught]) if len(taught) else snapshot.centres[code]
     )
-    similar = snapshot.directions @ gist.astype(np.float32)
+    similar = snapshot.directions @ centroid.astype(np.float32)
     open_ = curation.free & (curation.types != code)
-    families = {snapshot.cells[cell].family for cell in taught if entry.kind != "split"}
-    same_word = np.array([cell.family in families for cell in snapshot.cells.records]) & open_
+    families = {snapshot.groups[group].family for group in taught if entry.kind != "split"}
+    same_word = np.array([group.family in families for group in snapshot.groups.records]) & open_
 
-    cells = np.flatnonzero(open_ & ~same_word & (similar >= REACH) & (target is not None))
-    cells = cells[similar[cells] > _belonging(snapshot, cells) + MARGIN]
-    singly = [_drawn(snapshot, cell, taught) for cell in np.flatnonzero(same_word).tolist()]
-    positions = np.concatenate([snapshot.positions(cells), *singly]) if len(cells) or singly else cells
+    groups = np.flatnonzero(open_ & ~same_word & (similar >= REACH) & (target is not None))
+    groups = groups[similar[groups] > _belonging(snapshot, groups) + MARGIN]
+    singly = [_drawn(snapshot, group, taught) for group in np.flatnonzero(same_word).tolist()]
+    positions = np.concatenate([snapshot.positions(groups), *singly]) if len(groups) or singly else groups
     return Pull(np.sort(positions), target) if len(positions) else None
 
 
@@ -56,39 +56,39 @@ def listed(snapshot: Snapshot) -> tuple[Suggestion, ...]:
     """A line for each family of words and type that would lose mentions, the largest first."""
     if (drawn := pull(snapshot)) is None:
         return ()
-    owners = snapshot.census.cell[drawn.positions]
-    groups: dict[tuple[str, int], list[int]] = {}
-    for cell in np.unique(owners).tolist():
-        groups.setdefault((snapshot.cells[cell].family, snapshot.curation.types[cell]), []).append(cell)
+    owners = snapshot.index.group[drawn.positions]
+    by_word: dict[tuple[str, int], list[int]] = {}
+    for group in np.unique(owners).tolist():
+        by_word.setdefault((snapshot.groups[group].family, snapshot.curation.types[group]), []).append(group)
     found = []
-    for (_, code), cells in groups.items():
-        own = drawn.positions[np.isin(owners, cells)]
+    for (_, code), groups in by_word.items():
+        own = drawn.positions[np.isin(owners, groups)]
         examples = snapshot.excerpts_at(own[:EXAMPLES])
         found.append(Suggestion(label(snapshot, own), len(own), snapshot.curation.ids[code], drawn.target, examples))
     return tuple(sorted(found, key=lambda suggestion: -suggestion.size))
 
 
-def _belonging(snapshot: Snapshot, cells: Ints) -> Floats:
-    """How well each cell fits the rest of its type, or the type's nearest labels."""
-    codes = snapshot.curation.owners[cells]
+def _belonging(snapshot: Snapshot, groups: Ints) -> Floats:
+    """How well each group fits the rest of its type, or the type's nearest labels."""
+    codes = snapshot.curation.owners[groups]
     labelled = np.flatnonzero(snapshot.kinds == LABELLED)
-    near = snapshot.directions[cells] @ snapshot.directions[labelled].T
+    near = snapshot.directions[groups] @ snapshot.directions[labelled].T
     support = (near * (codes[:, None] == snapshot.curation.owners[labelled])).max(axis=1, initial=0)
-    belonging: Floats = np.where(codes > 0, np.maximum(snapshot.fits(cells), support), 0)
+    belonging: Floats = np.where(codes > 0, np.maximum(snapshot.fits(groups), support), 0)
     return belonging
 
 
-def _drawn(snapshot: Snapshot, cell: int, taught: Ints) -> Ints:
-    """The cell's mentions that are more like a decided one than like the others of the cell, or its type's labels."""
-    positions = snapshot.positions([cell])
+def _drawn(snapshot: Snapshot, group: int, taught: Ints) -> Ints:
+    """The group's mentions that are more like a decided one than like the others of the group, or its type's labels."""
+    positions = snapshot.positions([group])
     vectors = snapshot.vectors(positions)
-    family, owners = snapshot.cells[cell].family, snapshot.curation.owners
-    others = np.flatnonzero((owners == owners[cell]) & ((snapshot.kinds != PILE) | ~snapshot.curation.free))
-    confirmed = [other for other in others if snapshot.cells[other].family == family]
+    family, owners = snapshot.groups[group].family, snapshot.curation.owners
+    others = np.flatnonzero((owners == owners[group]) & ((snapshot.kinds != PILE) | ~snapshot.curation.free))
+    confirmed = [other for other in others if snapshot.groups[other].family == family]
     own = (vectors @ snapshot.directions[confirmed].T).max(axis=1, initial=SAME_USE)
     if len(positions) > 1:
         own = np.maximum(
-            own, DOUBT * (vectors @ snapshot.cells.means[cell] * len(positions) - 1) / (len(positions) - 1)
+            own, DOUBT * (vectors @ snapshot.groups.means[group] * len(positions) - 1) / (len(positions) - 1)
         )
-    drawn = (vectors @ snapshot.cells.means[taught].T).max(axis=1) > own
+    drawn = (vectors @ snapshot.groups.means[taught].T).max(axis=1) > own
     return positions if drawn.mean() >= NEARLY_ALL else positions[drawn]

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from ontograft._util.progress import counted
 from ontograft.curation.tree import Tree
-from ontograft.progress import counted
-from ontograft.records import Entry
+from ontograft.model.log import Entry
 
 _WORDS = {
     "accept": "Accepted {type}",

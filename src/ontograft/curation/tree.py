@@ -6,8 +6,8 @@ from typing import Literal
 from msgspec.structs import replace
 
 from ontograft.errors import InputError
-from ontograft.ontology import EventType, Ontology, Source
-from ontograft.records import Draft
+from ontograft.model.ontology import EventType, Ontology, Source
+from ontograft.model.state import Draft
 
 # A void type was made by a decision that is undone, or has left the master tree.
 Fate = Literal["retired", "rejected", "merged", "void"]

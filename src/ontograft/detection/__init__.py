@@ -8,17 +8,17 @@ import numpy as np
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
-from ontograft.cache import Cache, Entry, digest, sentence_key
-from ontograft.concepts.dictionary import Dictionary
-from ontograft.concepts.modality import modality
+from ontograft._util.cache import Cache, Entry, digest, sentence_key
+from ontograft._util.progress import track
+from ontograft._util.workers import batched
 from ontograft.detection import head
 from ontograft.detection.adaptation import Adaptation, adapt
 from ontograft.detection.words import Words, words_of
 from ontograft.encoders.onnx import TEXTS_A_BATCH, Encoder, bare, entries_from
-from ontograft.mention import Mention, Sentence, content_id
-from ontograft.progress import track
-from ontograft.services import Services
-from ontograft.workers import batched
+from ontograft.lexicon.dictionary import Dictionary
+from ontograft.lexicon.modality import modality
+from ontograft.model.mention import Mention, Sentence, content_id
+from ontograft.stages.services import Services
 
 SHARD = 10_000
 # The labelled sentences that adapt the head: an even sample of so many.

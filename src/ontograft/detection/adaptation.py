@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ontograft.arrays import Floats
-from ontograft.concepts.dictionary import Dictionary
 from ontograft.detection import head
 from ontograft.detection.words import EVENT_NOUNS, LEXICAL, Words
-from ontograft.mention import Mention
-from ontograft.stages.usages import damped
+from ontograft.lexicon.dictionary import Dictionary
+from ontograft.model.mention import Mention
+from ontograft.stages.grouping import damped
 
 FEWEST_LABELS = 20
 SHRINKAGE = 0.5

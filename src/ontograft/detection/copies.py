@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from ontograft.arrays import Ints
-from ontograft.mention import Sentence
+from ontograft.model.mention import Sentence
 
 SHINGLE = 4
 # A document or a sentence is a copy if an earlier document has this share of its runs of words.

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ontograft.arrays import Floats, Ints, group_means, unit
-from ontograft.concepts.dictionary import Dictionary
 from ontograft.encoders.onnx import Pieces
+from ontograft.lexicon.dictionary import Dictionary
 
 # The last columns of an entry, which are counts and flags. The rest is the blend of the word's senses.
 LEXICAL = 6

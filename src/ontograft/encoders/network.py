@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ontograft._util.progress import log
+from ontograft._util.workers import batched
 from ontograft.arrays import Floats, unit
 from ontograft.encoders.hub import DEFAULT_FINGERPRINT, MULTILINGUAL_ENCODER, checked_file, model_file, unloadable
 from ontograft.encoders.resources import built
-from ontograft.progress import log
-from ontograft.workers import batched
 
 GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 WEIGHTS = "model.safetensors"

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
+from ontograft._util.cache import BY_SENTENCE, Cache, Entry, digest, sentence_key
+from ontograft._util.progress import track
+from ontograft._util.workers import Executor, Result, Threads, Tool, batched
 from ontograft.arrays import Floats, Ints, unit
-from ontograft.cache import BY_SENTENCE, Cache, Entry, digest, sentence_key
 from ontograft.encoders.hub import checked_file, unloadable
 from ontograft.encoders.network import Network
 from ontograft.encoders.windows import special_ids, trigger_pieces, windows
-from ontograft.mention import Mention
-from ontograft.progress import track
-from ontograft.workers import Executor, Result, Threads, Tool, batched
+from ontograft.model.mention import Mention
 
 WINDOW = 128
 TEXTS_A_BATCH = 64

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ontograft.encoders.windows import special_ids, windows
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
 from ontograft.nn.bert import Bert, Passage
 
 Layout = Literal["sentence", "concept", "marked", "cloze"]

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from zlib import crc32
 
-from ontograft.files import resource_folder, whole
-from ontograft.progress import log
+from ontograft._util.files import resource_folder, whole
+from ontograft._util.progress import log
 
 
 def built(name: str, build: Callable[[Path], object]) -> Path:

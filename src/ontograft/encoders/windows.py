@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
 
 
 class Window(NamedTuple):

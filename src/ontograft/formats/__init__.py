@@ -7,13 +7,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+from ontograft._util.files import PathLike, whole
+from ontograft._util.progress import log
 from ontograft.errors import InputError, OntograftError
-from ontograft.files import PathLike, whole
-from ontograft.progress import log
 
 if TYPE_CHECKING:
-    from ontograft.mention import Mention
-    from ontograft.ontology import Ontology
+    from ontograft.model.mention import Mention
+    from ontograft.model.ontology import Ontology
 
 # Each format's module has `write(export, stream)`.
 TREE_WRITERS = {

@@ -8,8 +8,9 @@ from zlib import crc32
 import msgspec
 from msgspec.structs import replace
 
+from ontograft._util.files import PathLike, whole
+from ontograft._util.progress import log
 from ontograft.errors import InputError
-from ontograft.files import PathLike, whole
 from ontograft.formats import export, limits
 from ontograft.formats.delimited import join_rows
 from ontograft.formats.file import opened
@@ -17,9 +18,8 @@ from ontograft.formats.mentions import MentionSource, read_mentions
 from ontograft.formats.mentions.ids import identified
 from ontograft.formats.protocols import PROTOCOLS, Protocol
 from ontograft.formats.reading import Context, Reading, job
-from ontograft.mention import Mention
-from ontograft.ontology import name_key
-from ontograft.progress import log
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import name_key
 
 
 def build_benchmark(

@@ -7,8 +7,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from ontograft._util.files import PathLike
+from ontograft._util.progress import log, track
 from ontograft.errors import InputError
-from ontograft.files import PathLike
 from ontograft.formats import MENTION_WRITERS, TREE_WRITERS, check_format, check_writable, export
 from ontograft.formats.file import File, opened
 from ontograft.formats.mentions import MentionSource, read_mentions
@@ -19,9 +20,8 @@ from ontograft.formats.reading import Context, Reading, job
 from ontograft.formats.trees import SYNTAXES as TREE_FORMATS
 from ontograft.formats.trees import OntologySource, read_tree
 from ontograft.formats.trees.paths import tree_of_labels
-from ontograft.mention import Mention
-from ontograft.ontology import Ontology
-from ontograft.progress import log, track
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import Ontology
 
 
 def convert(

@@ -12,8 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO
 
+from ontograft._util.files import PathLike
 from ontograft.errors import InputError
-from ontograft.files import PathLike
 from ontograft.formats import limits
 
 STANDARD_INPUT = "-"

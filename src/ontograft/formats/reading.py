@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ontograft.errors import InputError
 from ontograft.formats.dates import ORDERS, Dates
-from ontograft.mention import Sentence
+from ontograft.model.mention import Sentence
 
 # A long list of repairs hides the rest of a run's output.
 _MOST_NAMED = 10

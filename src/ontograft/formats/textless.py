@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ontograft.errors import InputError
 from ontograft.formats import TREE_WRITERS
 from ontograft.formats.writing import Export
-from ontograft.ontology import Ontology
+from ontograft.model.ontology import Ontology
 
 _ANNOTATED_TEXTS = ("textee", "label-studio")
 # A script without spaces counts a character as a word.

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from ontograft.errors import InputError
 from ontograft.formats.reading import Remarks
-from ontograft.mention import Mention
-from ontograft.ontology import EventType, Ontology, Source
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import EventType, Ontology, Source
 
 Scored = Iterable[tuple[Mention, float | None]]
 

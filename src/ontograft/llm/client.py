@@ -9,13 +9,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ontograft.cache import Cache, digest
+from ontograft._util.cache import Cache, digest
+from ontograft._util.progress import log, track
 from ontograft.llm import replies
 from ontograft.llm.address import Address
 from ontograft.llm.prompts import Decoding
 from ontograft.llm.replies import Reply
 from ontograft.llm.server import Answer, Messages, Server, Unanswered
-from ontograft.progress import log, track
 
 OUTAGES_IN_A_ROW = 10
 LARGER_LIMIT = 8

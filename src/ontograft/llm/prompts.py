@@ -2,7 +2,7 @@
 
 from msgspec import Struct, json
 
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
 
 # Characters shown on each side of a trigger. Some servers drop what exceeds 4,000 tokens without a word.
 REACH = 400

@@ -9,12 +9,12 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from ontograft.cache import Cache, Entry, digest
+from ontograft._util.cache import Cache, Entry, digest
+from ontograft._util.progress import track
 from ontograft.errors import InputError
 from ontograft.nn import pretrained
 from ontograft.nn.block import LastBlock
 from ontograft.nn.device import device, mixed_precision, working_dtype
-from ontograft.progress import track
 
 MARKERS = 5
 TOKENS_A_PASS = 1536

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import torch
 
+from ontograft._util.progress import track
 from ontograft.arrays import State
 from ontograft.nn import pretrained, tabs
 from ontograft.nn.corpus import Corpus
 from ontograft.nn.device import device, working_dtype
-from ontograft.progress import track
 
 BEAMS, OUTPUT_TOKENS, RETURNED = 200, 5, 5
 BLANK, AFTER_BLANK = "<extra_id_0>", "<extra_id_1>"

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ontograft._util.cache import digest
 from ontograft.arrays import Floats, Ints
-from ontograft.cache import digest
 from ontograft.nn.bert import Bert, Passage
 from ontograft.nn.block import LastBlock, Padded
 from ontograft.nn.device import array, mixed_precision, tensor

@@ -6,9 +6,9 @@ from typing import Any
 import transformers
 from transformers.utils import logging
 
+from ontograft._util.progress import log
 from ontograft.errors import InputError
 from ontograft.nn.device import seeded
-from ontograft.progress import log
 
 
 def load(kind: str, name: str, download: bool = True) -> tuple[Any, Any]:

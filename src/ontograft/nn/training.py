@@ -14,12 +14,12 @@ from numpy.random import Generator
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
+from ontograft._util.cache import digest, trim
+from ontograft._util.files import text_cache_folder, whole
+from ontograft._util.progress import log, track
 from ontograft.arrays import Ints, State
-from ontograft.cache import digest, trim
 from ontograft.errors import OntograftError
-from ontograft.files import text_cache_folder, whole
 from ontograft.nn.device import array, device, seeded, tensor
-from ontograft.progress import log, track
 
 # Raise it when a change to the code changes what training gives, so that old checkpoints are not taken for new.
 VERSION = 1

@@ -1,13 +1,13 @@
 """The one result object. Each file beside this one gives it one group of methods."""
 
-from ontograft.cells import PILE
-from ontograft.project.assigning import Assigning
-from ontograft.project.deciding import Deciding
-from ontograft.project.exporting import Exporting
-from ontograft.project.growing import Growing
+from ontograft.model.groups import PILE
+from ontograft.project.assign import AssignMethods
+from ontograft.project.edits import EditMethods
+from ontograft.project.export import ExportMethods
+from ontograft.project.updates import UpdateMethods
 
 
-class Project(Assigning, Deciding, Exporting, Growing):
+class Project(AssignMethods, EditMethods, ExportMethods, UpdateMethods):
     """A grown ontology, the evidence for it, the decisions on it, and the model that types further mentions.
 
     Once a project has a folder, each change is saved there at once, and each answer includes what others have saved.

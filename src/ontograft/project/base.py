@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from ontograft._util.files import PathLike
 from ontograft.curation.snapshot import Snapshot
-from ontograft.expansion import Run
-from ontograft.files import PathLike
-from ontograft.ontology import Ontology
-from ontograft.pipeline import Pipeline, one_blas_thread
-from ontograft.services import Services
+from ontograft.model.ontology import Ontology
+from ontograft.model.recipe import Run
+from ontograft.stages.pipeline import Pipeline, one_blas_thread
+from ontograft.stages.services import Services
 from ontograft.store import tables
 from ontograft.store.store import Store
 

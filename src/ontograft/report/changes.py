@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from rich.text import Text
 
-from ontograft.progress import counted
+from ontograft._util.progress import counted
 from ontograft.report.terminal import excerpt, plain
 from ontograft.views import Addition, Decision, Outcome, Removal
 

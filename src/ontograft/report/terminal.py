@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ontograft.progress import counted
+from ontograft._util.progress import counted
 from ontograft.report.pruning import NEW
 from ontograft.views import Evidence, Excerpt, Leftover, Overview, Precision, TypeRow
 

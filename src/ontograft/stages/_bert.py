@@ -6,10 +6,10 @@ import numpy as np
 
 from ontograft.arrays import Floats, group_means
 from ontograft.encoders.passages import PARTS, Layout, Writer
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
 from ontograft.nn.bert import Passage
 from ontograft.nn.corpus import Corpus
-from ontograft.services import Services
+from ontograft.stages.services import Services
 
 
 def corpus(mentions: Sequence[Mention], layout: Layout, services: Services) -> Corpus:

@@ -4,8 +4,8 @@ from itertools import zip_longest
 
 import numpy as np
 
-from ontograft.mention import Mention
-from ontograft.ontology import Ontology
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import Ontology
 from ontograft.stages.data import Batch, Known
 
 # A longer list of types would overflow the context of a local server.

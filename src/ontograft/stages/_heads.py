@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ontograft.arrays import Floats, group_means, unit
-from ontograft.concepts.dictionary import Sense
-from ontograft.services import Services
+from ontograft.lexicon.dictionary import Sense
 from ontograft.stages.data import Batch
+from ontograft.stages.services import Services
 
 CANDIDATES = 12
 SENSE_SAMPLE = 10

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ontograft.arrays import Ints, unit
 from ontograft.llm.prompts import quoted
-from ontograft.ontology import name_key, name_words
+from ontograft.model.ontology import name_key, name_words
 from ontograft.stages.data import Batch, Known
 
 if TYPE_CHECKING:

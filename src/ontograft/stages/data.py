@@ -10,8 +10,8 @@ import numpy as np
 from msgspec import Struct
 
 from ontograft.arrays import Bools, Floats, Ints, group_sums, unit
-from ontograft.mention import Mention
-from ontograft.ontology import EventType, Ontology, name_words
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import EventType, Ontology, name_words
 
 
 @dataclass(frozen=True)

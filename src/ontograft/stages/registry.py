@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from ontograft.errors import InputError, suggest
-from ontograft.expansion import Step
+from ontograft.model.recipe import Step
 
 STAGES = ("represent", "sort", "cluster", "place", "name", "define")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
+from ontograft._util.files import whole
 from ontograft.arrays import State
-from ontograft.files import whole
 from ontograft.store.database import DamageError
 
 FOLDER = "arrays"

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from ontograft._util.files import whole
+from ontograft._util.progress import log
 from ontograft.errors import InputError
-from ontograft.files import whole
-from ontograft.progress import log
 from ontograft.store import array_files, database
 
 DATABASE = "project.sqlite"

@@ -9,12 +9,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from ontograft.arrays import State, group_means, unit
-from ontograft.cells import LABELLED, PILE, Cell, Cells
-from ontograft.expansion import Run
 from ontograft.formats.dates import AmbiguousDate, Dates
-from ontograft.mention import Mention
-from ontograft.ontology import EventType, Ontology, Source
-from ontograft.records import Draft, Facts, Model
+from ontograft.model.groups import LABELLED, PILE, Group, Groups
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import EventType, Ontology, Source
+from ontograft.model.recipe import Run
+from ontograft.model.state import Draft, Facts, Model
 from ontograft.store import array_files, database, mentions, tables
 
 
@@ -39,25 +39,25 @@ def upgraded(old: sqlite3.Connection, folder: Path) -> tuple[sqlite3.Connection,
     if len(vectors) != sum(map(len, parts.values())):
         raise database.DamageError("a mention lacks its vector")
 
-    db, cells = database.blank(), Cells([], np.empty((0, 0), np.float32))
+    db, groups = database.blank(), Groups([], np.empty((0, 0), np.float32))
     db.execute("BEGIN")
     for (kind, rows), own in zip(parts.items(), np.split(vectors, [len(parts[LABELLED])]), strict=True):
         found = [replace(decode(record), text=text, type=type_) for record, text, type_, _ in rows]
         # Opening a project needs no dictionary, so here a trigger is a family of its own.
         keys: dict[tuple[str, str | None], int] = {}
-        groups = np.array([keys.setdefault((m.plain_trigger, m.type), len(keys)) for m in found], np.intp)
-        sizes = np.bincount(groups).tolist()
-        made = [Cell(kind, word, type_, type_, size) for (word, type_), size in zip(keys, sizes, strict=True)]
-        first = cells.extend(made, group_means(unit(own), groups, len(made))).start
+        numbers = np.array([keys.setdefault((m.plain_trigger, m.type), len(keys)) for m in found], np.intp)
+        sizes = np.bincount(numbers).tolist()
+        made = [Group(kind, word, type_, type_, size) for (word, type_), size in zip(keys, sizes, strict=True)]
+        first = groups.extend(made, group_means(unit(own), numbers, len(made))).start
         scores = np.array([row[3] for row in rows], float)
-        mentions.insert(db, found, own, groups + first, scores, mentions.Arrival(1, _days(found), kind == LABELLED))
+        mentions.insert(db, found, own, numbers + first, scores, mentions.Arrival(1, _days(found), kind == LABELLED))
     known_types, cluster_types = (tables.fact(old, key, tuple) for key in ("known_types", "cluster_types"))
     model = Model(known_types, cluster_types, len(parts[PILE]), run.recipe.trains("cluster"))
     tables.put_fact(db, "facts", Facts(identity(old), run, model, tree.last_number(run.prefix, run.base_iri)))
     tables.put_fact(db, "arrays", {stage: name for stage, (name, _) in array_files.packed(states).items()})
     tables.put_trees(db, [tree])
     tables.append(db, "drafts", tables.records(old, "proposals", Draft))
-    tables.put_cells(db, cells)
+    tables.put_groups(db, groups)
     tables.put_concepts(db, tables.concepts(old))
     db.execute("COMMIT")
     return db, states

@@ -1,4 +1,4 @@
-"""The project's mentions, which stay in the database. A mention's `row` never changes. The census is kept in step."""
+"""The project's mentions, which stay in the database. A mention's `row` never changes. The index is kept in step."""
 
 import json
 import re
@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ontograft._util.workers import batched
 from ontograft.arrays import Floats, Ints
-from ontograft.mention import Mention
-from ontograft.store import census
+from ontograft.model.mention import Mention
+from ontograft.store import mention_index
 from ontograft.store.database import DamageError
 from ontograft.store.tables import matrix
-from ontograft.workers import batched
 
 _MENTION = 'm.id, t.text, m.start, m."end", NULL, m.document, m."offset", m.date, m.source, m.modality'
 _STORED = f"SELECT m.row, m.labelled, m.cell, m.score, {_MENTION}"
@@ -22,11 +22,11 @@ _WANTED = "FROM json_each(?) wanted CROSS JOIN"
 
 
 class Stored(NamedTuple):
-    """A mention without its type, which is its cell's."""
+    """A mention without its type, which is its group's."""
 
     row: int
     labelled: bool
-    cell: int
+    group: int
     score: float
     mention: Mention
 
@@ -40,7 +40,7 @@ class Arrival(NamedTuple):
 
 
 def insert(
-    db: sqlite3.Connection, mentions: Sequence[Mention], vectors: Floats, cells: Ints, scores: Floats, arrival: Arrival
+    db: sqlite3.Connection, mentions: Sequence[Mention], vectors: Floats, groups: Ints, scores: Floats, arrival: Arrival
 ) -> None:
     first_row, first_text = (
         db.execute(f"SELECT coalesce(max(rowid), 0) + 1 FROM {table}").fetchone()[0] for table in ("mentions", "texts")
@@ -52,12 +52,12 @@ def insert(
     rows = (
         (
             *(row, m.id, labelled, texts[m.text], m.start, m.end),
-            *(m.document, m.offset, m.date, m.source, m.modality, cell, score),
+            *(m.document, m.offset, m.date, m.source, m.modality, group, score),
         )
-        for row, (m, cell, score) in enumerate(zip(mentions, cells.tolist(), scores.tolist(), strict=True), first_row)
+        for row, (m, group, score) in enumerate(zip(mentions, groups.tolist(), scores.tolist(), strict=True), first_row)
     )
     db.executemany(f"INSERT INTO mentions VALUES ({', '.join('?' * 13)})", rows)
-    census.append(db, first_row, mentions, cells, scores, batch, days)
+    mention_index.append(db, first_row, mentions, groups, scores, batch, days)
 
 
 def at(db: sqlite3.Connection, rows: Iterable[int]) -> list[Stored]:
@@ -89,7 +89,7 @@ def vectors(db: sqlite3.Connection, rows: Iterable[int]) -> Floats:
 
 
 def holding(db: sqlite3.Connection, words: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """The row and cell of each mention whose text has all the words, in any case."""
+    """The row and group of each mention whose text has all the words, in any case."""
     db.create_function("folded", 1, str.casefold, deterministic=True)
     # SQLite knows the case of ASCII letters only.
     tests = " AND ".join(f"{'t.text' if word.isascii() else 'folded(t.text)'} LIKE ? ESCAPE '\\'" for word in words)
@@ -114,15 +114,15 @@ def texts(db: sqlite3.Connection) -> Iterator[str]:
     return (text for (text,) in db.execute("SELECT text FROM texts"))
 
 
-def move(db: sqlite3.Connection, before: census.Census, after: census.Census) -> None:
-    moved = before.cell != after.cell
-    changes = zip(after.cell[moved].tolist(), after.row[moved].tolist(), strict=True)
+def move(db: sqlite3.Connection, before: mention_index.MentionIndex, after: mention_index.MentionIndex) -> None:
+    moved = before.group != after.group
+    changes = zip(after.group[moved].tolist(), after.row[moved].tolist(), strict=True)
     db.executemany("UPDATE mentions SET cell = ? WHERE row = ?", changes)
-    census.move(db, after, after.row[moved])
+    mention_index.move(db, after, after.row[moved])
 
 
 def delete(db: sqlite3.Connection, rows: Sequence[int]) -> None:
-    census.delete(db, rows)
+    mention_index.delete(db, rows)
     wanted = json.dumps(rows)
     for table in ("mentions", "vectors"):
         db.execute(f"DELETE FROM {table} WHERE row IN (SELECT value FROM json_each(?))", [wanted])

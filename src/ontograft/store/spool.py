@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from ontograft.arrays import Floats
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
 from ontograft.store import database
 from ontograft.store.tables import matrix
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ontograft.arrays import State
 from ontograft.errors import ReplacedError
-from ontograft.records import Facts
+from ontograft.model.state import Facts
 from ontograft.store import array_files, database, folder, format_1, tables
 
 

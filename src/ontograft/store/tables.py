@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 import numpy as np
 
-from ontograft.cells import Cell, Cells
-from ontograft.expansion import Concept
-from ontograft.ontology import EventType, Ontology, Source
+from ontograft.model.groups import Group, Groups
+from ontograft.model.ontology import EventType, Ontology, Source
+from ontograft.model.results import Concept
 from ontograft.store.database import DamageError
 
 Record = TypeVar("Record")
@@ -64,20 +64,20 @@ def put_trees(db: sqlite3.Connection, versions: list[Ontology]) -> None:
     rewrite(db, "trees", parts)
 
 
-def cells(db: sqlite3.Connection) -> Cells:
-    found = records(db, "cells", Cell)
+def groups(db: sqlite3.Connection) -> Groups:
+    found = records(db, "cells", Group)
     means = [mean for (mean,) in db.execute("SELECT CAST(mean AS BLOB) FROM cells ORDER BY position")]
-    leaders = (cell.follows in range(number) for number, cell in enumerate(found) if cell.follows is not None)
+    leaders = (group.follows in range(number) for number, group in enumerate(found) if group.follows is not None)
     vectors = matrix(means, np.float32)
     if len(found) != count(db, "cells") or not all(leaders) or not (abs(vectors) < 1.01).all():
         raise DamageError("its cells do not fit together")
-    return Cells(found, vectors)
+    return Groups(found, vectors)
 
 
-def put_cells(db: sqlite3.Connection, cells: Cells) -> None:
-    rows = ((number, _json(cells[number]), cells.means[number].tobytes()) for number in sorted(cells.changed))
+def put_groups(db: sqlite3.Connection, groups: Groups) -> None:
+    rows = ((number, _json(groups[number]), groups.means[number].tobytes()) for number in sorted(groups.changed))
     db.executemany("INSERT OR REPLACE INTO cells VALUES (?, ?, ?)", rows)
-    cells.changed.clear()
+    groups.changed.clear()
 
 
 def concepts(db: sqlite3.Connection) -> dict[str, Concept]:

@@ -18,7 +18,7 @@ from ontograft.formats import MENTION_WRITERS, TREE_WRITERS
 from ontograft.project import Project
 from ontograft.report.html import STATIC
 from ontograft.views import Outcome
-from ontograft.web.desk import Desk
+from ontograft.web.shared_project import SharedProject
 
 T = TypeVar("T")
 
@@ -74,7 +74,7 @@ _READS: dict[str, Callable[[Project, _Query], object]] = {
 }
 
 
-def application(desk: Desk) -> Starlette:
+def application(shared: SharedProject) -> Starlette:
     files = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.suffix in _MEDIA_TYPES}
 
     def file(request: Request) -> Response:
@@ -84,14 +84,14 @@ def application(desk: Desk) -> Starlette:
         return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
 
     def about(request: Request) -> Response:
-        return _json({"name": desk.name, "formats": _FORMATS})
+        return _json({"name": shared.name, "formats": _FORMATS})
 
     def read(request: Request) -> Response:
         view = _READS.get(request.path_params["name"])
         if view is None:
             return Response(status_code=404)
         query = _parsed({**request.query_params, "id": request.query_params.getlist("id")}, _Query)
-        return _json(desk.use(lambda project: view(project, query)))
+        return _json(shared.use(lambda project: view(project, query)))
 
     def export(request: Request) -> Response:
         asked = _parsed(dict(request.query_params), _Export)
@@ -101,11 +101,11 @@ def application(desk: Desk) -> Starlette:
             project.export(asked.format, out, accepted=asked.accepted, additions=asked.additions, text=asked.text)
             return out.getvalue()
 
-        return Response(desk.use(written), media_type="application/octet-stream")
+        return Response(shared.use(written), media_type="application/octet-stream")
 
     async def edit(request: Request) -> Response:
         asked = msgspec.json.decode(await request.body(), type=_Edit)
-        return _json(await run_in_threadpool(desk.use, asked.apply))
+        return _json(await run_in_threadpool(shared.use, asked.apply))
 
     routes = [
         Route("/api/about", about),

@@ -11,12 +11,12 @@ from typing import Any
 
 import uvicorn
 
+from ontograft._util.files import PathLike
+from ontograft._util.progress import log
 from ontograft.errors import InputError
-from ontograft.files import PathLike
-from ontograft.progress import log
-from ontograft.web.desk import Desk
 from ontograft.web.guard import Guard
 from ontograft.web.routes import application
+from ontograft.web.shared_project import SharedProject
 
 HOST = "127.0.0.1"
 
@@ -25,12 +25,12 @@ class ReviewServer:
     """Listens from the start, so `url` may be opened before `run` is called. Port 0 takes a free one."""
 
     def __init__(self, folder: PathLike, port: int = 0, **load_options: Any) -> None:
-        desk = Desk(Path(folder), load_options)
+        shared = SharedProject(Path(folder), load_options)
         self._socket = _listen(port)
         token = secrets.token_urlsafe(24)
         self.url = f"http://{HOST}:{self._socket.getsockname()[1]}/{token}/"
         config = uvicorn.Config(
-            Guard(application(desk), token),
+            Guard(application(shared), token),
             log_config=None,
             access_log=False,  # every path holds the token
             lifespan="off",

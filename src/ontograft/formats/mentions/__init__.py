@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ontograft._util.files import PathLike
 from ontograft.errors import InputError
-from ontograft.files import PathLike
 from ontograft.formats.fields import as_text, encodable
 from ontograft.formats.file import File
 from ontograft.formats.frames import Frame
@@ -14,7 +14,7 @@ from ontograft.formats.mentions.offsets import Passage, cuts_word, locate
 from ontograft.formats.mentions.plain import MARK_TRIGGERS
 from ontograft.formats.mentions.sources import read_passages
 from ontograft.formats.reading import Context
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
 
 MentionSource = PathLike | Iterable[PathLike] | Iterable[Mapping[str, Any]] | Iterable[Mention] | Frame
 

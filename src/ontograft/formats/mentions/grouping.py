@@ -9,7 +9,7 @@ from itertools import groupby
 from msgspec import json
 
 from ontograft.formats.writing import Scored
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
 
 
 def by_text(mentions: Scored) -> Iterator[list[tuple[Mention, float | None]]]:

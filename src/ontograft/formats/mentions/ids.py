@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ontograft.errors import InputError
 from ontograft.formats.reading import Context
-from ontograft.mention import Mention, content_id
+from ontograft.model.mention import Mention, content_id
 
 
 class Found(NamedTuple):

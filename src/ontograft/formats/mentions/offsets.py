@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ontograft.errors import InputError
 from ontograft.formats.reading import Context
-from ontograft.mention import Modality
+from ontograft.model.mention import Modality
 
 Range = tuple[int, int]
 Counting = Callable[[int, int], Range]

@@ -13,7 +13,7 @@ from ontograft.formats.mentions.offsets import Passage, Span
 from ontograft.formats.reading import Context
 from ontograft.formats.tables import Table, View, find_table
 from ontograft.formats.writing import Export
-from ontograft.mention import Mention, Modality
+from ontograft.model.mention import Mention, Modality
 
 FIELDS = Fields(
     id="mention_id uid identifier",

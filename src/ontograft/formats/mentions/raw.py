@@ -11,7 +11,7 @@ from ontograft.formats.file import File
 from ontograft.formats.mentions.documents import sentence_starts
 from ontograft.formats.mentions.offsets import Passage
 from ontograft.formats.reading import Context
-from ontograft.mention import Sentence
+from ontograft.model.mention import Sentence
 
 # A stretch without a sentence end is cut at a space, where it has one.
 _LONGEST = re.compile(r"\S(?:.{0,998}\S(?=\s|\Z)|.{0,999})", re.DOTALL)

@@ -22,7 +22,7 @@ from ontograft.formats.mentions.offsets import Passage
 from ontograft.formats.reading import Context
 from ontograft.formats.recognise import syntax, unreadable
 from ontograft.formats.tables import no_header, views
-from ontograft.mention import Mention
+from ontograft.model.mention import Mention
 
 Placed = Iterator[tuple[str, Passage | Mention]]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import Any
 
+from ontograft._util.files import PathLike
 from ontograft.errors import InputError
-from ontograft.files import PathLike
 from ontograft.formats import check_format, limits
 from ontograft.formats.file import File, opened
 from ontograft.formats.frames import Frame, numbered_records
@@ -16,7 +16,7 @@ from ontograft.formats.recognise import syntax, unreadable
 from ontograft.formats.tables import no_header, views
 from ontograft.formats.trees import nested, outline, table
 from ontograft.formats.trees.build import Draft, branch, build
-from ontograft.ontology import Ontology
+from ontograft.model.ontology import Ontology
 
 OntologySource = PathLike | Ontology | Mapping[str, Any] | Iterable[Any] | Frame
 

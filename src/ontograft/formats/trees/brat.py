@@ -17,7 +17,7 @@ from ontograft.formats.trees.build import Draft, Node
 from ontograft.formats.trees.edits import Edit, Term
 from ontograft.formats.trees.master import master
 from ontograft.formats.writing import Export
-from ontograft.ontology import Source
+from ontograft.model.ontology import Source
 
 _SECTION = re.compile(r"\s*\[(\w+)\]\s*")
 _NOT_A_TYPE = re.compile(r"\s*+(#.*|-++|<[\w-]+>\s*=.*|)\s*", re.DOTALL)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ontograft.errors import InputError
 from ontograft.formats import limits
 from ontograft.formats.reading import Context, at
-from ontograft.ontology import EventType, Ontology, Source, Status, local_name
+from ontograft.model.ontology import EventType, Ontology, Source, Status, local_name
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from ontograft.ontology import EventType, Ontology
+from ontograft.model.ontology import EventType, Ontology
 
 
 class Term(Struct, frozen=True):

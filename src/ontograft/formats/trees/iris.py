@@ -7,7 +7,7 @@ from urllib.parse import quote
 from pyoxigraph import NamedNode
 
 from ontograft.errors import InputError
-from ontograft.ontology import DEFAULT_BASE, Ontology
+from ontograft.model.ontology import DEFAULT_BASE, Ontology
 
 OBO = "http://purl.obolibrary.org/obo/"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"

@@ -16,7 +16,7 @@ from ontograft.formats.trees import obographs
 from ontograft.formats.trees.build import Draft
 from ontograft.formats.trees.nested import Located, from_value, wrapper
 from ontograft.formats.writing import Export
-from ontograft.ontology import DEFAULT_BASE, EventType, Source
+from ontograft.model.ontology import DEFAULT_BASE, EventType, Source
 
 _STRUCTURE = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}\n]')
 _VALUE_START = re.compile(r"\S")

@@ -11,7 +11,7 @@ from ontograft.formats.reading import Context, Reading
 from ontograft.formats.trees import read_tree
 from ontograft.formats.trees.edits import Edit, Term
 from ontograft.formats.writing import Export
-from ontograft.ontology import EventType, Ontology, Source
+from ontograft.model.ontology import EventType, Ontology, Source
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from ontograft.formats.file import File
 from ontograft.formats.reading import Context
 from ontograft.formats.trees.build import Draft, Node
 from ontograft.formats.trees.iris import OBO
-from ontograft.ontology import Source
+from ontograft.model.ontology import Source
 
 # fastobo panics at a comment line within a stanza, and refuses the loose dates and references of many older files.
 _PASSED_OVER = re.compile(r"^[ \t]*+(!|(date|creation_date|xref|property_value):).*", re.MULTILINE)

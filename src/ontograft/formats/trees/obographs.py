@@ -15,7 +15,7 @@ from ontograft.formats.trees.edits import Edit, Term
 from ontograft.formats.trees.iris import OBO, ONTOLOGY, REPLACED_BY, Names, obo_curie
 from ontograft.formats.trees.master import master
 from ontograft.formats.writing import Export
-from ontograft.ontology import Source, local_name
+from ontograft.model.ontology import Source, local_name
 
 _IS_A = ("is_a", "rdfs:subClassOf", "http://www.w3.org/2000/01/rdf-schema#subClassOf")
 _FORMAT = "OBO Graphs JSON"

@@ -7,7 +7,7 @@ from ontograft.formats import limits
 from ontograft.formats.labels import Path, spelling, split_paths
 from ontograft.formats.reading import Context
 from ontograft.formats.trees.build import Draft, Node, build
-from ontograft.ontology import Ontology
+from ontograft.model.ontology import Ontology
 
 Placed = tuple[Path, Node]
 

@@ -12,7 +12,7 @@ from ontograft.formats.reading import Context
 from ontograft.formats.trees.build import Draft, Node
 from ontograft.formats.trees.iris import DEFINITION, OBO, OBO_IN_OWL, REPLACED_BY
 from ontograft.formats.trees.rdf_syntax import DCTERMS, OWL, RDF, RDFS, SKOS, Document
-from ontograft.ontology import Source, local_name
+from ontograft.model.ontology import Source, local_name
 
 # For each field, the properties that give it, the best first.
 NAME = (f"{SKOS}prefLabel", f"{RDFS}label")

@@ -15,7 +15,7 @@ from ontograft.formats.trees.master import Master, master
 from ontograft.formats.trees.rdf_edits import Statements
 from ontograft.formats.trees.rdf_syntax import DCTERMS, OWL, PREFIXES, RDF, RDFS, SKOS, Document
 from ontograft.formats.writing import Export
-from ontograft.ontology import EventType
+from ontograft.model.ontology import EventType
 
 Statement = tuple[str, str, str | Literal]
 

@@ -16,7 +16,7 @@ from ontograft.formats.reading import Context, at
 from ontograft.formats.tables import Table, View, find_table
 from ontograft.formats.trees.build import Draft, Node
 from ontograft.formats.trees.paths import Placed, from_paths
-from ontograft.ontology import Source, Status
+from ontograft.model.ontology import Source, Status
 
 FIELDS = Fields(
     id="child_id type_id identifier code curie iri uri",

@@ -1,12 +1,12 @@
-"""Estimates how many types a pool of usages holds."""
+"""Estimates how many types a pool of groups holds."""
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from ontograft.arrays import Floats, Ints, unit
-from ontograft.metrics import bcubed
-from ontograft.stages.usages import Usages, fewest_mentions
+from ontograft.stages.grouping import Grouping, fewest_mentions
+from ontograft.stages.metrics import bcubed
 
 SAMPLE = 1500
 # Groups are joined up to this mean cosine distance. Trees of the usual grain are best rebuilt at USUAL_GRAIN.
@@ -18,7 +18,7 @@ FEWEST_LABELS = 4
 SHARE_OF_TYPICAL = 0.22
 
 
-def cut_for(labelled: Usages, types: Ints) -> float:
+def cut_for(labelled: Grouping, types: Ints) -> float:
     """The distance at which to cut the pool: lower where the known types are finer than usual."""
     sizes = np.bincount(types, labelled.sizes)
     telling = sizes[types] >= FEWEST_LABELS
@@ -51,7 +51,7 @@ def count_types(means: Floats, sizes: Ints, cut: float, pile_size: int) -> int:
 
 
 def _join(means: Floats, sizes: Ints) -> tuple[Ints, Floats]:
-    """An even sample of the mentions, as usage numbers, and its average-linkage tree."""
+    """An even sample of the mentions, as group numbers, and its average-linkage tree."""
     count = min(SAMPLE, int(sizes.sum()))
     sample = np.searchsorted(np.cumsum(sizes), (np.arange(count) + 0.5) * sizes.sum() / count)
     distances = (1 - means[sample] @ means[sample].T).clip(0)

@@ -12,7 +12,7 @@ TRIALS = 6
 def consensus(points: Floats, sizes: Ints, count: int, runs: int, spreading: float, seed: int) -> Ints:
     """Each point's cluster, from 0 to `count - 1`. The columns of `points` go by falling importance.
 
-    The runs differ in how many columns they use, in how much more a frequent usage weighs, and in how far each point
+    The runs differ in how many columns they use, in how much more a frequent group weighs, and in how far each point
     is drawn to its neighbours. No one choice suits all corpora.
     """
     rng = np.random.default_rng(seed)

@@ -5,10 +5,10 @@ import numpy as np
 from ontograft.arrays import unit
 from ontograft.encoders.passages import Layout
 from ontograft.nn.parts import Task
-from ontograft.services import Services
 from ontograft.stages._bert import corpus
 from ontograft.stages.cluster.kmeans import estimate_count
 from ontograft.stages.data import Batch, Known
+from ontograft.stages.services import Services
 
 
 def cluster_count(pool: Batch, count: int | None, services: Services) -> int:

@@ -1,4 +1,4 @@
-"""The grouping of usages on which many k-means runs agree. What belongs to no group is left over."""
+"""The grouping of groups on which many k-means runs agree. What belongs to no group is left over."""
 
 from typing import Annotated
 
@@ -6,15 +6,15 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ontograft.arrays import Bools, Floats, Ints, State, by_blocks, group_sums, principal_axes, unit
-from ontograft.services import Services
 from ontograft.stages import _questions
 from ontograft.stages.cluster._ensemble import consensus
 from ontograft.stages.data import Batch, Known, Membership
-from ontograft.stages.usages import Usages, usages
+from ontograft.stages.grouping import Grouping, group_mentions
+from ontograft.stages.services import Services
 
-MOST_USAGES = 3000
+MOST_GROUPS = 3000
 DIMENSIONS = 72
-# A mention's score blends its similarity to a cluster's nearest usage, by this share, with that to its centre.
+# A mention's score blends its similarity to a cluster's nearest group, by this share, with that to its centre.
 NEAREST_SHARE = 0.4
 LEAST_SHARE_KEPT = 0.5
 
@@ -22,7 +22,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Method(Struct, frozen=True):
-    """`cohesion` is the mean similarity to its cluster that a usage needs, and `belonging` a mention's least score."""
+    """`cohesion` is the mean similarity to its cluster that a group needs, and `belonging` a mention's least score."""
 
     runs: Annotated[int, Meta(ge=1)] = 32
     spreading: Annotated[float, Meta(ge=0)] = 2.5
@@ -31,9 +31,9 @@ class Method(Struct, frozen=True):
     belonging: Share = 0.38
 
     def fit(self, known: Known, pool: Batch, count: int | None, services: Services) -> State:
-        found = usages(pool, services.dictionary)
-        labelled = usages(known.examples, services.dictionary, known.labels)
-        kept = found.largest(max(MOST_USAGES, count or 0))
+        found = group_mentions(pool, services.dictionary)
+        labelled = group_mentions(known.examples, services.dictionary, known.labels)
+        kept = found.largest(max(MOST_GROUPS, count or 0))
         means, sizes = unit(found.means[kept]), found.sizes[kept]
         wanted = count or _estimate(means, sizes, labelled, known, pool.taken_from or pool.size)
 
@@ -75,7 +75,7 @@ class Method(Struct, frozen=True):
         return Membership(scores, scores.max(axis=1) >= state["needed"])
 
     def _members(self, means: Floats, sizes: Ints, labels: Ints, least_share: float) -> Bools:
-        """The usages that are like the other mentions of their cluster. A grab-bag has few, and is left over."""
+        """The groups that are like the other mentions of their cluster. A grab-bag has few, and is left over."""
         totals = np.bincount(labels, sizes)
         sums = group_sums(means * sizes[:, None], labels, len(totals))
         likeness = ((means * sums[labels]).sum(axis=1) - 1) / (totals[labels] - 1).clip(1)
@@ -87,14 +87,14 @@ class Method(Struct, frozen=True):
         return members
 
 
-def _estimate(means: Floats, sizes: Ints, labelled: Usages, known: Known, pile_size: int) -> int:
+def _estimate(means: Floats, sizes: Ints, labelled: Grouping, known: Known, pile_size: int) -> int:
     from ontograft.stages.cluster._count import count_types, cut_for
 
     return count_types(means, sizes, cut_for(labelled, labelled.labels(known.labels)), pile_size)
 
 
-def _metric(labelled: Usages, types: Ints, strength: float) -> Floats:
-    """A linear map that plays down the directions in which usages of one known type differ."""
+def _metric(labelled: Grouping, types: Ints, strength: float) -> Floats:
+    """A linear map that plays down the directions in which groups of one known type differ."""
     means, weights = unit(labelled.means), np.sqrt(labelled.sizes, dtype=np.float32)
     totals = np.bincount(types, weights)
     offsets = means - group_sums(means * weights[:, None], types, len(totals))[types] / totals[types, None]

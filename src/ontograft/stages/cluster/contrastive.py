@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 
 from ontograft.arrays import Floats, State
+from ontograft.model.ontology import Ontology
 from ontograft.nn.contrastive import Settings, Trainer, predict
-from ontograft.ontology import Ontology
-from ontograft.services import Services
 from ontograft.stages._bert import corpus
 from ontograft.stages.cluster._task import task
 from ontograft.stages.data import Batch, Known, Membership
+from ontograft.stages.services import Services
 
 
 class Method(Settings, frozen=True):

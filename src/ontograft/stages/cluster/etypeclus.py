@@ -2,9 +2,9 @@
 
 from ontograft.arrays import State
 from ontograft.nn import etypeclus
-from ontograft.services import Services
 from ontograft.stages.cluster._task import cluster_count
 from ontograft.stages.data import Batch, Known, Membership
+from ontograft.stages.services import Services
 
 
 class Method(etypeclus.Settings, frozen=True):

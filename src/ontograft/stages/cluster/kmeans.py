@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.cluster import KMeans
 
 from ontograft.arrays import Floats, State, softmax, unit
-from ontograft.services import Services
 from ontograft.stages.data import Batch, Known, Membership
+from ontograft.stages.services import Services
 
 
 class Method(Struct, frozen=True):

@@ -2,10 +2,10 @@
 
 from ontograft.arrays import State
 from ontograft.nn import tabs
-from ontograft.services import Services
 from ontograft.stages._bert import corpus
 from ontograft.stages.cluster._task import task
 from ontograft.stages.data import Batch, Known, Membership
+from ontograft.stages.services import Services
 
 
 class Method(tabs.Settings, frozen=True):

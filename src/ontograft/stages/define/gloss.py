@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ontograft.services import Services
 from ontograft.stages._heads import Head, heads
 from ontograft.stages.data import Batch, Known, Placement
+from ontograft.stages.services import Services
 
 LONGEST_TRIGGER = 40
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from ontograft.services import Services
 from ontograft.stages.data import Batch, Known, Naming, Placement
+from ontograft.stages.services import Services
 
 
 class Namer(Protocol):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ontograft.concepts.dictionary import Dictionary
-from ontograft.ontology import Ontology, name_words
+from ontograft.lexicon.dictionary import Dictionary
+from ontograft.model.ontology import Ontology, name_words
 from ontograft.stages._heads import Head
 
 Form = Literal["noun", "gerund", "verb"]

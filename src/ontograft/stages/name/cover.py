@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from ontograft.concepts.index import VERB_FIELDS
-from ontograft.ontology import name_key
-from ontograft.services import Services
+from ontograft.lexicon.index import VERB_FIELDS
+from ontograft.model.ontology import name_key
 from ontograft.stages import _questions
 from ontograft.stages._heads import Head, Heads, heads
 from ontograft.stages._questions import MOST_NAME_WORDS
 from ontograft.stages.data import Batch, Known, Naming, Placement
 from ontograft.stages.name._style import Style, style_of, wording
+from ontograft.stages.services import Services
 
 
 class Method(Struct, frozen=True):

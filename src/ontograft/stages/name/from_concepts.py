@@ -6,13 +6,13 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from ontograft.expansion import Concept
 from ontograft.llm.prompts import CONCEPTE_DECODING, REACH, quoted
-from ontograft.services import Services
+from ontograft.model.results import Concept
 from ontograft.stages._examples import joined_path, listed_types
 from ontograft.stages.data import Batch, Known, Naming, Placement
 from ontograft.stages.name import top1_concept
 from ontograft.stages.name._cleaning import hyphenated, is_name, last_part
+from ontograft.stages.services import Services
 
 CONCEPTS = 5
 PROMPT = """\

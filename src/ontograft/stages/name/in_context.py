@@ -6,13 +6,13 @@ from typing import ClassVar
 from msgspec import Struct
 
 from ontograft.llm.prompts import HALTON_DECODING, quoted, shown
-from ontograft.mention import Mention
-from ontograft.ontology import Ontology
-from ontograft.services import Services
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import Ontology
 from ontograft.stages._examples import central, joined_path, solved
 from ontograft.stages.data import Batch, Known, Naming, Placement
 from ontograft.stages.name import trigger_sel
 from ontograft.stages.name._cleaning import is_name, last_part
+from ontograft.stages.services import Services
 
 EXAMPLES = 3
 SYSTEM = "You give names to types of events."

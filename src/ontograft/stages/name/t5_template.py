@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from ontograft.llm.prompts import sentence
 from ontograft.nn.cloze import fill_blanks
-from ontograft.services import Services
 from ontograft.stages._examples import central
 from ontograft.stages.data import Batch, Known, Naming, Placement
+from ontograft.stages.services import Services
 
 
 class Method(Struct, frozen=True):

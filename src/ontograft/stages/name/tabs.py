@@ -7,9 +7,9 @@ from itertools import islice
 from msgspec import Struct
 
 from ontograft.nn.cloze import mask_words
-from ontograft.services import Services
 from ontograft.stages._bert import corpus
 from ontograft.stages.data import Batch, Known, Naming, Placement
+from ontograft.stages.services import Services
 
 WORDS = 10
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ontograft.services import Services
 from ontograft.stages.data import Batch, Known, Naming, Placement
 from ontograft.stages.name._cleaning import hyphenated, is_name
+from ontograft.stages.services import Services
 
 
 class Method(Struct, frozen=True):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from ontograft.services import Services
 from ontograft.stages.data import Batch, Known, Naming, Placement
+from ontograft.stages.services import Services
 
 
 class Method(Struct, frozen=True):

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from ontograft.arrays import State
-from ontograft.services import Services
 from ontograft.stages.data import Batch, Known, Placement
+from ontograft.stages.services import Services
 
 
 class Placer(Protocol):

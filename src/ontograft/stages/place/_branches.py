@@ -11,25 +11,25 @@ LEAST_KINSHIP, USUAL_SIZE = -0.2, 4
 LEAST_KINSHIP_OF_SMALLEST, SMALLEST_SIZE = 0.1, 3
 
 
-def groups(gists: Floats) -> list[Ints]:
+def groups(centroids: Floats) -> list[Ints]:
     """The clusters of each branch of a new tree. There are about as many branches as each has types."""
-    if len(gists) < USUAL_SIZE:
+    if len(centroids) < USUAL_SIZE:
         return []
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    labels = fcluster(linkage(gists, "ward"), round(1.4 * len(gists) ** 0.5), "maxclust")
+    labels = fcluster(linkage(centroids, "ward"), round(1.4 * len(centroids) ** 0.5), "maxclust")
     return [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels) > 1)]
 
 
-def branches(gists: Floats, nearest_known: Floats, parents: Ints) -> list[Ints]:
+def branches(centroids: Floats, nearest_known: Floats, parents: Ints) -> list[Ints]:
     """The clusters of each missing branch."""
-    if len(gists) < SMALLEST_SIZE:
+    if len(centroids) < SMALLEST_SIZE:
         return []
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    kinship = gists @ gists.T - (nearest_known[:, None] + nearest_known) / 2
+    kinship = centroids @ centroids.T - (nearest_known[:, None] + nearest_known) / 2
     kinship -= OTHER_PARENT * (parents[:, None] != parents)
-    tree = linkage(2 - kinship[np.triu_indices(len(gists), 1)], "average")
+    tree = linkage(2 - kinship[np.triu_indices(len(centroids), 1)], "average")
     loose, close = (fcluster(tree, 2 - least, "distance") for least in (LEAST_KINSHIP, LEAST_KINSHIP_OF_SMALLEST))
     large = np.bincount(loose)[loose] >= USUAL_SIZE
     groups = np.where(large, loose, -close * (np.bincount(close)[close] >= SMALLEST_SIZE))

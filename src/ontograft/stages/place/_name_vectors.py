@@ -1,9 +1,9 @@
 """The names of the tree's types, in the space of the mentions' vectors."""
 
 from ontograft.arrays import Floats
-from ontograft.ontology import name_words
-from ontograft.services import Services
+from ontograft.model.ontology import name_words
 from ontograft.stages.data import Known
+from ontograft.stages.services import Services
 
 
 def name_vectors(known: Known, services: Services, opening: bool) -> Floats:

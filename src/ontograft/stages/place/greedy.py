@@ -7,9 +7,9 @@ import numpy as np
 from msgspec import Struct
 
 from ontograft.arrays import Floats, State, group_means, group_sums, unit
-from ontograft.services import Services
 from ontograft.stages.data import Batch, Known, Placement
 from ontograft.stages.place._descent import descend
+from ontograft.stages.services import Services
 
 MARGIN = 1e-4
 

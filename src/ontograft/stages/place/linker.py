@@ -7,10 +7,10 @@ from scipy.special import expit
 
 from ontograft.arrays import Floats, State
 from ontograft.nn import linker
-from ontograft.services import Services
 from ontograft.stages.data import Batch, Known, Placement
 from ontograft.stages.place._descent import descend
 from ontograft.stages.place._name_vectors import name_vectors
+from ontograft.stages.services import Services
 
 
 class Method(linker.Settings, frozen=True):

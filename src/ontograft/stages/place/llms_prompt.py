@@ -9,10 +9,10 @@ from ontograft.arrays import State
 from ontograft.llm.address import no_llm
 from ontograft.llm.prompts import HALTON_DECODING, quoted, shown
 from ontograft.llm.replies import first_line
-from ontograft.ontology import name_key
-from ontograft.services import Services
+from ontograft.model.ontology import name_key
 from ontograft.stages._examples import central, listed_types, solved
 from ontograft.stages.data import Batch, Known, Placement
+from ontograft.stages.services import Services
 
 PROMPT = """\
 An event ontology has these types: {types}

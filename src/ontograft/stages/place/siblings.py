@@ -7,12 +7,12 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ontograft.arrays import Floats, Ints, State, group_means, group_sums, softmax, unit
-from ontograft.services import Services
 from ontograft.stages import _questions
 from ontograft.stages.data import Batch, Known, Placement
+from ontograft.stages.grouping import damped
 from ontograft.stages.place._branches import branches, groups
 from ontograft.stages.place._tree_arrays import TreeArrays
-from ontograft.stages.usages import damped
+from ontograft.stages.services import Services
 
 if TYPE_CHECKING:
     from ontograft.llm.client import Client
@@ -38,12 +38,12 @@ class Method(Struct, frozen=True):
         return {}
 
     def apply(self, state: State, known: Known, clusters: Sequence[Batch], services: Services) -> list[Placement]:
-        gists = unit(np.array([damped(c.mentions, services.dictionary, 0.7) @ c.vectors for c in clusters]))
+        centroids = unit(np.array([damped(c.mentions, services.dictionary, 0.7) @ c.vectors for c in clusters]))
         if not known.usable.any():
-            return _new_tree(known.ontology.root, gists, groups(gists) if self.new_parents else [])
+            return _new_tree(known.ontology.root, centroids, groups(centroids) if self.new_parents else [])
         tree, types = TreeArrays(known), _type_vectors(known, services)
-        beliefs = softmax(self._log_odds(known, tree, types, gists).T)
-        related = (gists @ gists.T).clip(0) ** 2 * (1 - np.eye(len(gists)))
+        beliefs = softmax(self._log_odds(known, tree, types, centroids).T)
+        related = (centroids @ centroids.T).clip(0) ** 2 * (1 - np.eye(len(centroids)))
         beliefs = beliefs + self.sharing * related @ beliefs
         beliefs /= beliefs.sum(axis=1, keepdims=True)
 
@@ -54,8 +54,8 @@ class Method(Struct, frozen=True):
                 parents[number] = parent
         branch_of: dict[int, int] = {}
         if self.new_parents:
-            nearest_known = (gists @ types[known.usable].T).max(axis=1, initial=0)
-            for branch, members in enumerate(branches(gists, nearest_known, parents)):
+            nearest_known = (centroids @ types[known.usable].T).max(axis=1, initial=0)
+            for branch, members in enumerate(branches(centroids, nearest_known, parents)):
                 branch_of |= dict.fromkeys(members.tolist(), branch)
         return [
             Placement(
@@ -69,28 +69,28 @@ class Method(Struct, frozen=True):
             for number, parent in enumerate(parents.tolist())
         ]
 
-    def _log_odds(self, known: Known, tree: TreeArrays, types: Floats, gists: Floats) -> Floats:
+    def _log_odds(self, known: Known, tree: TreeArrays, types: Floats, centroids: Floats) -> Floats:
         """A row for each type as the parent, and a column for each cluster."""
         concrete = (known.usable & (tree.is_leaf | (known.counts > 0))).astype(np.float32)[:, None]
         subtrees = unit(tree.below(types * concrete))
-        closeness = np.exp(subtrees[tree.children] @ gists.T / CHILD_SOFTNESS)
+        closeness = np.exp(subtrees[tree.children] @ centroids.T / CHILD_SOFTNESS)
         children = CHILD_SOFTNESS * np.log(group_means(closeness, tree.parents, len(types)).clip(1e-9))
         # In a flat tree no type has a child, and a new one is unlikely to be the first.
         leaf_odds = IS_LEAF - 4 * (tree.depths.max() < 2)
         odds: Floats = np.where(
-            tree.is_leaf[:, None], LIKE_THE_LEAF * types @ gists.T + leaf_odds, LIKE_ITS_CHILDREN * children
+            tree.is_leaf[:, None], LIKE_THE_LEAF * types @ centroids.T + leaf_odds, LIKE_ITS_CHILDREN * children
         )
-        odds += self.name_weight * (unit(known.described) * known.usable[:, None]) @ gists.T
+        odds += self.name_weight * (unit(known.described) * known.usable[:, None]) @ centroids.T
         odds += LOG_TYPES_BELOW * np.log(tree.below(concrete).clip(1)) + DEPTH * tree.depths[:, None]
         odds[~known.usable & (tree.depths > 0)] = -np.inf
         return odds
 
 
-def _new_tree(root: str, gists: Floats, branches: list[Ints]) -> list[Placement]:
+def _new_tree(root: str, centroids: Floats, branches: list[Ints]) -> list[Placement]:
     """With only a root to go by, confidence is a cluster's similarity to the middle of its branch."""
-    placements = [Placement(root, 1.0)] * len(gists)
+    placements = [Placement(root, 1.0)] * len(centroids)
     for branch, members in enumerate(branches):
-        for number, fit in zip(members, gists[members] @ unit(gists[members].sum(axis=0)), strict=True):
+        for number, fit in zip(members, centroids[members] @ unit(centroids[members].sum(axis=0)), strict=True):
             placements[number] = Placement(root, max(0.0, float(fit)), branch=branch)
     return placements
 

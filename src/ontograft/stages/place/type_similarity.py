@@ -6,10 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from ontograft.arrays import State, unit
-from ontograft.services import Services
 from ontograft.stages.data import Batch, Known, Placement
 from ontograft.stages.place._descent import placement
 from ontograft.stages.place._name_vectors import name_vectors
+from ontograft.stages.services import Services
 
 
 class Method(Struct, frozen=True):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from ontograft.arrays import Floats, State
-from ontograft.mention import Mention
-from ontograft.ontology import Ontology
-from ontograft.services import Services
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import Ontology
+from ontograft.stages.services import Services
 
 
 class Representer(Protocol):

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from ontograft.arrays import Floats, State
 from ontograft.encoders.passages import Layout
-from ontograft.mention import Mention
-from ontograft.ontology import Ontology
-from ontograft.services import Services
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import Ontology
 from ontograft.stages._bert import corpus
+from ontograft.stages.services import Services
 
 
 class Method(Struct, frozen=True):

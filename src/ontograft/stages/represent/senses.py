@@ -7,10 +7,10 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ontograft.arrays import Floats, State, by_blocks, principal_axes, unit
-from ontograft.mention import Mention
-from ontograft.ontology import Ontology
-from ontograft.services import Services
-from ontograft.stages.usages import damped
+from ontograft.model.mention import Mention
+from ontograft.model.ontology import Ontology
+from ontograft.stages.grouping import damped
+from ontograft.stages.services import Services
 
 # The axes are fitted on the input and on a sample of the dictionary, so that a small input still leaves room for
 # meanings that it lacks. The sample counts for as much as this many rare words.

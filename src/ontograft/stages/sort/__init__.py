@@ -3,8 +3,8 @@
 from typing import Protocol
 
 from ontograft.arrays import State
-from ontograft.services import Services
 from ontograft.stages.data import Batch, Known, Sorting
+from ontograft.stages.services import Services
 
 
 class Sorter(Protocol):

@@ -12,18 +12,18 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ontograft.arrays import Bools, Floats, Ints, State, by_blocks, sigmoid, unit
-from ontograft.services import Services
 from ontograft.stages.data import Batch, Known, Sorting
-from ontograft.stages.usages import Usages, usages
+from ontograft.stages.grouping import Grouping, group_mentions
+from ontograft.stages.services import Services
 
-REACH = 0.1  # A usage counts e times less for each such step down in similarity.
+REACH = 0.1  # A group counts e times less for each such step down in similarity.
 NEARNESS_WEIGHT = 0.7  # Nearness counts as this many labelled mentions.
 # The similarity at which nearness says "as likely as not" rises with a type's labels, which leave fewer gaps.
 # It also rises with the size of a large tree, some name of which is near to anything by chance.
 NEAR, NEAR_PER_LOG_RIVAL, NEAR_SOFTNESS = 0.4, 0.06, 0.15
 UNCROWDED_TYPES = 40
 RATE_PRIOR = 20
-MOST_PILE_USAGES = 6000
+MOST_PILE_GROUPS = 6000
 MOST_SIMILARITIES = 4_000_000  # held at a time, however large the tree
 
 
@@ -31,13 +31,13 @@ class Method(Struct, frozen=True):
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0.45
 
     def fit(self, known: Known, pile: Batch, services: Services) -> State:
-        labelled = usages(known.examples, services.dictionary, known.labels)
-        unlabelled = usages(pile, services.dictionary)
+        labelled = group_mentions(known.examples, services.dictionary, known.labels)
+        unlabelled = group_mentions(pile, services.dictionary)
         types = np.flatnonzero(_assignable(known))
-        # Every type has its name as one more usage, so none is without one.
+        # Every type has its name as one more group, so none is without one.
         owners = np.concatenate([labelled.labels(known.labels), types])
         order = np.argsort(owners, kind="stable")
-        kept = unlabelled.largest(MOST_PILE_USAGES)
+        kept = unlabelled.largest(MOST_PILE_GROUPS)
         crowding = max(1, len(types) / UNCROWDED_TYPES)
         return {
             "types": types,
@@ -83,7 +83,7 @@ def _assignable(known: Known) -> Bools:
     return assignable
 
 
-def _labelling_rates(labelled: Usages, known: Known, pile: Usages) -> Floats:
+def _labelling_rates(labelled: Grouping, known: Known, pile: Grouping) -> Floats:
     """For each type, its labelled mentions for each one in the pile.
 
     A labelled mention's word turns up in other labelled mentions and in the pile in just that proportion.
@@ -103,7 +103,7 @@ def _labelling_rates(labelled: Usages, known: Known, pile: Usages) -> Floats:
     return rates
 
 
-def _family_sizes(found: Usages) -> Counter[str]:
+def _family_sizes(found: Grouping) -> Counter[str]:
     sizes: Counter[str] = Counter()
     for family, size in zip(found.families, found.sizes.tolist(), strict=True):
         sizes[family] += size

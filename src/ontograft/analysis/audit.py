@@ -1,0 +1,134 @@
+"""What looks wrong in the given tree and its labels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ontograft import actions
+from ontograft._util.cache import digest
+from ontograft._util.progress import counted
+from ontograft.arrays import Floats, Ints, by_blocks, group_sums, unit
+from ontograft.curation.snapshot import Snapshot
+from ontograft.curation.splitting import halves, label
+from ontograft.model.groups import LABELLED, PILE
+from ontograft.views import Answer, Question
+
+# A type holds two things if each is this share of its mentions, the two are less alike than APART,
+# and each holds together far better than the two do.
+SMALLER_HALF, FEWEST_IN_HALF, APART, CLOSER_WITHIN = 0.25, 4, 0.3, 3.5
+TWINS = 0.75
+# A label looks wrong where the labels like it are of another type by this factor.
+OUTVOTED, FEWEST_VOTES, REACH = 5.0, 2.0, 0.1
+MOST_TYPES, MOST_LABELLED_GROUPS, MOST_UNUSED = 300, 3000, 200
+
+
+def audit(snapshot: Snapshot) -> list[Question]:
+    curation, ontology = snapshot.curation, snapshot.ontology
+    counts = snapshot.tally(PILE) + snapshot.tally(LABELLED)
+    given = [
+        curation.codes[id] for id, t in ontology.items() if not t.new and not t.deprecated and t.parent is not None
+    ]
+    codes = np.array(sorted(given, key=lambda code: -counts[code])[:MOST_TYPES], np.intp)
+    found = [*_mixed(snapshot, codes), *_twins(snapshot, codes), *_labels(snapshot), *_unused(snapshot, given)]
+    return sorted((question for question in found if question.key not in curation.kept), key=lambda q: -q.stake)
+
+
+def keep(key: str, label: str = "Leave it as it is") -> Answer:
+    return Answer(label, actions.Keep(key))
+
+
+def mention_ids(snapshot: Snapshot, group: int, most: int) -> tuple[str, ...]:
+    positions = np.flatnonzero(snapshot.index.group == group)
+    return tuple(snapshot.handles(snapshot.stored(positions[:: 1 + (len(positions) - 1) // most])))
+
+
+def _mixed(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
+    for id in filter(None, (snapshot.curation.ids[code] for code in codes)):
+        groups = snapshot.groups_of(id, labelled=True)
+        sizes, means = snapshot.sizes[groups], snapshot.groups.means[groups]
+        if len(groups) < 2 or sizes.sum() < 2 * FEWEST_IN_HALF:
+            continue
+        side, likeness = halves(means, sizes)
+        if sizes[side].sum() < max(FEWEST_IN_HALF, SMALLER_HALF * sizes.sum()) or likeness > APART:
+            continue
+        one, other = (sizes[half] @ means[half] / sizes[half].sum() for half in (~side, side))
+        if min(one @ one, other @ other) < max(CLOSER_WITHIN * (one @ other), APART):
+            continue
+        words = [label(snapshot, snapshot.positions(groups[half])) for half in (~side, side)]
+        shown = (mention_ids(snapshot, groups[half][sizes[half].argmax()], 2) for half in (~side, side))
+        key = f"mixed::{id}"
+        answers = (
+            [Answer("Split it", actions.Split(id))] if snapshot.tally(PILE)[snapshot.curation.codes[id]] > 1 else []
+        )
+        title = f"{snapshot.name(id)} may hold two things"
+        reason = (
+            f"“{words[0]}” ({sizes[~side].sum():,}) have little in common with “{words[1]}” ({sizes[side].sum():,})."
+        )
+        stake = round(0.1 * float(sizes[side & (snapshot.kinds[groups] == PILE)].sum()), 1)
+        yield Question(key, "mixed", title, reason, (id,), sum(shown, ()), (*answers, keep(key)), stake)
+
+
+def _twins(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
+    """By their labels, or by their names where they have none. The pile was sorted so as to tell them apart."""
+    curation = snapshot.curation
+    centres = unit(snapshot.summed(snapshot.kinds != PILE)[codes])
+    sizes, labelled = snapshot.tally(PILE), snapshot.tally(LABELLED)
+    similarities = np.triu(centres @ centres.T, 1)
+    for row, column in np.argwhere(similarities >= TWINS).tolist():
+        large, small = (curation.ids[codes[number]] or "" for number in (row, column))
+        related = large in snapshot.ontology.path(small) or small in snapshot.ontology.path(large)
+        by_labels = labelled[codes[[row, column]]].all()
+        if by_labels or (not related and sizes[codes[row]] and similarities[row, column] >= (1 + TWINS) / 2):
+            first, second = sorted([large, small])
+            key, names = f"twins:{digest(first)[:8]}:{second}", (snapshot.name(small), snapshot.name(large))
+            grounds = "labelled mentions" if by_labels else "names and definitions"
+            reason = f"Their {grounds} are very much alike (similarity {similarities[row, column]:.2f})."
+            answers = (Answer(f"Merge into {names[1]}", actions.Merge(small, large)), keep(key, "Keep both"))
+            title = "{} and {} are hard to tell apart".format(*names)
+            yield Question(
+                key, "twins", title, reason, (small, large), (), answers, round(0.05 * float(sizes[codes[column]]), 1)
+            )
+
+
+def _labels(snapshot: Snapshot) -> Iterator[Question]:
+    curation = snapshot.curation
+    groups = np.flatnonzero((snapshot.kinds == LABELLED) & (snapshot.sizes > 0) & (curation.types > 0))
+    groups = groups[np.argsort(-snapshot.sizes[groups], kind="stable")[:MOST_LABELLED_GROUPS]]
+    if len(groups) < 2:
+        return
+    codes, labels = np.unique(curation.types[groups], return_inverse=True)
+    points, sizes = snapshot.directions[groups], snapshot.sizes[groups].astype(np.float32)
+
+    def weighed(block: Floats) -> Floats:
+        return group_sums(np.exp((points @ block.T - 1) / REACH) * sizes[:, None], labels, len(codes)).T
+
+    rows, votes = np.arange(len(groups)), by_blocks(weighed, points)
+    own = votes[rows, labels].copy()
+    votes[rows, labels] = 0
+    doubtful = (votes.max(axis=1) >= np.maximum(FEWEST_VOTES, OUTVOTED * (own - 1) + 1)) & ~curation.decided[groups]
+    for row in np.flatnonzero(doubtful)[np.argsort(-(votes.max(axis=1) / own)[doubtful], kind="stable")][:50].tolist():
+        id, other = (curation.ids[codes[number]] or "" for number in (labels[row], votes[row].argmax()))
+        key, shown = f"label:{groups[row]}:{id}", mention_ids(snapshot, groups[row], 5)
+        title = f"A label of {snapshot.name(id)} looks wrong"
+        word = snapshot.groups[groups[row]].family
+        reason = f"Labelled mentions that use “{word}” this way are mostly {snapshot.name(other)}."
+        answers = (Answer(f"Make it {snapshot.name(other)}", actions.Retype(shown, other, alike=True)), keep(key))
+        yield Question(key, "label", title, reason, (id, other), shown, answers, round(0.1 * float(sizes[row]), 1))
+
+
+def _unused(snapshot: Snapshot, given: list[int]) -> Iterator[Question]:
+    """Only the top of a branch that is unused as a whole is reported."""
+    curation, ontology, sizes = snapshot.curation, snapshot.ontology, snapshot.tally(PILE)
+    used = {
+        ontology.root,
+        *(above for code in np.flatnonzero(sizes) if (id := curation.ids[code]) for above in ontology.path(id)),
+    }
+    ids = [id for code in given if (id := curation.ids[code] or "") not in used and ontology[id].parent in used]
+    for id in [] if snapshot.facts.run.all_new else ids[:MOST_UNUSED]:
+        below = len(list(ontology.descend(id))) - 1
+        reason = "No mention in the pile has this type" + (
+            f", or any of the {counted(below, 'type')} below it." if below else "."
+        )
+        key = f"unused::{id}"
+        answers = (keep(key), Answer("Retire it", actions.Retire(id)))
+        yield Question(key, "unused", f"Nothing uses {ontology[id].name}", reason, (id,), (), answers, 0.0)

@@ -1,0 +1,101 @@
+"""How many mentions, documents and sources each type has, and of which triggers."""
+
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+
+from ontograft.analysis.trends import Trends, reviewed_batches
+from ontograft.arrays import Ints
+from ontograft.curation.snapshot import Snapshot
+from ontograft.model.groups import LABELLED, PILE
+
+TRIGGERS = 8
+
+
+class Counts:
+    """Lists and arrays go by code, and count the pile. A rejected type still has its mentions here."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.curation = snapshot.curation
+
+    @cached_property
+    def _pile(self) -> tuple[Ints, Ints]:
+        """The positions of the pile's mentions, and the code of each one's owner."""
+        positions = self.snapshot.positions(np.flatnonzero(self.snapshot.kinds == PILE))
+        return positions, self.curation.owners[self.snapshot.index.group[positions]]
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        sizes: list[int] = np.bincount(self._pile[1], minlength=len(self.curation.ids)).tolist()
+        return sizes
+
+    @cached_property
+    def labelled(self) -> list[int]:
+        counts: list[int] = self.snapshot.tally(LABELLED).tolist()
+        return counts
+
+    @cached_property
+    def totals(self) -> Counter[str | None]:
+        ontology, sizes = self.snapshot.ontology, self.snapshot.tally(PILE).tolist()
+        totals: Counter[str | None] = Counter()
+        for id in reversed(list(ontology.descend())):
+            totals[id] += sizes[self.curation.codes[id]]
+            totals[ontology[id].parent] += totals[id]
+        return totals
+
+    @cached_property
+    def triggers(self) -> dict[int, tuple[tuple[str, int], ...]]:
+        """Each code's commonest triggers. A type that the pile lacks has those of its labelled mentions."""
+        snapshot, index = self.snapshot, self.snapshot.index
+        in_pile = np.array(self.sizes)[self.curation.owners] > 0
+        positions = snapshot.positions(np.flatnonzero((snapshot.kinds == PILE) | ~in_pile))
+        keys = self.curation.owners[index.group[positions]] * len(index.triggers) + index.trigger[positions]
+        pairs, counts = np.unique(keys, return_counts=True)
+        codes, triggers = np.divmod(pairs, len(index.triggers))
+        order = np.lexsort((-counts, codes))
+        found: dict[int, tuple[tuple[str, int], ...]] = {}
+        for n in order[np.arange(len(order)) - np.searchsorted(codes, codes[order]) < TRIGGERS].tolist():
+            found[int(codes[n])] = (
+                *found.get(int(codes[n]), ()),
+                (index.triggers[triggers[n]], int(counts[n])),
+            )
+        return found
+
+    @cached_property
+    def documents(self) -> list[int]:
+        return self._distinct(self.snapshot.index.document)
+
+    @cached_property
+    def sources(self) -> list[int]:
+        return self._distinct(self.snapshot.index.source)
+
+    def _distinct(self, column: Ints) -> list[int]:
+        """For each code, how many values other than 0 its mentions have."""
+        positions, codes = self._pile
+        values, width = column[positions], int(column.max(initial=0)) + 1
+        pairs = np.sort((codes * width + values)[values > 0])
+        counts: list[int] = np.bincount(
+            pairs[np.diff(pairs, prepend=-1) > 0] // width, None, len(self.curation.ids)
+        ).tolist()
+        return counts
+
+    @cached_property
+    def trends(self) -> Trends:
+        return Trends.of(self.snapshot, *self._pile)
+
+    @cached_property
+    def period_totals(self) -> Ints:
+        totals: Ints = self.trends.counts.sum(axis=0)
+        return totals
+
+    @cached_property
+    def reviewed(self) -> int:
+        return reviewed_batches(self.snapshot)
+
+    @cached_property
+    def arrived(self) -> Ints:
+        positions, codes = self._pile
+        late = self.snapshot.index.batch[positions] > self.reviewed
+        return np.bincount(codes[late], minlength=len(self.curation.ids))

@@ -1,0 +1,209 @@
+"""The types of a snapshot as a curator sees them, and the evidence for each."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ontograft.analysis.audit import audit
+from ontograft.analysis.counts import TRIGGERS, Counts
+from ontograft.arrays import Floats, Ints, unit
+from ontograft.curation.snapshot import Snapshot
+from ontograft.curation.splitting import trigger_counts
+from ontograft.model.groups import LABELLED, PILE
+from ontograft.model.mention import Mention
+from ontograft.model.results import Proposal
+from ontograft.stages.metrics import wilson
+from ontograft.views import Evidence, Excerpt, Neighbour, Overview, Precision, Question, TypeRow
+
+EXAMPLES = 5
+NEAREST = 3
+# A type's examples are chosen among so many of its mentions.
+CANDIDATES = 150
+
+
+class Analysis:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.curation = snapshot.curation
+        self.counts = Counts(snapshot)
+
+    @cached_property
+    def overview(self) -> Overview:
+        snapshot, curation = self.snapshot, self.curation
+        aside = [id for id, fate in curation.tree.fates.items() if fate in ("rejected", "merged")]
+        undo, redo = (stack and curation.summaries[stack[-1].number] for stack in (curation.done, curation.undone))
+        return Overview(
+            revision=len(snapshot.log),
+            types=tuple(map(self.row, snapshot.ontology.descend())),
+            set_aside=tuple(map(self.row, aside)),
+            periods=self.counts.trends.periods,
+            mentions=int(snapshot.tally(PILE).sum()),
+            leftovers=int(snapshot.tally(PILE)[0]),
+            arrived=int(self.counts.arrived.sum()),
+            conflicts=len(curation.conflicts),
+            undo=undo or None,
+            redo=redo or None,
+            notes=snapshot.facts.run.notes,
+        )
+
+    @cached_property
+    def audit(self) -> list[Question]:
+        return audit(self.snapshot)
+
+    def row(self, id: str) -> TypeRow:
+        curation, code = self.curation, self.curation.codes[id]
+        type_ = self.snapshot.ontology.get(id) or curation.tree.types[id]
+        draft = curation.drafts.get(id) if type_.new else None
+        confidence = None
+        if draft:
+            # A place that the curator chose is certain.
+            confidence = draft.confidence if curation.tree.types[id].parent == draft.parent else 1.0
+        return TypeRow(
+            id=id,
+            name=type_.name,
+            parent=curation.tree.host(type_.parent),
+            standing=curation.standing(id),
+            definition=type_.definition,
+            size=self.counts.sizes[code],
+            total=self.counts.totals[id] or self.counts.sizes[code],
+            labelled=self.counts.labelled[code],
+            triggers=self.counts.triggers.get(code, ()),
+            trend=self.counts.trends.trend(code, self.counts.period_totals),
+            arrived=int(self.counts.arrived[code]),
+            fresh=draft is not None and draft.batch > self.counts.reviewed,
+            confidence=confidence,
+            weak=bool(draft and draft.weak and draft.name == type_.name),
+            replaced_by=curation.tree.heir(type_.replaced_by) if id in curation.tree.fates else type_.replaced_by,
+            documents=self.counts.documents[code],
+            sources=self.counts.sources[code],
+        )
+
+    def evidence(self, id: str) -> Evidence:
+        snapshot, groups = self.snapshot, self._supporting(id)
+        positions = snapshot.positions(groups)
+        documents, sources = (
+            np.count_nonzero(np.unique(column[positions]))
+            for column in (snapshot.index.document, snapshot.index.source)
+        )
+        typical = self._typical(id, EXAMPLES)
+        counts = self.curation.checks.get(id)
+        return Evidence(
+            self.row(id),
+            int(documents),
+            int(sources),
+            typical,
+            tuple(own for own in self._borderline(id, positions) if own.id not in {m.id for m in typical})[:EXAMPLES],
+            tuple(
+                Neighbour(other, near, self._typical(other, 2))
+                for new in (False, True)
+                for other, near in self.nearest(id, new)
+            ),
+            self._likely_parents(id),
+            (counts and Precision(counts[0], sum(counts), counts[0] / sum(counts), *wilson(counts[0], sum(counts))))
+            or None,
+        )
+
+    @cached_property
+    def proposals(self) -> tuple[Proposal, ...]:
+        ontology = self.snapshot.ontology
+        found = [self._proposal(id) for id, type_ in ontology.items() if type_.new and not type_.deprecated]
+        return tuple(
+            sorted(found, key=lambda p: (not self.counts.sizes[self.curation.codes[p.id]], p.weak, -p.documents))
+        )
+
+    def nearest(self, id: str, new: bool = False) -> tuple[tuple[str, float], ...]:
+        """The given types most like this one, or with `new` the other new types."""
+        groups = self._supporting(id, labelled=True)
+        centroid = self.snapshot.centres[self.curation.codes[id]]
+        if len(groups):
+            centroid = self.snapshot.centroid(groups)
+        codes = self._comparable[new]
+        codes = codes[codes != self.curation.codes[id]]
+        similarities = (self.snapshot.centres if new else self._known_centres)[codes] @ centroid
+        best = np.argsort(-similarities, kind="stable")[: NEAREST if centroid.any() else 0]
+        return tuple((self.curation.ids[codes[n]] or "", round(float(similarities[n]), 2)) for n in best)
+
+    def nearest_types(self, vectors: Floats) -> list[str | None]:
+        """For each vector, the nearest of the types that have mentions."""
+        codes = np.flatnonzero(self.snapshot.tally(PILE) + self.snapshot.tally(LABELLED))
+        if not len(codes := codes[codes > 0]):
+            return [None] * len(vectors)
+        return [self.curation.ids[code] for code in codes[(vectors @ self.snapshot.centres[codes].T).argmax(axis=1)]]
+
+    def _proposal(self, id: str) -> Proposal:
+        snapshot, row, type_ = self.snapshot, self.row(id), self.snapshot.ontology[id]
+        positions = snapshot.positions(self._supporting(id))
+        documents = snapshot.index.document[positions]
+        return Proposal(
+            id=id,
+            name=row.name,
+            parent=type_.parent or "",
+            definition=row.definition or "",
+            size=len(positions),
+            confidence=row.confidence or 0.0,
+            triggers=tuple(trigger_counts(snapshot, positions)[:TRIGGERS]),
+            examples=self._examples(positions, EXAMPLES),
+            nearest=self.nearest(id),
+            likely_parents=self._likely_parents(id),
+            weak=row.weak,
+            children=tuple(snapshot.ontology.children(id)),
+            status=type_.status or "proposed",
+            # A mention that names no document counts as one.
+            documents=int(np.count_nonzero(np.unique(documents)) + (documents == 0).sum()),
+        )
+
+    def _supporting(self, id: str, labelled: bool = False) -> Ints:
+        """A type's groups. A new parent has no mentions of its own, and those below it are its evidence."""
+        snapshot = self.snapshot
+        groups = snapshot.groups_of(id, labelled)
+        if len(groups) or id not in snapshot.ontology or not snapshot.ontology[id].new:
+            return groups
+        return np.concatenate([snapshot.groups_of(below, labelled) for below in snapshot.ontology.descend(id)])
+
+    def _examples(self, positions: Ints, count: int) -> tuple[Mention, ...]:
+        if not len(positions):
+            return ()
+        return self.snapshot.batch(positions[:: 1 + len(positions) // CANDIDATES]).typical(count)
+
+    def _typical(self, id: str, count: int) -> tuple[Excerpt, ...]:
+        """From the pile, and from the labelled mentions where the pile has too few."""
+        snapshot, groups = self.snapshot, self._supporting(id)
+        if snapshot.sizes[groups].sum() < count:
+            groups = self._supporting(id, labelled=True)
+        positions = snapshot.positions(groups)
+        positions = positions[:: 1 + len(positions) // (CANDIDATES * count // EXAMPLES)]
+        stored = {found.mention: found for found in snapshot.stored(positions)}
+        return tuple(snapshot.excerpts([stored[mention] for mention in self._examples(positions, count)]))
+
+    def _borderline(self, id: str, positions: Ints) -> tuple[Excerpt, ...]:
+        """A mention from each of the undecided groups that are furthest from the type's middle."""
+        snapshot = self.snapshot
+        groups, firsts = np.unique(snapshot.index.group[positions], return_index=True)
+        if not len(groups):
+            return ()
+        fits = snapshot.groups.means[groups] @ snapshot.centroid(groups)
+        # A word that the type has often matters more than one that it has once.
+        order = np.argsort(fits - 0.05 * np.log(snapshot.sizes[groups]), kind="stable")[: (len(groups) + 1) // 2]
+        return snapshot.excerpts_at(positions[firsts[order[~self.curation.decided[groups[order]]][: 2 * EXAMPLES]]])
+
+    def _likely_parents(self, id: str) -> tuple[tuple[str, float], ...]:
+        tree, draft = self.curation.tree, self.curation.drafts.get(id)
+        offered = draft.likely_parents if draft and tree.in_use(id) and tree.types[id].new else ()
+        return tuple(pair for pair in offered if tree.in_use(pair[0]) and pair[0] != self.snapshot.ontology[id].parent)
+
+    @cached_property
+    def _comparable(self) -> dict[bool, Ints]:
+        """The codes of the given types, and of the new ones, that have a vector."""
+        ontology, centres = self.snapshot.ontology, self.snapshot.centres
+        usable = [id for id, type_ in sorted(ontology.items()) if type_.parent is not None and not type_.deprecated]
+        codes = {
+            new: np.array([self.curation.codes[id] for id in usable if ontology[id].new == new], int)
+            for new in (False, True)
+        }
+        return {new: own[centres[own].any(axis=1)] for new, own in codes.items()}
+
+    @cached_property
+    def _known_centres(self) -> Floats:
+        """By labels, names and decisions alone, so that what a type has wrongly swallowed does not speak for it."""
+        trusted = self.snapshot.summed((self.snapshot.kinds != PILE) | self.curation.decided)
+        return np.where(trusted.any(axis=1, keepdims=True), unit(trusted), self.snapshot.centres)

@@ -1,0 +1,128 @@
+"""What to decide next: the questions whose answers are likely to put the most mentions right."""
+
+from collections.abc import Iterator
+from heapq import merge
+from itertools import islice
+
+import numpy as np
+
+from ontograft import actions
+from ontograft._util.progress import counted
+from ontograft.analysis.audit import keep, mention_ids
+from ontograft.arrays import Floats, Ints
+from ontograft.curation.snapshot import Snapshot
+from ontograft.curation.splitting import halves, label
+from ontograft.curation.tree import lies_under
+from ontograft.model.groups import PILE
+from ontograft.views import Answer, Question
+
+# A proposal this similar to another type may be the same. One whose halves are less alike than APART may be two.
+ALIKE, APART = 0.5, 0.3
+# Some of any proposal's mentions are wrong, and every proposal needs a decision.
+LEAST_DOUBT = 0.1
+FEWEST_OF_A_WORD, LEAST_STAKE = 3, 2.0
+
+
+def queue(snapshot: Snapshot, audited: list[Question], limit: int) -> list[Question]:
+    """Conflicts come first, and deferred proposals last."""
+    waiting, deferred = (sorted(_proposals(snapshot, own), key=lambda q: -q.stake) for own in ("proposed", "deferred"))
+    weighty = (question for question in audited if question.stake >= LEAST_STAKE)
+    ranked = merge(waiting, _words(snapshot), weighty, key=lambda question: -question.stake)
+    return [*_conflicts(snapshot), *islice(ranked, limit), *deferred][:limit]
+
+
+def _conflicts(snapshot: Snapshot) -> Iterator[Question]:
+    for key, conflict in snapshot.curation.conflicts.items():
+        if conflict.type in snapshot.ontology:
+            title = f"The master tree differs on {snapshot.name(conflict.type)}"
+            answers = (*conflict.answers, keep(key, "Keep it as it is here"))
+            yield Question(key, "conflict", title, conflict.reason, (conflict.type,), (), answers, 0.0)
+
+
+def _proposals(snapshot: Snapshot, standing: str) -> Iterator[Question]:
+    curation, ontology, sizes = snapshot.curation, snapshot.ontology, snapshot.tally(PILE)
+    rivals = np.flatnonzero([curation.tree.in_use(id) and id != ontology.root for id in curation.ids])
+    usual = np.median([size for id in curation.drafts if (size := sizes[curation.codes[id]])] or [1])
+    for id in [id for id in curation.drafts if id in ontology and curation.standing(id) == standing]:
+        code, groups = curation.codes[id], snapshot.groups_of(id)
+        name, parent = ontology[id].name, snapshot.name(ontology[id].parent)
+        answers = [Answer("Accept", actions.Accept(id)), Answer("Reject", actions.Reject(id))]
+        types, reasons, doubt = [id], [], LEAST_DOUBT
+        if len(groups):
+            reasons.append(f"{counted(int(sizes[code]), 'mention')}.")
+            similarities = snapshot.centres[rivals] @ snapshot.centres[code] * (rivals != code)
+            other = curation.ids[rivals[similarities.argmax()]] or id
+            spread = 1 - float(np.linalg.norm(snapshot.sizes[groups] @ snapshot.groups.means[groups])) / sizes[code]
+            # A splinter of a larger type is wrong as a whole, and small proposals are more often splinters.
+            doubt += spread + max(0.0, float((similarities * (sizes[rivals] > sizes[code])).max()) - APART)
+            doubt *= min(1.0, 0.5 * (usual / sizes[code]) ** 0.75)
+            if similarities.max() >= ALIKE and not ontology[other].deprecated and not lies_under(ontology, id, other):
+                types.append(other)
+                reasons.append(f"It is much like {ontology[other].name} ({similarities.max():.2f}).")
+                answers.insert(1, Answer(f"Merge into {ontology[other].name}", actions.Merge(id, other)))
+            side, likeness = halves(snapshot.groups.means[groups], snapshot.sizes[groups])
+            if likeness < APART and 5 * snapshot.sizes[groups[side]].sum() >= sizes[code] >= 10:
+                words = label(snapshot, snapshot.positions(groups[side]))
+                reasons.append(f"“{words}” may be something else.")
+                answers.insert(-1, Answer(f"Split off “{words}”", actions.Split(id)))
+        elif children := ontology.children(id):
+            reasons.append(f"A new parent for {', '.join(ontology[child].name for child in children[:6])}.")
+        title = f"Is {name} a kind of {parent}?"
+        stake = round(float(sizes[code] * doubt), 1)
+        yield Question(f"proposal::{id}", "proposal", title, " ".join(reasons), tuple(types), (), tuple(answers), stake)
+
+
+def _words(snapshot: Snapshot) -> Iterator[Question]:
+    """Frequent uses of a word that fit their type badly, or have none. A proposal's words wait for the proposal."""
+    curation = snapshot.curation
+    reviewed = np.array([id is None or curation.standing(id) in ("given", "accepted") for id in curation.ids])
+    open_ = (snapshot.kinds == PILE) & ~curation.decided & reviewed[curation.owners]
+    groups = np.flatnonzero(open_ & (snapshot.sizes >= FEWEST_OF_A_WORD))
+    if not len(groups):
+        return
+    rivals = np.flatnonzero(
+        [curation.tree.in_use(id) and not snapshot.ontology[id or ""].deprecated for id in curation.ids]
+    )
+    rivals = rivals[np.argsort(-snapshot.tally(PILE)[rivals], kind="stable")[:500]]
+    codes = curation.owners[groups]
+    similarities = snapshot.directions[groups] @ snapshot.centres[rivals].T * (codes[:, None] != rivals)
+    stakes = snapshot.sizes[groups] * _doubts(snapshot, groups, similarities.max(axis=1))
+    for row in np.argsort(-stakes, kind="stable")[: np.count_nonzero(stakes >= LEAST_STAKE)].tolist():
+        group, id, other = (
+            int(groups[row]),
+            curation.ids[codes[row]],
+            curation.ids[rivals[similarities[row].argmax()]] or "",
+        )
+        if (key := f"word:{group}:{id or ''}") in curation.kept:
+            continue
+        shown, word = mention_ids(snapshot, group, 5), snapshot.groups[group].family
+        answers = [Answer(f"Make them {snapshot.name(other)}", actions.Retype(shown, other, alike=True))]
+        if id:
+            answers = [Answer(f"Yes, {snapshot.name(id)}", actions.Retype(shown, id, alike=True)), *answers]
+            answers.append(Answer("Give them no type", actions.Retype(shown, None, alike=True)))
+        else:
+            answers.append(keep(key, "Leave them over"))
+        title = f"Is “{word}” {snapshot.name(id)}?" if id else f"What is “{word}”?"
+        trouble = "fit the type loosely" if id else "have no type"
+        reason = f"{counted(int(snapshot.sizes[group]), 'mention')} use it this way, and {trouble}."
+        yield Question(
+            key,
+            "word",
+            title,
+            reason,
+            (*filter(None, [id]), other),
+            shown,
+            tuple(answers),
+            round(float(stakes[row]), 1),
+        )
+
+
+def _doubts(snapshot: Snapshot, groups: Ints, nearest_other: Floats) -> Floats:
+    """Roughly, the chance that each group has the wrong type."""
+    codes = snapshot.curation.owners[groups]
+    fits = snapshot.fits(groups)
+    scores = (
+        np.bincount(snapshot.index.group, snapshot.index.score, len(snapshot.groups))[groups] / snapshot.sizes[groups]
+    )
+    doubts: Floats = np.where(codes > 0, (1 - scores + (nearest_other - fits).clip(0)).clip(0, 1) ** 2, 0.8)
+    return doubts

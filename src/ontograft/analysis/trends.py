@@ -1,0 +1,108 @@
+"""When each type's mentions came: by their dates where most have one, and else by batch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+import numpy as np
+
+from ontograft.arrays import Ints
+from ontograft.curation.replay import EVENTS
+from ontograft.curation.snapshot import Snapshot
+from ontograft.views import Trend
+
+MOST_PERIODS = 36
+# A type rises or falls if its share of the pile changes by this factor, and by this many standard errors.
+CLEAR_FACTOR, CLEAR_ERRORS = 1.5, 2.0
+
+# For days, weeks, months, quarters and years: a day's period as a number, and that number's label.
+_UNITS: list[tuple[Callable[[date], int], Callable[[int], str]]] = [
+    (date.toordinal, lambda number: date.fromordinal(number).isoformat()),
+    (
+        lambda day: (day.toordinal() - 1) // 7,
+        lambda number: "{}-W{:02d}".format(*date.fromordinal(7 * number + 1).isocalendar()),
+    ),
+    (lambda day: 12 * day.year + day.month - 1, lambda number: f"{number // 12}-{number % 12 + 1:02d}"),
+    (lambda day: 4 * day.year + (day.month - 1) // 3, lambda number: f"{number // 4}-Q{number % 4 + 1}"),
+    (lambda day: day.year, str),
+]
+
+
+@dataclass(frozen=True)
+class Trends:
+    """`counts` has a row for each code and a column for each period."""
+
+    periods: tuple[str, ...]
+    counts: Ints
+    firsts: list[str | None]
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, positions: Ints, codes: Ints) -> "Trends":
+        """`codes` are the types of the mentions at these positions."""
+        days, batches = snapshot.index.day[positions], snapshot.facts.batches
+        dated = bool(2 * np.count_nonzero(days) > len(days))
+        if dated:
+            times, codes = days[days > 0], codes[days > 0]
+            periods, columns = _calendar(times)
+        else:
+            times = snapshot.index.batch[positions]
+            first = max(1, batches - MOST_PERIODS + 1)
+            periods, columns = [f"batch {number}" for number in range(first, batches + 1)], (times - first).clip(0)
+        count = len(snapshot.curation.ids)
+        counts = np.bincount(codes * len(periods) + columns, minlength=count * len(periods)).reshape(count, -1)
+        earliest = np.full(count, date.max.toordinal(), times.dtype)
+        np.minimum.at(earliest, codes, times)
+        firsts = [
+            None if not seen else date.fromordinal(time).isoformat() if dated else f"batch {time}"
+            for time, seen in zip(earliest.tolist(), counts.sum(axis=1).tolist(), strict=True)
+        ]
+        return cls(tuple(periods), counts, firsts)
+
+    def trend(self, code: int, totals: Ints) -> Trend:
+        """`totals` are the whole pile's counts."""
+        own = self.counts[code]
+        return Trend(self.firsts[code], tuple(own.tolist()), (self.firsts[code] and _direction(own, totals)) or None)
+
+
+def reviewed_batches(snapshot: Snapshot) -> int:
+    """How many batches the project had at its last review. What the first `expand` found is never news.
+
+    A decision shows that a review took place, but not that it has ended until more text comes.
+    """
+    in_force = {entry.number for entry in snapshot.curation.done}
+    reviewed = batches = 1
+    for entry in snapshot.log:
+        if entry.kind == "add":
+            batches = entry.counts[1]
+        elif entry.kind not in EVENTS and entry.number in in_force:
+            reviewed = batches if entry.kind == "reviewed" or batches < snapshot.facts.batches else reviewed
+    return reviewed
+
+
+def _calendar(days: Ints) -> tuple[list[str], Ints]:
+    """The finest periods of which there are not too many, and each day's. The first takes in any earlier day."""
+    lowest = int(days.min())
+    present = np.flatnonzero(np.bincount(days - lowest))
+    dates = [date.fromordinal(lowest + offset) for offset in present.tolist()]
+    fitting = (unit for unit in _UNITS if unit[0](dates[-1]) - unit[0](dates[0]) < MOST_PERIODS)
+    number, label = next(fitting, _UNITS[-1])
+    last = number(dates[-1])
+    first = max(number(dates[0]), last - MOST_PERIODS + 1)
+    columns = np.zeros(present[-1] + 1, np.intp)
+    columns[present] = [max(0, number(day) - first) for day in dates]
+    return [label(period) for period in range(first, last + 1)], columns[days - lowest]
+
+
+def _direction(own: Ints, totals: Ints) -> Literal["rising", "steady", "falling"] | None:
+    """Its share of the latest third of the periods that have mentions, against its share of the earlier ones."""
+    filled = np.flatnonzero(totals)
+    if len(filled) < 2:
+        return None
+    turn = filled[-max(1, round(len(filled) / 3))]
+    before, after = own[:turn].sum() / totals[:turn].sum(), own[turn:].sum() / totals[turn:].sum()
+    share = own.sum() / totals.sum()
+    error = (share * (1 - share) * (1 / totals[:turn].sum() + 1 / totals[turn:].sum())) ** 0.5
+    if abs(after - before) <= CLEAR_ERRORS * error or max(before, after) < CLEAR_FACTOR * min(before, after):
+        return "steady"
+    return "rising" if after > before else "falling"

@@ -1,0 +1,80 @@
+"""The commands that make a project."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import ontograft
+from ontograft._util.progress import log
+from ontograft.cli import options
+from ontograft.cli.options import Keywords
+from ontograft.cli.output import print_lines
+
+if TYPE_CHECKING:
+    from ontograft.project import Project
+
+
+def demo(
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save the project here.")] = None,
+    force: options.Force = False,
+) -> None:
+    """Run `expand` on the bundled example of local news."""
+    _present(ontograft.demo(out, force), out)
+
+
+@options.bundled(
+    models=options.MODELS, reading=options.MENTION_FILES | options.TREE_FILES | options.LANGUAGE | options.DATES
+)
+def expand(
+    pile: Annotated[list[Path], typer.Argument(metavar="PILE...", help="Mentions without types, or raw text.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The project folder to write.")],
+    ontology: Annotated[Path | None, typer.Option(metavar="FILE", help="The tree of known types, if any.")] = None,
+    labelled: Annotated[Path | None, typer.Option(metavar="FILE", help="Mentions of known types.")] = None,
+    new_types: Annotated[int | None, typer.Option(metavar="K", help="How many are missing, if you know.")] = None,
+    all_new: Annotated[bool, typer.Option("--all-new", help="The pile holds no known type.")] = False,
+    method: Annotated[str, typer.Option(metavar="NAME", help="A recipe; see `ontograft methods`.")] = "graft",
+    settings: options.Settings = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")] = 0,
+    prefix: Annotated[str, typer.Option(help="What new ids start with.")] = "NEW",
+    base_iri: Annotated[str | None, typer.Option(metavar="IRI", help="What the prefix stands for.")] = None,
+    force: options.Force = False,
+    *,
+    models: Keywords,
+    reading: Keywords,
+) -> None:
+    """Find the types that a tree lacks, and place, name and define them."""
+    project = ontograft.expand(
+        pile,
+        ontology=ontology,
+        labelled=labelled,
+        new_types=new_types,
+        all_new=all_new,
+        method=method,
+        settings=options.pairs("--set", settings),
+        seed=seed,
+        prefix=prefix,
+        base_iri=base_iri,
+        out=out,
+        force=force,
+        **models,
+        **reading,
+    )
+    _present(project, out)
+
+
+def _present(project: "Project", out: Path | None) -> None:
+    from ontograft.report import terminal
+
+    overview = project.overview()
+    print_lines(terminal.tree(overview))
+    if out is not None:
+        folder = shlex.quote(str(out))
+        log.info("Saved in %s. For a type's evidence: ontograft show %s NAME", folder, folder)
+        log.info("To decide on the proposals: ontograft review %s", folder)
+        if overview.leftovers:
+            log.info("For the leftovers and their nearest types: ontograft show %s --leftovers", folder)
+
+
+COMMANDS = (demo, expand)

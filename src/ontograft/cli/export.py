@@ -1,0 +1,28 @@
+"""The command that writes a project's files for other tools."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import ontograft
+from ontograft.cli import options
+from ontograft.formats import MENTION_WRITERS, TREE_WRITERS
+
+FORMATS = f"For a tree: {', '.join(TREE_WRITERS)}. For mentions: {', '.join(MENTION_WRITERS)}."
+
+
+def export(
+    folder: options.ProjectFolder,
+    format: Annotated[str, typer.Option(metavar="F", help=f"{FORMATS} For a report: html.")],
+    out: options.OutFile = None,
+    accepted: Annotated[bool, typer.Option("--accepted", help="Leave out proposals not yet accepted.")] = False,
+    additions: Annotated[bool, typer.Option("--additions", help="Write the new types alone.")] = False,
+    no_text: Annotated[bool, typer.Option("--no-text", help="Leave all of your sentences out.")] = False,
+) -> None:
+    """Write the ontology, the typed mentions, or a report."""
+    project = ontograft.load(folder)
+    project.export(format, out or sys.stdout.buffer, accepted=accepted, additions=additions, text=not no_text)
+
+
+COMMANDS = (export,)

@@ -1,0 +1,22 @@
+"""Saves a project whose input has changed."""
+
+from msgspec.structs import replace
+
+from ontograft.curation.snapshot import Snapshot
+from ontograft.stages.pipeline import Pipeline
+from ontograft.store import tables
+
+
+def save(before: Snapshot | None, after: Snapshot, pipeline: Pipeline) -> None:
+    """All but the mentions, which are in the database already."""
+    db, services = after.db, pipeline.services
+    run = replace(after.facts.run, models=services.models)
+    tables.put_fact(db, "facts", replace(after.facts, run=run, generation=after.facts.generation + 1))
+    if before is None or after.trees is not before.trees:
+        tables.put_trees(db, after.trees)
+    tables.rewrite(db, "drafts", after.drafts)
+    tables.rewrite(db, "log", after.log)
+    tables.put_groups(db, after.groups)
+    saved = tables.concepts(db)
+    tables.put_concepts(db, {key: own for key, own in services.kept_concepts.items() if saved.get(key) != own})
+    after.store.put_states(pipeline.states)

@@ -1,0 +1,208 @@
+import json
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import ontograft
+from ontograft import InputError
+from ontograft.store import spool
+from ontograft.update import add as adding
+from ontograft.update import create as founding
+from ontograft.update.sampling import sample
+from tests.marked import record
+from tests.states import contents, exported, names, state, tree_of, types_of
+
+BIRDS = ["swan", "goose", "owl", "heron", "robin", "falcon", "duck", "stork"]
+HATCHINGS = [record(f"The {bird}'s eggs [hatched] in the nest.") for bird in BIRDS]
+
+
+def of_types(example, *types):
+    return [mention for mention in example.pile if example.gold["types"].get(mention["id"]) in types]
+
+
+def master(project, path, **changes):
+    """The accepted tree as a JSON file, with some types changed, added, or removed by None."""
+    types = {type_["id"]: type_ for type_ in json.loads(exported(project, "json", accepted=True))["types"]}
+    for id, fields in changes.items():
+        types[id] = fields and types.get(id, {"id": id, "name": id}) | fields
+    path.write_text(json.dumps({"types": list(filter(None, types.values()))}))
+    return path
+
+
+def test_six_batches_with_decisions_and_a_changed_master(example, tmp_path):
+    known = of_types(example, "Theft", "Assault", "Arrest", "Trial", "Fire", "Storm", "Hiring", "Election")
+    flood, fraud, protest = (of_types(example, type_) for type_ in ("Flood", "Fraud", "Protest"))
+    batches = [
+        known[:24] + flood[:12] + fraud[:11],
+        known[24:32] + flood[12:16] + fraud[11:16] + HATCHINGS[:1],
+        known[32:40] + protest[:14] + HATCHINGS[1:2],
+        known[40:48] + flood[16:20] + fraud[16:],
+        known[48:56] + protest[14:] + HATCHINGS[2:],
+        known[56:] + flood[20:] + of_types(example, "Bankruptcy"),
+    ]
+    folder = tmp_path / "project"
+    project = ontograft.expand(batches[0], ontology=example.tree, labelled=example.labelled, out=folder)
+    kept, so_far = {}, []
+
+    def holding(mentions):
+        types = types_of(project)
+        return Counter(types[mention["id"]] for mention in mentions if mention["id"] in types).most_common(1)[0][0]
+
+    def after(batch):
+        """Check a fresh reading of the folder, and remember each id with its name."""
+        so_far.extend(batch)
+        again = ontograft.load(folder)
+        assert len(again.assignments) == again.overview().mentions == len(so_far)
+        assert {id: again.ontology[id].name for id in kept} == kept
+        kept.update((proposal.id, proposal.name) for proposal in again.proposals)
+        return types_of(again)
+
+    after(batches[0])
+    flood_id, fraud_id = holding(flood), holding(fraud)
+    project.rename(flood_id, "High water")
+    project.accept(flood_id)
+    project.reject(fraud_id)
+    project.retype(known[0]["id"], "Merger")
+    kept[flood_id] = "High water"
+    del kept[fraud_id]
+
+    def add(number, **options):
+        added = project.add(batches[number], **options)
+        types = after(batches[number])
+        assert added.mentions == len(batches[number])
+        assert (types[known[0]["id"]], fraud_id in project.ontology) == ("Merger", False)
+        assert sum(types.get(m["id"]) not in (None, *project.base) for m in fraud) <= 2
+        assert holding(flood) == flood_id
+        return added
+
+    assert add(1).proposals == ()
+    added = add(2)
+    assert holding(protest) in added.proposals
+    protest_id = holding(protest)
+    project.move(protest_id, "Politics")
+    project.rename("Theft", "Larceny")
+
+    changes = {"Fire": {"name": "Blaze"}, "Storm": {"parent": "Event"}, "Theft": {"name": "Stealing"}}
+    newer = master(
+        project, tmp_path / "master.json", Rally={"name": kept.pop(protest_id), "parent": "Politics"}, **changes
+    )
+    added = add(3, ontology=newer)
+    assert dict(added.recognised) == {flood_id: flood_id, protest_id: "Rally"}
+    tree = project.ontology
+    assert (tree["Fire"].name, tree["Storm"].parent, tree["Theft"].name) == ("Blaze", "Event", "Larceny")
+    assert (tree[flood_id].new, holding(protest), added.conflicts) == (False, "Rally", 1)
+    project.edit(project.queue()[0].answers[0].action)
+    assert (project.ontology["Theft"].name, project.overview().conflicts) == ("Stealing", 0)
+
+    added = add(4)
+    hatched = {found.type for found in project.assign(HATCHINGS)}
+    assert len(hatched) == 1
+    assert hatched <= set(added.proposals)
+    assert holding(protest) == "Rally"
+    added = add(5)
+    assert holding(of_types(example, "Bankruptcy")) in added.proposals
+    assert Counter(types_of(project).values())[flood_id] >= 22
+    assert max(kept) == max(added.proposals)
+
+
+def test_adding_the_same_file_again_changes_nothing_and_encodes_nothing(own, folder, example, encoded):
+    assert own.add(HATCHINGS).mentions == 8
+    assert sum(len(text) > 7 for text in set(encoded)) >= 8
+    before, count = contents(folder), len(encoded)
+    again = own.add([*HATCHINGS, *example.pile], labelled=example.labelled, ontology=example.tree)
+    assert (again.mentions, again.labelled, again.repeated) == (0, 0, 335)
+    assert (contents(folder), len(encoded)) == (before, count)
+
+
+def test_a_small_batch_in_a_large_project_still_yields_its_new_type(own, monkeypatch):
+    monkeypatch.setattr(adding, "REFIT_GROWTH", 1)
+    before = types_of(own)
+    (made,) = own.add(HATCHINGS).proposals
+    assert types_of(own).items() >= before.items()
+    assert names(own, "Six chicks [hatched] overnight.") == [own.ontology[made].name]
+    own.reject(made)
+    more = [record(f"The eggs of the {who} are [hatching].") for who in BIRDS]
+    assert own.add(more).proposals == ()
+    monkeypatch.setattr(adding, "REFIT_GROWTH", 0)
+    assert own.add([record(f"A young {who} [hatches] in spring.") for who in BIRDS]).proposals == ()
+    assert len(own.leftovers) >= 24
+
+
+def test_decisions_can_be_undone_after_more_text(own):
+    start = tree_of(own)
+    own.merge("Flood", "Storm")
+    own.add(
+        [
+            record("The brook [flooded] two barns.") | {"id": "late"},
+            *HATCHINGS,
+            *(m | {"text": m["text"] + " Again."} for m in HATCHINGS),
+        ]
+    )
+    assert types_of(own)["late"] == "Storm"
+    own.undo()
+    assert types_of(own)["late"] == start["Flood"]["id"]
+
+
+def test_files_that_number_from_one_lose_no_mention(own, caplog):
+    clashing = [mention | {"id": f"p00{number}"} for number, mention in enumerate(HATCHINGS, 1)]
+    assert own.add(clashing).mentions == 8
+    assert "8 mentions had the id of another" in caplog.text
+    assert (own.add(clashing).mentions, len(own.pile)) == (0, 235)
+
+
+def test_more_labels_teach_a_given_or_a_new_type(own):
+    own.create("Birth", "Event")
+    assert own.add(labelled=[mention | {"type": "birth"} for mention in HATCHINGS]).labelled == 8
+    assert names(own, "Six chicks [hatched] overnight.") == ["Birth"]
+    with pytest.raises(InputError, match="'Opera' is not in the ontology"):
+        own.add(labelled=[HATCHINGS[0] | {"type": "Opera"}])
+
+
+def test_raw_text_can_be_added(own):
+    added = own.add([{"id": "gazette", "text": "The river flooded the lane. Police arrested two men."}])
+    assert {found.type for found in own.search("lane river flooded")} == {own.ontology.find("Flood")}
+    assert added.mentions == 2
+
+
+def test_bad_input_adds_nothing(own, folder):
+    before = contents(folder)
+    with pytest.raises(InputError, match="record 9"):
+        own.add([*HATCHINGS, {"text": "", "start": 0, "end": 1}])
+    assert contents(folder) == before
+
+
+def test_a_large_pile_goes_through_in_shards_and_a_sample(project, example, monkeypatch):
+    monkeypatch.setattr(founding, "MOST_FITTED", 200)
+    monkeypatch.setattr(spool, "SHARD", 50)
+    large = ontograft.expand(example.pile, ontology=example.tree, labelled=example.labelled)
+    assert {"Flood", "Protest", "Vandalism"} <= {proposal.name for proposal in large.proposals}
+    assert types_of(large).keys() == types_of(project).keys()
+    assert large.assign(example.pile[::-1]) == sorted(large.assignments, key=lambda found: found.id, reverse=True)
+    assert state(ontograft.expand(example.pile[::-1], ontology=example.tree, labelled=example.labelled)) == state(large)
+
+
+def test_a_sample_keeps_rare_groups_and_stands_for_all():
+    groups = np.repeat([0, 1, 2, 3], [100_000, 900, 50, 1])
+    rows, weights = sample(np.random.default_rng(0).permutation(groups), 1000)
+    taken = np.random.default_rng(0).permutation(groups)[rows]
+    assert 990 <= len(rows) <= 1000
+    assert np.bincount(taken)[2] >= 15
+    assert np.bincount(taken, weights) == pytest.approx([100_000, 900, 50, 1], rel=1e-5)
+
+
+def test_any_string_can_be_an_id(own):
+    ids = ["🔥", "a\0b", "a\0c", 'a"b\\', "é", "1", "%", "_"]
+    odd = [mention | {"id": id, "document": id} for mention, id in zip(HATCHINGS, ids, strict=True)]
+    assert (own.add(odd).mentions, own.add(odd).repeated) == (8, 8)
+    assert own.retype(ids[:2], "Fire").moved == own.forget(ids[1:3]).mentions == 2
+    for refused in (lambda: own.forget("\ud800"), lambda: own.add([odd[0] | {"offset": 10**30}])):
+        with pytest.raises(InputError):
+            refused()
+
+
+def test_a_project_can_lose_all_its_mentions_and_grow_again():
+    project = ontograft.expand([mention | {"document": "nests"} for mention in HATCHINGS])
+    assert project.forget("nests").withdrawn == ("NEW:0000001",)
+    assert (project.overview().mentions, project.queue(), project.map()) == (0, [], [])
+    assert project.add(HATCHINGS).proposals == ("NEW:0000002",)

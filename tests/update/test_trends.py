@@ -1,0 +1,53 @@
+import pytest
+from tests.growth.test_adding import HATCHINGS, of_types
+
+import ontograft
+from ontograft import InputError
+
+
+def row(project, name):
+    return next(own for own in project.overview().types if own.name == name)
+
+
+def test_dates_give_first_seen_trend_and_support(example):
+    floods = [
+        m | {"date": f"2026-06-{10 + n % 9}", "source": f"paper {n % 3}"}
+        for n, m in enumerate(of_types(example, "Flood"))
+    ]
+    others = of_types(example, "Theft", "Fire", "Arrest", "Storm", "Fraud", "Protest")
+    others = [
+        m | {"date": f"15 {('Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun')[n % 6]} 2026"} for n, m in enumerate(others)
+    ]
+    pile = [m | {"document": f"d{n // 2}"} for n, m in enumerate(floods + others)]
+    project = ontograft.expand(pile, ontology=example.tree, labelled=example.labelled)
+    flood = row(project, "Flood")
+    assert (flood.trend.first_seen, flood.trend.direction, flood.documents, flood.sources) == (
+        "2026-06-10",
+        "rising",
+        12,
+        3,
+    )
+    assert (project.overview().periods[0], sum(flood.trend.counts[-2:])) == ("2026-W03", 24)
+    assert row(project, "Theft").trend.direction == "steady"
+
+
+def test_without_dates_batches_show_what_is_new_since_the_last_review(own):
+    (made,) = own.add(HATCHINGS).proposals
+    name = own.ontology[made].name
+    assert (row(own, name).trend.first_seen, row(own, name).trend.counts) == ("batch 2", (0, 8))
+    own.accept("Flood")
+    assert [(own.name, own.arrived) for own in own.overview().types if own.fresh] == [(name, 8)]
+    own.add([mention | {"text": mention["text"] + " Again."} for mention in HATCHINGS[:3]])
+    assert (row(own, name).fresh, own.overview().arrived) == (False, 3)
+    own.reviewed()
+    assert own.overview().arrived == 0
+
+
+def test_a_date_that_reads_two_ways_is_never_guessed(own, caplog):
+    dated = [mention | {"date": "03/04/2026"} for mention in HATCHINGS]
+    with pytest.raises(InputError, match="--date-order"):
+        own.add(dated)
+    assert ontograft.expand(dated).overview().periods == ("batch 1",)
+    assert "--date-order" in caplog.text
+    assert ontograft.expand(dated, date_order="mdy").overview().periods == ("2026-03-04",)
+    assert own.add(dated, date_order="dmy").mentions == 8
