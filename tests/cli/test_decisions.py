@@ -2,10 +2,9 @@ import io
 import json
 import shlex
 
-from tests.growth.test_adding import HATCHINGS
-
 import ontograft
 from tests.states import contents, tree_of, types_of
+from tests.update.test_adding import HATCHINGS
 
 
 def test_every_action_works_from_the_command_line(cli, folder):

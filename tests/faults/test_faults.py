@@ -4,11 +4,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tests.growth.test_adding import HATCHINGS
 
 import ontograft
 from tests.faults import kills
 from tests.states import state
+from tests.update.test_adding import HATCHINGS
 
 
 def command_line(*arguments, **options):

@@ -1,8 +1,8 @@
 import pytest
-from tests.growth.test_adding import HATCHINGS, of_types
 
 import ontograft
 from ontograft import InputError
+from tests.update.test_adding import HATCHINGS, of_types
 
 
 def row(project, name):
