@@ -107,7 +107,7 @@ def test_labels_are_the_tree_when_none_is_given(labels, paths):
 
 def test_json_lines_and_a_table_load_no_format_library(example):
     script = (
-        "import sys; from ontograft.inputs import *; read_inputs(sys.argv[1], sys.argv[2], None, Reading());"
+        "import sys; from ontograft.update.inputs import *; read_inputs(sys.argv[1], sys.argv[2], None, Reading());"
         "print({'pyarrow', 'pyoxigraph', 'fastobo', 'openpyxl', 'yaml', 'sentencex'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", script, example.folder / "pile.jsonl", example.tree]

@@ -22,14 +22,23 @@ from ontograft.model.ontology import Ontology
 from ontograft.model.recipe import Run
 from ontograft.model.results import Concept
 from ontograft.project import Project
-from ontograft.stages.pipeline import Pipeline, one_blas_thread
-from ontograft.stages.recipes import DEFAULT_RECIPE, configure
-from ontograft.stages.registry import STAGES, method_class
+from ontograft.stages.recipes import DEFAULT_RECIPES, configure
+from ontograft.stages.registry import STAGES, method_class, traits
 from ontograft.stages.services import Services
 from ontograft.store.database import explained
 from ontograft.store.folder import check_target
 from ontograft.store.store import Store
-from ontograft.update.inputs import Inputs, MentionSource, OntologySource, Reading, read_inputs, read_scored, read_text
+from ontograft.update.create import create
+from ontograft.update.inputs import (
+    Inputs,
+    MentionSource,
+    OntologySource,
+    Reading,
+    check_count,
+    read_inputs,
+    read_scored,
+    read_text,
+)
 
 if TYPE_CHECKING:
     from ontograft.analysis.diff import Changes
@@ -45,7 +54,7 @@ def expand(
     labelled: MentionSource | None = None,
     new_types: int | None = None,
     all_new: bool = False,
-    method: str = DEFAULT_RECIPE,
+    method: str | None = None,
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
     prefix: str = "NEW",
@@ -65,42 +74,31 @@ def expand(
     checked before the work and the project saved after it. Further keywords, such as `root` and `skip_bad`, say how
     to read the input.
     """
-    from ontograft.update.create import found
-
     if out is not None:
         check_target(Path(out), force)
     if not 0 <= seed < 2**32:
         raise InputError(f"The seed {seed} is out of range.", f"Give one from 0 to {2**32 - 1}.")
-    recipe = configure(method, settings or {})
+    recipe = configure(method or DEFAULT_RECIPES["trigger"], settings or {})
     address = Address.of(llm, llm_url)
     if address is None and (asking := llm_methods(settings or {})):
         raise no_llm(asking[0])
     how = Reading(**reading)
-    services = Services(seed, _text(encoder), llm_address=address, scheduler=scheduler)
-    services.models["language"] = _checked_language(how)
-    services.connect()
-    with explained(), one_blas_thread():
+    language = _checked_language(how)
+    with explained():
         tree, inputs = read_inputs(pile, ontology, labelled, how)
-        services.ontology = tree
-        if concepts is not None:
-            services.kept_concepts = _checked_concepts(concepts, inputs, how)
-        _check_count(new_types, None if inputs.raw else len(inputs.pile))
-        run = Run(recipe, seed, all_new, prefix, _checked_base_iri(prefix, base_iri, tree), root=how.root)
-        if any(map(recipe.trains, recipe.steps)) and services.llm:
-            services.llm.check()
-        for note in [*inputs.notes, *_thin_evidence(tree, inputs.labelled)]:
-            services.note(note)
-        _check_legible(inputs.some_texts(), recipe.steps["represent"].method, services)
-        if inputs.raw:
-            from ontograft.detection.raw_text import pile_of
-
-            inputs.pile.extend(pile_of(inputs.raw, inputs.labelled, services))
-            inputs.raw.clear()
-            _check_count(new_types, len(inputs.pile))
-        store = found(Pipeline(run, services), tree, inputs.labelled, inputs.pile, inputs.days, new_types)
-    if concepts is not None and FROM_FILE not in services.notes:
+        kept = {} if concepts is None else _checked_concepts(concepts, inputs, how)
+        check_count(new_types, None if inputs.raw else len(inputs.pile))
+        inputs.notes.extend(_thin_evidence(tree, inputs.labelled))
+        declared = {stage: traits(method_class(stage, step.method)) for stage, step in recipe.steps.items()}
+        space = language, declared["represent"].reads, declared["represent"].similarities
+        run = Run(recipe, seed, all_new, prefix, _checked_base_iri(prefix, base_iri, tree), *space, root=how.root)
+        given = Services(encoder_name=_text(encoder), llm_address=address, kept_concepts=kept, scheduler=scheduler)
+        project = Project(create(run, tree), given)
+        if any(stage.trains for stage in declared.values()) and (client := project.pipeline.services.llm):
+            client.check()
+        project._take_in(inputs, new_types)
+    if concepts is not None and FROM_FILE not in project.notes:
         log.warning("No stage of this recipe reads concepts, so %s changed nothing.", concepts)
-    project = Project(store, services)
     if out is not None:
         project.save(out, force)
     return project
@@ -120,7 +118,7 @@ def detect_lazily(
     from ontograft.detection.raw_text import mentions_of
 
     how = Reading(**reading)
-    services = Services(models={"language": _checked_language(how)}, scheduler=scheduler)
+    services = Services(language=_checked_language(how), scheduler=scheduler)
     services.connect()
     notes: list[str] = []
     sentences = read_text(text, how, notes)
@@ -152,7 +150,9 @@ def load(
     address = Address.of(llm, llm_url)
     store = Store.open(Path(folder))
     kept = {} if concepts is None else read_concepts(concepts, False, [])
-    return Project(store, Services(0, _text(encoder), llm_address=address, kept_concepts=kept, scheduler=scheduler))
+    return Project(
+        store, Services(encoder_name=_text(encoder), llm_address=address, kept_concepts=kept, scheduler=scheduler)
+    )
 
 
 def diff(
@@ -179,15 +179,7 @@ def diff(
 def llm_methods(settings: Mapping[str, object]) -> list[str]:
     """The methods among these changes that ask an LLM. Unlike a recipe's own, they do not fall back without one."""
     swaps = [(stage, str(settings[stage])) for stage in STAGES if stage in settings]
-    return ["=".join(swap) for swap in swaps if getattr(method_class(*swap), "asks_llm", False)]
-
-
-def _check_count(new_types: int | None, mentions: int | None) -> None:
-    """`mentions` is None while the triggers of raw text are still to be found."""
-    if new_types is not None and not 1 <= new_types <= (mentions or new_types):
-        size, most = (f", and the pile has {mentions} mentions", f" to {mentions}") if mentions else ("", " up")
-        remedy = f"Give --new-types a number from 1{most}, or leave it out."
-        raise InputError(f"{new_types} new types were asked for{size}.", remedy)
+    return ["=".join(swap) for swap in swaps if traits(method_class(*swap)).asks_llm]
 
 
 def _checked_concepts(path: PathLike, inputs: Inputs, reading: Reading) -> dict[str, Concept]:
@@ -196,16 +188,6 @@ def _checked_concepts(path: PathLike, inputs: Inputs, reading: Reading) -> dict[
         remedy = f"Give each concept its mention's id, such as {next(iter(inputs.pile)).id!r}."
         raise InputError("None of the file's ids is a mention's.", remedy, str(path))
     return kept
-
-
-def _check_legible(texts: list[str], representer: str, services: Services) -> None:
-    if getattr(method_class("represent", representer), "reads_with", "encoder") == "encoder":
-        services.check_legible(texts)
-    elif services.encoder_name is None:
-        if services.language != "en":
-            raise InputError("This recipe's BERT reads English.", "Give --encoder a BERT for the text's language.")
-        # The default BERT has the default encoder's vocabulary, and takes far longer to load.
-        Services().check_legible(texts)
 
 
 def _checked_language(reading: Reading) -> str:

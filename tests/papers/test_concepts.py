@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -20,7 +21,7 @@ def conceptualise(prompt, request, change=lambda events: events):
 
 
 def test_an_llm_gets_each_sentence_once_with_all_its_triggers(server, with_llm, known):
-    server.script, with_llm.ontology = conceptualise, known.ontology
+    server.script, with_llm = conceptualise, replace(with_llm, ontology=known.ontology)
     concepts = with_llm.concepts.of([FLED, SANG, Mention("l", TEXT, 7, 15, "Secret_label")])
     assert [concept.name for concept in concepts] == ["FLED", "SANG", "ARRESTED"]
     assert len(server.requests) == 2

@@ -74,7 +74,7 @@ def test_names_are_read_as_pretrained_bert_reads_them():
     inputs = AutoTokenizer.from_pretrained(SMALL_BERT)("cause change", return_tensors="pt")
     with torch.no_grad():
         states = AutoModel.from_pretrained(SMALL_BERT)(**inputs).last_hidden_state[0].numpy()
-    services = Services(encoder_name=SMALL_BERT)
+    services = Services(reader="bert", encoder_name=SMALL_BERT)
     for opening, expected in ((True, states[0]), (False, states[1:-1].mean(axis=0))):
         found = phrase_vectors(["event", "cause change"], services, opening)[1]
         assert np.linalg.norm(found - expected) < 0.03 * np.linalg.norm(expected)

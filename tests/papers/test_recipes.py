@@ -9,6 +9,7 @@ import pytest
 from msgspec.structs import asdict
 
 import ontograft
+from ontograft.model.recipe import ModelId
 from ontograft.nn import pretrained
 from ontograft.stages.recipes import configure, recipe_names
 from ontograft.stages.services import Services
@@ -135,7 +136,7 @@ def test_a_bert_from_a_folder_leaves_no_path_and_is_not_looked_for_online(grow, 
 
 def test_another_bert_is_refused():
     with pytest.raises(ontograft.InputError, match="made with another encoder"):
-        _ = Services(encoder_name=SMALL_BERT, models={"bert": "other", "bert_fingerprint": "0"}).bert
+        _ = Services(encoder_name=SMALL_BERT, reader="bert", manifest={"bert": ModelId("other", "0")}).bert
 
 
 def test_without_torch_the_message_names_the_extra(example, tmp_path):

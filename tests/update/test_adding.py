@@ -8,7 +8,7 @@ import ontograft
 from ontograft import InputError
 from ontograft.store import spool
 from ontograft.update import add as adding
-from ontograft.update import create as founding
+from ontograft.update import sampling
 from ontograft.update.sampling import sample
 from tests.marked import record
 from tests.states import contents, exported, names, state, tree_of, types_of
@@ -173,7 +173,7 @@ def test_bad_input_adds_nothing(own, folder):
 
 
 def test_a_large_pile_goes_through_in_shards_and_a_sample(project, example, monkeypatch):
-    monkeypatch.setattr(founding, "MOST_FITTED", 200)
+    monkeypatch.setattr(sampling, "MOST_FITTED", 200)
     monkeypatch.setattr(spool, "SHARD", 50)
     large = ontograft.expand(example.pile, ontology=example.tree, labelled=example.labelled)
     assert {"Flood", "Protest", "Vandalism"} <= {proposal.name for proposal in large.proposals}

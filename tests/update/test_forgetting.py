@@ -33,7 +33,7 @@ def test_a_forgotten_document_is_in_no_file(example, tmp_path, cache_folder, enc
     project.accept("Flood", note="unlike Agent Quillfeather embalmed it")
     before = types_of(project)
     assert set(traces(folder)) == set(WORDS)
-    vectors = project.pipeline.represent([ontograft.Mention(**mention) for mention in SECRET])
+    vectors = project.pipeline.represent([ontograft.Mention(**mention) for mention in SECRET]).vectors
 
     removal = project.forget("memo-417.txt")
     assert (removal.mentions, removal.scrubbed) == (7, 1)

@@ -13,12 +13,11 @@ from ontograft.curation.splitting import halves, label
 from ontograft.model.groups import LABELLED, PILE
 from ontograft.views import Answer, Question
 
-# A type holds two things if each is this share of its mentions, the two are less alike than APART,
+# A type holds two things if each is this share of its mentions, the two are unrelated,
 # and each holds together far better than the two do.
-SMALLER_HALF, FEWEST_IN_HALF, APART, CLOSER_WITHIN = 0.25, 4, 0.3, 3.5
-TWINS = 0.75
+SMALLER_HALF, FEWEST_IN_HALF, CLOSER_WITHIN = 0.25, 4, 3.5
 # A label looks wrong where the labels like it are of another type by this factor.
-OUTVOTED, FEWEST_VOTES, REACH = 5.0, 2.0, 0.1
+OUTVOTED, FEWEST_VOTES, KERNEL_WIDTH = 5.0, 2.0, 0.1
 MOST_TYPES, MOST_LABELLED_GROUPS, MOST_UNUSED = 300, 3000, 200
 
 
@@ -43,16 +42,17 @@ def mention_ids(snapshot: Snapshot, group: int, most: int) -> tuple[str, ...]:
 
 
 def _mixed(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
+    unrelated = snapshot.similarities.unrelated
     for id in filter(None, (snapshot.curation.ids[code] for code in codes)):
         groups = snapshot.groups_of(id, labelled=True)
         sizes, means = snapshot.sizes[groups], snapshot.groups.means[groups]
         if len(groups) < 2 or sizes.sum() < 2 * FEWEST_IN_HALF:
             continue
         side, likeness = halves(means, sizes)
-        if sizes[side].sum() < max(FEWEST_IN_HALF, SMALLER_HALF * sizes.sum()) or likeness > APART:
+        if sizes[side].sum() < max(FEWEST_IN_HALF, SMALLER_HALF * sizes.sum()) or likeness > unrelated:
             continue
         one, other = (sizes[half] @ means[half] / sizes[half].sum() for half in (~side, side))
-        if min(one @ one, other @ other) < max(CLOSER_WITHIN * (one @ other), APART):
+        if min(one @ one, other @ other) < max(CLOSER_WITHIN * (one @ other), unrelated):
             continue
         words = [label(snapshot, snapshot.positions(groups[half])) for half in (~side, side)]
         shown = (mention_ids(snapshot, groups[half][sizes[half].argmax()], 2) for half in (~side, side))
@@ -70,15 +70,15 @@ def _mixed(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
 
 def _twins(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
     """By their labels, or by their names where they have none. The pile was sorted so as to tell them apart."""
-    curation = snapshot.curation
-    centres = unit(snapshot.summed(snapshot.kinds != PILE)[codes])
+    curation, twins = snapshot.curation, snapshot.similarities.twins
+    centres = unit(snapshot.typed.summed(snapshot.kinds != PILE)[codes])
     sizes, labelled = snapshot.tally(PILE), snapshot.tally(LABELLED)
     similarities = np.triu(centres @ centres.T, 1)
-    for row, column in np.argwhere(similarities >= TWINS).tolist():
+    for row, column in np.argwhere(similarities >= twins).tolist():
         large, small = (curation.ids[codes[number]] or "" for number in (row, column))
         related = large in snapshot.ontology.path(small) or small in snapshot.ontology.path(large)
         by_labels = labelled[codes[[row, column]]].all()
-        if by_labels or (not related and sizes[codes[row]] and similarities[row, column] >= (1 + TWINS) / 2):
+        if by_labels or (not related and sizes[codes[row]] and similarities[row, column] >= (1 + twins) / 2):
             first, second = sorted([large, small])
             key, names = f"twins:{digest(first)[:8]}:{second}", (snapshot.name(small), snapshot.name(large))
             grounds = "labelled mentions" if by_labels else "names and definitions"
@@ -97,10 +97,10 @@ def _labels(snapshot: Snapshot) -> Iterator[Question]:
     if len(groups) < 2:
         return
     codes, labels = np.unique(curation.types[groups], return_inverse=True)
-    points, sizes = snapshot.directions[groups], snapshot.sizes[groups].astype(np.float32)
+    points, sizes = snapshot.typed.directions[groups], snapshot.sizes[groups].astype(np.float32)
 
     def weighed(block: Floats) -> Floats:
-        return group_sums(np.exp((points @ block.T - 1) / REACH) * sizes[:, None], labels, len(codes)).T
+        return group_sums(np.exp((points @ block.T - 1) / KERNEL_WIDTH) * sizes[:, None], labels, len(codes)).T
 
     rows, votes = np.arange(len(groups)), by_blocks(weighed, points)
     own = votes[rows, labels].copy()
@@ -110,7 +110,7 @@ def _labels(snapshot: Snapshot) -> Iterator[Question]:
         id, other = (curation.ids[codes[number]] or "" for number in (labels[row], votes[row].argmax()))
         key, shown = f"label:{groups[row]}:{id}", mention_ids(snapshot, groups[row], 5)
         title = f"A label of {snapshot.name(id)} looks wrong"
-        word = snapshot.groups[groups[row]].family
+        word = snapshot.groups[groups[row]].key
         reason = f"Labelled mentions that use “{word}” this way are mostly {snapshot.name(other)}."
         answers = (Answer(f"Make it {snapshot.name(other)}", actions.Retype(shown, other, alike=True)), keep(key))
         yield Question(key, "label", title, reason, (id, other), shown, answers, round(0.1 * float(sizes[row]), 1))

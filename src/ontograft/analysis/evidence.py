@@ -9,7 +9,7 @@ from ontograft.analysis.counts import TRIGGERS, Counts
 from ontograft.arrays import Floats, Ints, unit
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import trigger_counts
-from ontograft.model.groups import LABELLED, PILE
+from ontograft.model.groups import PILE
 from ontograft.model.mention import Mention
 from ontograft.model.results import Proposal
 from ontograft.stages.metrics import wilson
@@ -114,21 +114,14 @@ class Analysis:
     def nearest(self, id: str, new: bool = False) -> tuple[tuple[str, float], ...]:
         """The given types most like this one, or with `new` the other new types."""
         groups = self._supporting(id, labelled=True)
-        centroid = self.snapshot.centres[self.curation.codes[id]]
+        centroid = self.snapshot.typed.centres[self.curation.codes[id]]
         if len(groups):
-            centroid = self.snapshot.centroid(groups)
+            centroid = self.snapshot.typed.centroid(groups)
         codes = self._comparable[new]
         codes = codes[codes != self.curation.codes[id]]
-        similarities = (self.snapshot.centres if new else self._known_centres)[codes] @ centroid
+        similarities = (self.snapshot.typed.centres if new else self._known_centres)[codes] @ centroid
         best = np.argsort(-similarities, kind="stable")[: NEAREST if centroid.any() else 0]
         return tuple((self.curation.ids[codes[n]] or "", round(float(similarities[n]), 2)) for n in best)
-
-    def nearest_types(self, vectors: Floats) -> list[str | None]:
-        """For each vector, the nearest of the types that have mentions."""
-        codes = np.flatnonzero(self.snapshot.tally(PILE) + self.snapshot.tally(LABELLED))
-        if not len(codes := codes[codes > 0]):
-            return [None] * len(vectors)
-        return [self.curation.ids[code] for code in codes[(vectors @ self.snapshot.centres[codes].T).argmax(axis=1)]]
 
     def _proposal(self, id: str) -> Proposal:
         snapshot, row, type_ = self.snapshot, self.row(id), self.snapshot.ontology[id]
@@ -181,7 +174,7 @@ class Analysis:
         groups, firsts = np.unique(snapshot.index.group[positions], return_index=True)
         if not len(groups):
             return ()
-        fits = snapshot.groups.means[groups] @ snapshot.centroid(groups)
+        fits = snapshot.groups.means[groups] @ snapshot.typed.centroid(groups)
         # A word that the type has often matters more than one that it has once.
         order = np.argsort(fits - 0.05 * np.log(snapshot.sizes[groups]), kind="stable")[: (len(groups) + 1) // 2]
         return snapshot.excerpts_at(positions[firsts[order[~self.curation.decided[groups[order]]][: 2 * EXAMPLES]]])
@@ -194,7 +187,7 @@ class Analysis:
     @cached_property
     def _comparable(self) -> dict[bool, Ints]:
         """The codes of the given types, and of the new ones, that have a vector."""
-        ontology, centres = self.snapshot.ontology, self.snapshot.centres
+        ontology, centres = self.snapshot.ontology, self.snapshot.typed.centres
         usable = [id for id, type_ in sorted(ontology.items()) if type_.parent is not None and not type_.deprecated]
         codes = {
             new: np.array([self.curation.codes[id] for id in usable if ontology[id].new == new], int)
@@ -205,5 +198,5 @@ class Analysis:
     @cached_property
     def _known_centres(self) -> Floats:
         """By labels, names and decisions alone, so that what a type has wrongly swallowed does not speak for it."""
-        trusted = self.snapshot.summed((self.snapshot.kinds != PILE) | self.curation.decided)
-        return np.where(trusted.any(axis=1, keepdims=True), unit(trusted), self.snapshot.centres)
+        trusted = self.snapshot.typed.summed((self.snapshot.kinds != PILE) | self.curation.decided)
+        return np.where(trusted.any(axis=1, keepdims=True), unit(trusted), self.snapshot.typed.centres)

@@ -21,7 +21,7 @@ def layout(snapshot: Snapshot) -> tuple[Ints, Floats]:
     positions = positions[:: 1 + len(positions) // MOST_POINTS]
     if not len(positions):
         return positions, np.empty((0, 2))
-    landmarks = snapshot.directions[groups[np.argsort(-snapshot.sizes[groups], kind="stable")[:MOST_LANDMARKS]]]
+    landmarks = snapshot.typed.directions[groups[np.argsort(-snapshot.sizes[groups], kind="stable")[:MOST_LANDMARKS]]]
     vectors = snapshot.vectors(positions)
     shares = softmax(SHARPNESS * vectors @ landmarks.T)
     # What sets a mention apart from its landmarks spreads their mentions out, so that each can be seen.

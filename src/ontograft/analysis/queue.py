@@ -16,8 +16,6 @@ from ontograft.curation.tree import lies_under
 from ontograft.model.groups import PILE
 from ontograft.views import Answer, Question
 
-# A proposal this similar to another type may be the same. One whose halves are less alike than APART may be two.
-ALIKE, APART = 0.5, 0.3
 # Some of any proposal's mentions are wrong, and every proposal needs a decision.
 LEAST_DOUBT = 0.1
 FEWEST_OF_A_WORD, LEAST_STAKE = 3, 2.0
@@ -42,6 +40,7 @@ def _conflicts(snapshot: Snapshot) -> Iterator[Question]:
 def _proposals(snapshot: Snapshot, standing: str) -> Iterator[Question]:
     curation, ontology, sizes = snapshot.curation, snapshot.ontology, snapshot.tally(PILE)
     rivals = np.flatnonzero([curation.tree.in_use(id) and id != ontology.root for id in curation.ids])
+    unrelated, maybe_same = snapshot.similarities.unrelated, snapshot.similarities.maybe_same
     usual = np.median([size for id in curation.drafts if (size := sizes[curation.codes[id]])] or [1])
     for id in [id for id in curation.drafts if id in ontology and curation.standing(id) == standing]:
         code, groups = curation.codes[id], snapshot.groups_of(id)
@@ -50,18 +49,22 @@ def _proposals(snapshot: Snapshot, standing: str) -> Iterator[Question]:
         types, reasons, doubt = [id], [], LEAST_DOUBT
         if len(groups):
             reasons.append(f"{counted(int(sizes[code]), 'mention')}.")
-            similarities = snapshot.centres[rivals] @ snapshot.centres[code] * (rivals != code)
+            similarities = snapshot.typed.centres[rivals] @ snapshot.typed.centres[code] * (rivals != code)
             other = curation.ids[rivals[similarities.argmax()]] or id
             spread = 1 - float(np.linalg.norm(snapshot.sizes[groups] @ snapshot.groups.means[groups])) / sizes[code]
             # A splinter of a larger type is wrong as a whole, and small proposals are more often splinters.
-            doubt += spread + max(0.0, float((similarities * (sizes[rivals] > sizes[code])).max()) - APART)
+            doubt += spread + max(0.0, float((similarities * (sizes[rivals] > sizes[code])).max()) - unrelated)
             doubt *= min(1.0, 0.5 * (usual / sizes[code]) ** 0.75)
-            if similarities.max() >= ALIKE and not ontology[other].deprecated and not lies_under(ontology, id, other):
+            if (
+                similarities.max() >= maybe_same
+                and not ontology[other].deprecated
+                and not lies_under(ontology, id, other)
+            ):
                 types.append(other)
                 reasons.append(f"It is much like {ontology[other].name} ({similarities.max():.2f}).")
                 answers.insert(1, Answer(f"Merge into {ontology[other].name}", actions.Merge(id, other)))
             side, likeness = halves(snapshot.groups.means[groups], snapshot.sizes[groups])
-            if likeness < APART and 5 * snapshot.sizes[groups[side]].sum() >= sizes[code] >= 10:
+            if likeness < unrelated and 5 * snapshot.sizes[groups[side]].sum() >= sizes[code] >= 10:
                 words = label(snapshot, snapshot.positions(groups[side]))
                 reasons.append(f"“{words}” may be something else.")
                 answers.insert(-1, Answer(f"Split off “{words}”", actions.Split(id)))
@@ -85,7 +88,7 @@ def _words(snapshot: Snapshot) -> Iterator[Question]:
     )
     rivals = rivals[np.argsort(-snapshot.tally(PILE)[rivals], kind="stable")[:500]]
     codes = curation.owners[groups]
-    similarities = snapshot.directions[groups] @ snapshot.centres[rivals].T * (codes[:, None] != rivals)
+    similarities = snapshot.typed.directions[groups] @ snapshot.typed.centres[rivals].T * (codes[:, None] != rivals)
     stakes = snapshot.sizes[groups] * _doubts(snapshot, groups, similarities.max(axis=1))
     for row in np.argsort(-stakes, kind="stable")[: np.count_nonzero(stakes >= LEAST_STAKE)].tolist():
         group, id, other = (
@@ -95,7 +98,7 @@ def _words(snapshot: Snapshot) -> Iterator[Question]:
         )
         if (key := f"word:{group}:{id or ''}") in curation.kept:
             continue
-        shown, word = mention_ids(snapshot, group, 5), snapshot.groups[group].family
+        shown, word = mention_ids(snapshot, group, 5), snapshot.groups[group].key
         answers = [Answer(f"Make them {snapshot.name(other)}", actions.Retype(shown, other, alike=True))]
         if id:
             answers = [Answer(f"Yes, {snapshot.name(id)}", actions.Retype(shown, id, alike=True)), *answers]
@@ -120,7 +123,7 @@ def _words(snapshot: Snapshot) -> Iterator[Question]:
 def _doubts(snapshot: Snapshot, groups: Ints, nearest_other: Floats) -> Floats:
     """Roughly, the chance that each group has the wrong type."""
     codes = snapshot.curation.owners[groups]
-    fits = snapshot.fits(groups)
+    fits = snapshot.typed.fits(groups)
     scores = (
         np.bincount(snapshot.index.group, snapshot.index.score, len(snapshot.groups))[groups] / snapshot.sizes[groups]
     )

@@ -20,8 +20,7 @@ from ontograft.errors import InputError
 from ontograft.formats.file import opened
 from ontograft.model.mention import Mention
 from ontograft.project import Project
-from ontograft.stages.data import Batch, Known
-from ontograft.stages.pipeline import sorted_tree
+from ontograft.stages.data import Batch
 from ontograft.stages.recipes import configure
 from ontograft.update.inputs import Reading, read_pile
 
@@ -135,11 +134,11 @@ class Benchmark:
         paths = self._gold.paths_in(base)
         scores = evaluation.score(project.ontology, pairs, paths, all_new=True)
 
-        def judged(mentions: Sequence[Mention]) -> Batch:
-            return pipeline.refined(Batch(mentions, pipeline.represent(mentions)), own_space=True)
+        def embedded(mentions: Sequence[Mention]) -> Batch:
+            return pipeline.refined(pipeline.represent(mentions))
 
-        test = judged(self._test)
-        known = Known(sorted_tree(base), judged(project.labelled), lambda mentions: judged(mentions).vectors)
+        test = embedded(self._test)
+        known = pipeline.known(base, embedded(project.labelled))
         types, groups = np.unique(self.labels, return_inverse=True)
         golden = [test.take(np.flatnonzero(groups == number)) for number in range(len(types))]
         parents = [placement.parent for placement in pipeline.place(known, golden)]

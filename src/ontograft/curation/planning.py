@@ -17,12 +17,11 @@ from ontograft.model.groups import NAME, Group
 from ontograft.model.log import Entry
 from ontograft.model.ontology import EventType, name_key, name_words
 from ontograft.model.state import Draft
-from ontograft.stages.data import Batch, Known, Naming, Placement, as_mention
-from ontograft.stages.drafts import Finding, unique_names
-from ontograft.stages.grouping import SAME_USE
+from ontograft.stages.data import Batch, Naming, Placement, as_mention
+from ontograft.stages.drafts import Finding, drafts_of, unique_names
 from ontograft.stages.name._style import style_of
 from ontograft.stages.pipeline import Pipeline
-from ontograft.stages.recipes import DEFAULT_RECIPE, configure
+from ontograft.stages.recipes import DEFAULT_RECIPES, configure
 
 LONGEST_NAME, LONGEST_TEXT = 200, 10_000
 NAMING_SAMPLE = 1000
@@ -46,10 +45,11 @@ def checked_text(text: str, what: str, longest: int = LONGEST_TEXT) -> str:
 
 def described(snapshot: Snapshot, pipeline: Pipeline, positions: Ints, parent: str) -> Finding:
     """Named and defined by the default method, which answers at once whatever the project's recipe."""
-    cluster = snapshot.batch(positions[:: 1 + len(positions) // NAMING_SAMPLE])
-    known = Known(snapshot.ontology, Batch([], cluster.vectors[:0]), pipeline.represent)
+    cluster = pipeline.keyed(snapshot.batch(positions[:: 1 + len(positions) // NAMING_SAMPLE]))
+    known = pipeline.known(snapshot.ontology, Batch([], cluster.vectors[:0]))
     host = snapshot.curation.tree.host(parent) or snapshot.ontology.root
-    return pipeline.name(known, [cluster], [Placement(host, 1.0)], configure(DEFAULT_RECIPE, {}))[0]
+    recipe = configure(DEFAULT_RECIPES[pipeline.run.recipe.unit], {})
+    return pipeline.name(known, [cluster], [Placement(host, 1.0)], recipe)[0]
 
 
 class _Planner:
@@ -122,8 +122,8 @@ class _Planner:
             draft = self._draft(positions, parent, name)
             after, groups = split_groups(self.snapshot, positions)
         else:
-            draft = Draft(self.snapshot.new_ids(1)[0], name, parent, None, 1.0, batch=self.snapshot.facts.batches)
-            vector = self.pipeline.embed([as_mention(EventType(draft.id, name))], self.snapshot.facts.model.own_space)
+            draft = self._draft(np.empty(0, np.intp), parent, name)
+            vector = self.pipeline.embed([as_mention(EventType(draft.id, name))])
             after = self.snapshot.but(groups=self.snapshot.groups.copy())
             groups = np.array(after.groups.extend([Group(NAME, "", None, None, 0, len(after.log))], unit(vector)))
         entry = Entry(self.kind, type=draft.id, target=parent, created=(draft.id,))
@@ -135,12 +135,14 @@ class _Planner:
         positions = self._positions(action.mentions)
         if action.alike:
             picked = np.unique(snapshot.index.group[positions])
-            uses = {(snapshot.groups[group].family, snapshot.curation.types[group]) for group in picked}
-            near = (snapshot.directions @ snapshot.directions[picked].T).max(axis=1) >= SAME_USE
+            uses = {(snapshot.groups[group].key, snapshot.curation.types[group]) for group in picked}
+            near = (snapshot.typed.directions @ snapshot.typed.directions[picked].T).max(
+                axis=1
+            ) >= snapshot.similarities.same_group
             alike = [
                 group
                 for group in np.flatnonzero(near & snapshot.curation.free).tolist()
-                if (snapshot.groups[group].family, snapshot.curation.types[group]) in uses
+                if (snapshot.groups[group].key, snapshot.curation.types[group]) in uses
             ]
             positions = np.union1d(positions, snapshot.positions([*alike, *picked[~snapshot.curation.decided[picked]]]))
         after, groups = split_groups(snapshot, positions)
@@ -191,12 +193,12 @@ class _Planner:
         return replace(entry, transfers=((target, tuple(groups.tolist())),), counts=(mentions,))
 
     def _draft(self, positions: Ints, parent: str, name: str | None) -> Draft:
-        found = described(self.snapshot, self.pipeline, positions, parent)
-        (id,) = self.snapshot.new_ids(1)
-        weak = found.naming.weak and name is None
-        return Draft(
-            id, name or found.naming.name, parent, found.definition, 1.0, (), weak, self.snapshot.facts.batches
-        )
+        if len(positions):
+            finding = described(self.snapshot, self.pipeline, positions, parent)
+        else:
+            finding = Finding(Batch([], self.snapshot.groups.means[:0]), Placement(parent, 1.0), Naming(""), "")
+        finding = finding._replace(naming=Naming(name)) if name else finding
+        return drafts_of([finding], self.snapshot.new_ids(1), self.snapshot.facts.batches)[0]
 
     def _positions(self, ids: Sequence[str]) -> Ints:
         if not ids:

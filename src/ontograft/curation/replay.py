@@ -89,8 +89,22 @@ class Curation:
     @cached_property
     def types(self) -> Ints:
         """Each group's code, as users see it."""
-        in_use = np.array(list(map(self.tree.in_use, self.ids)))
-        return np.where(in_use[self.owners], self.owners, 0)
+        return np.where(self.in_use[self.owners], self.owners, 0)
+
+    @cached_property
+    def in_use(self) -> Bools:
+        """For each code, whether its type can have mentions."""
+        return np.array(list(map(self.tree.in_use, self.ids)))
+
+    @cached_property
+    def successors(self) -> Ints:
+        """For each code, that of the type which has its mentions today, even if that was rejected."""
+        return np.array([self.codes[self.owner(id)] for id in self.ids], np.intp)
+
+    @cached_property
+    def heirs(self) -> Ints:
+        """As `successors`, but as users see it."""
+        return np.where(self.in_use[self.successors], self.successors, 0)
 
     @cached_property
     def free(self) -> Bools:

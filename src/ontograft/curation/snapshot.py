@@ -13,16 +13,18 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ontograft.arrays import Bools, Floats, Ints, group_sums, unit
+from ontograft.arrays import Floats, Ints, unit
 from ontograft.curation.replay import Curation
 from ontograft.errors import InputError
 from ontograft.formats.fields import encodable
-from ontograft.model.groups import LABELLED, NAME, PILE, Groups
+from ontograft.model.groups import LABELLED, PILE, Groups
 from ontograft.model.log import Entry
 from ontograft.model.ontology import Ontology, name_key
+from ontograft.model.similarities import Similarities
 from ontograft.model.state import Draft, Facts
 from ontograft.stages.data import Batch
 from ontograft.stages.drafts import new_ids
+from ontograft.stages.typed_groups import TypedGroups
 from ontograft.store import mention_index, mentions, tables
 from ontograft.store.mention_index import MentionIndex
 from ontograft.store.mentions import Stored
@@ -96,34 +98,30 @@ class Snapshot:
         return self.groups.kinds()
 
     @cached_property
-    def directions(self) -> Floats:
-        """Each group's unit vector."""
-        return unit(self.groups.means)
-
-    @cached_property
-    def sums(self) -> Floats:
-        """For each code, the sum of its mentions' vectors. A type's name counts as one more mention."""
-        return self.summed(np.ones(len(self.groups), bool))
-
-    @cached_property
-    def centres(self) -> Floats:
-        """For each code a unit vector, or zeros where nothing is known of the type."""
-        return unit(self.sums)
-
-    def summed(self, chosen: Bools) -> Floats:
-        weights = np.where(self.kinds == NAME, 1, self.sizes).astype(np.float32) * chosen
-        return group_sums(self.groups.means * weights[:, None], self.curation.owners, len(self.curation.ids))
-
-    def centroid(self, groups: Ints) -> Floats:
-        """The unit vector of these groups' mentions together."""
-        return unit(self.sizes[groups] @ self.groups.means[groups])
-
-    def fits(self, groups: Ints) -> Floats:
-        """Each group's similarity to the rest of its type. A type's only group fits fully."""
-        rest = self.sums[self.curation.owners[groups]] - self.groups.means[groups] * self.sizes[groups, None].astype(
-            np.float32
+    def typed(self) -> TypedGroups:
+        curation, records = self.curation, self.groups.records
+        return TypedGroups(
+            means=self.groups.means,
+            sizes=self.sizes,
+            kinds=self.kinds,
+            keys=[group.key for group in records],
+            types=curation.owners,
+            origins=np.array([curation.codes.get(group.origin, 0) for group in records], np.intp),
+            decided=curation.decided,
+            by_rule=curation.by_rule,
+            held=self.groups.held(),
+            free=curation.free,
+            in_use=curation.in_use,
         )
-        return np.where(np.linalg.norm(rest, axis=1) < 0.5, 1, (self.directions[groups] * unit(rest)).sum(axis=1))
+
+    @property
+    def similarities(self) -> Similarities:
+        return self.facts.run.similarities
+
+    @property
+    def is_new(self) -> bool:
+        """Whether nothing has been added to the project yet."""
+        return not self.facts.batches
 
     def tally(self, kind: int) -> Ints:
         """How many mentions of this kind each code has."""
@@ -167,20 +165,19 @@ class Snapshot:
         codes = self.curation.types[[stored.group for stored in found]]
         return self.scored(
             codes,
-            [self.groups[stored.group].scored_as for stored in found],
+            np.array([self.curation.codes.get(self.groups[stored.group].scored_as, 0) for stored in found], np.intp),
             np.array([stored.score for stored in found]),
             lambda rows: mentions.vectors(self.db, (found[row].row for row in rows)),
         )
 
     def scored(
-        self, codes: Ints, scored_as: Sequence[str | None], scores: Floats, vectors: Callable[[Ints], Floats]
+        self, codes: Ints, scored_as: Ints, scores: Floats, vectors: Callable[[Ints], Floats]
     ) -> list[tuple[str | None, float]]:
         """A mention that has left the type for which it was scored gets its similarity to its new one."""
         curation = self.curation
-        heirs = {id: curation.codes[curation.tree.heir(id)] for id in set(scored_as)}
         scores = scores * (codes > 0)
-        if len(moved := np.flatnonzero((codes > 0) & (codes != [heirs[id] for id in scored_as]))):
-            scores[moved] = (unit(vectors(moved)) * self.centres[codes[moved]]).sum(axis=1).clip(0, 1)
+        if len(moved := np.flatnonzero((codes > 0) & (codes != curation.heirs[scored_as]))):
+            scores[moved] = (unit(vectors(moved)) * self.typed.centres[codes[moved]]).sum(axis=1).clip(0, 1)
         return [(curation.ids[code], score) for code, score in zip(codes, scores.round(3).tolist(), strict=True)]
 
     def excerpts(self, found: Sequence[Stored]) -> list[Excerpt]:

@@ -89,7 +89,7 @@ def _by_sense(snapshot: Snapshot, groups: Ints, positions: Ints) -> list[Piece]:
 
 
 def _by_trigger(snapshot: Snapshot, id: str, groups: Ints, positions: Ints) -> list[Piece]:
-    families, of_group = np.unique(_joined([snapshot.groups[group].family for group in groups]), return_inverse=True)
+    families, of_group = np.unique(_joined([snapshot.groups[group].key for group in groups]), return_inverse=True)
     if len(families) < 2:
         raise InputError(f"{snapshot.name(id)} has one trigger word only.", "Split it by sense or by participant.")
     sizes = np.bincount(of_group, snapshot.sizes[groups]).astype(int)
@@ -113,7 +113,7 @@ def _joined(families: list[str]) -> list[str]:
 
 
 def _by_participant(snapshot: Snapshot, id: str, positions: Ints, asked: Sequence[str]) -> list[Piece]:
-    language = snapshot.facts.run.models.get("language", "en")
+    language = snapshot.facts.run.language
     near = [participants.near_words(found.mention, language) for found in snapshot.stored(positions)]
     names = {word: participants.base_form(word, language) for word in asked}
     found: list[Piece] = []

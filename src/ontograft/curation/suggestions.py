@@ -10,10 +10,10 @@ from ontograft.curation.splitting import label
 from ontograft.model.groups import LABELLED, NAME, PILE
 from ontograft.views import Suggestion
 
-# A group is suggested if it is this similar to what was decided, and by a margin more so than to the rest of its type.
-REACH, MARGIN = 0.55, 0.05
+# A group is suggested if it is related to what was decided, and by this margin more so than to the rest of its type.
+MARGIN = 0.05
 # Within one family of words mentions are judged singly. The decision outweighs an unconfirmed group by this factor.
-DOUBT, SAME_USE = 0.95, 0.7
+DOUBT = 0.95
 NEARLY_ALL = 0.75
 EXAMPLES = 3
 
@@ -38,14 +38,16 @@ def pull(snapshot: Snapshot) -> Pull | None:
     # Picked mentions say more than a name does.
     taught = taught[snapshot.kinds[taught] != NAME] if snapshot.sizes[taught].any() else taught
     centroid = (
-        unit(snapshot.sizes[taught].clip(1) @ snapshot.groups.means[taught]) if len(taught) else snapshot.centres[code]
+        unit(snapshot.sizes[taught].clip(1) @ snapshot.groups.means[taught])
+        if len(taught)
+        else snapshot.typed.centres[code]
     )
-    similar = snapshot.directions @ centroid.astype(np.float32)
+    similar = snapshot.typed.directions @ centroid.astype(np.float32)
     open_ = curation.free & (curation.types != code)
-    families = {snapshot.groups[group].family for group in taught if entry.kind != "split"}
-    same_word = np.array([group.family in families for group in snapshot.groups.records]) & open_
+    families = {snapshot.groups[group].key for group in taught if entry.kind != "split"}
+    same_word = np.array([group.key in families for group in snapshot.groups.records]) & open_
 
-    groups = np.flatnonzero(open_ & ~same_word & (similar >= REACH) & (target is not None))
+    groups = np.flatnonzero(open_ & ~same_word & (similar >= snapshot.similarities.related) & (target is not None))
     groups = groups[similar[groups] > _belonging(snapshot, groups) + MARGIN]
     singly = [_drawn(snapshot, group, taught) for group in np.flatnonzero(same_word).tolist()]
     positions = np.concatenate([snapshot.positions(groups), *singly]) if len(groups) or singly else groups
@@ -59,7 +61,7 @@ def listed(snapshot: Snapshot) -> tuple[Suggestion, ...]:
     owners = snapshot.index.group[drawn.positions]
     by_word: dict[tuple[str, int], list[int]] = {}
     for group in np.unique(owners).tolist():
-        by_word.setdefault((snapshot.groups[group].family, snapshot.curation.types[group]), []).append(group)
+        by_word.setdefault((snapshot.groups[group].key, snapshot.curation.types[group]), []).append(group)
     found = []
     for (_, code), groups in by_word.items():
         own = drawn.positions[np.isin(owners, groups)]
@@ -72,9 +74,9 @@ def _belonging(snapshot: Snapshot, groups: Ints) -> Floats:
     """How well each group fits the rest of its type, or the type's nearest labels."""
     codes = snapshot.curation.owners[groups]
     labelled = np.flatnonzero(snapshot.kinds == LABELLED)
-    near = snapshot.directions[groups] @ snapshot.directions[labelled].T
+    near = snapshot.typed.directions[groups] @ snapshot.typed.directions[labelled].T
     support = (near * (codes[:, None] == snapshot.curation.owners[labelled])).max(axis=1, initial=0)
-    belonging: Floats = np.where(codes > 0, np.maximum(snapshot.fits(groups), support), 0)
+    belonging: Floats = np.where(codes > 0, np.maximum(snapshot.typed.fits(groups), support), 0)
     return belonging
 
 
@@ -82,10 +84,10 @@ def _drawn(snapshot: Snapshot, group: int, taught: Ints) -> Ints:
     """The group's mentions that are more like a decided one than like the others of the group, or its type's labels."""
     positions = snapshot.positions([group])
     vectors = snapshot.vectors(positions)
-    family, owners = snapshot.groups[group].family, snapshot.curation.owners
+    family, owners = snapshot.groups[group].key, snapshot.curation.owners
     others = np.flatnonzero((owners == owners[group]) & ((snapshot.kinds != PILE) | ~snapshot.curation.free))
-    confirmed = [other for other in others if snapshot.groups[other].family == family]
-    own = (vectors @ snapshot.directions[confirmed].T).max(axis=1, initial=SAME_USE)
+    confirmed = [other for other in others if snapshot.groups[other].key == family]
+    own = (vectors @ snapshot.typed.directions[confirmed].T).max(axis=1, initial=snapshot.similarities.same_type)
     if len(positions) > 1:
         own = np.maximum(
             own, DOUBT * (vectors @ snapshot.groups.means[group] * len(positions) - 1) / (len(positions) - 1)

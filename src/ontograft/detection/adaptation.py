@@ -55,7 +55,8 @@ def adapt(marked: Sequence[tuple[Words, list[list[Mention]]]], dictionary: Dicti
     sample = features[:: 1 + len(features) // 20_000]
     spread = sample.T @ sample / len(sample)
     shrunk = (1 - SHRINKAGE) * spread + SHRINKAGE * np.trace(spread) / len(spread) * np.eye(len(spread))
-    direction = np.linalg.solve(shrunk, damped(mentions, dictionary, 0.3) @ features[triggers]).astype(np.float32)
+    weights = damped(list(map(dictionary.family, mentions)), 0.3)
+    direction = np.linalg.solve(shrunk, weights @ features[triggers]).astype(np.float32)
     direction *= WEIGHT / (sample @ direction).std()
 
     scores = prior + features @ direction

@@ -23,7 +23,7 @@ def pile_of(
     """The mentions worth clustering: none from a copied document, and none whose trigger says nothing."""
     given = list(sentences)
     kept, copies = without_copies(given)
-    reader = services.for_detection()
+    reader = services.for_detection
     found = _found(kept, labelled, reader)
     dictionary = reader.dictionary
     wanted = {dictionary.family(mention) for mention in labelled}

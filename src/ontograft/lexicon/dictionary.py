@@ -13,7 +13,7 @@ from ontograft.lexicon import index
 from ontograft.lexicon.index import Sense
 from ontograft.model.mention import Mention
 
-__all__ = ["Dictionary", "Sense"]
+__all__ = ["Dictionary", "Sense", "SenseWeights"]
 
 # English inflection: an ending, and what may stand in its place in the base form.
 _NOUN_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"))
@@ -22,14 +22,21 @@ _VERB_ENDINGS = (*_NOUN_ENDINGS, ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", 
 _WORD_AFTER = re.compile(r" (\w+)")
 _WORD_BEFORE = re.compile(r"\b(\w+) $")
 
-_FREQUENCY_WEIGHT = 0.6
-_CONTEXT_WEIGHT = 12
-_NOUN_PENALTY = 10
-
 # WordNet's tagged corpus uses a few verbs, such as "be" and "do", more often than this. They say little.
 _LIGHT_VERB_USES = 1200
 _SHORTEST_UNLISTED = 5
 _REMEMBERED, _REMEMBERED_SENSES = 50_000, 4000
+
+
+class SenseWeights(msgspec.Struct, frozen=True, kw_only=True):
+    """A sense's log odds: from its frequency, its fit to the context, and being a noun where the trigger is a verb."""
+
+    frequency_weight: float = 0.6
+    context_weight: float = 12.0
+    noun_penalty: float = 10.0
+
+
+_USUAL_WEIGHTS = SenseWeights()
 
 
 class Dictionary:
@@ -87,18 +94,21 @@ class Dictionary:
         """The senses' unit vectors."""
         return np.asarray(self._vectors[list(numbers)], np.float32)
 
-    def weigh(self, lemma: str, triggers: Sequence[str], states: Floats) -> tuple[list[int], Floats]:
+    def weigh(
+        self, lemma: str, triggers: Sequence[str], states: Floats, by: SenseWeights = _USUAL_WEIGHTS
+    ) -> tuple[list[int], Floats]:
         """A lemma's senses, and how likely each is for each of its triggers, with states from `Encoder.triggers`."""
         if not self.entry(lemma):
             return [], np.empty((len(states), 0), np.float32)
-        numbers, vectors, prior, penalty = self._candidates(lemma)
+        numbers, vectors, frequencies, is_noun = self._candidates(lemma)
         # An inflection other than -s shows a verb.
         verbal = np.array([[not trigger.endswith("s") and trigger.lower() not in lemma] for trigger in triggers])
-        return list(numbers), softmax(prior + _CONTEXT_WEIGHT * states @ vectors.T - verbal * penalty)
+        odds = by.frequency_weight * frequencies + by.context_weight * states @ vectors.T
+        return list(numbers), softmax(odds - verbal * (by.noun_penalty * is_noun))
 
-    def blend(self, lemma: str, triggers: Sequence[str], states: Floats) -> Floats:
+    def blend(self, lemma: str, triggers: Sequence[str], states: Floats, by: SenseWeights) -> Floats:
         """For each trigger of a listed lemma, the mean of the senses' vectors as `weigh` weighs them."""
-        return self.weigh(lemma, triggers, states)[1] @ self._candidates(lemma)[1]
+        return self.weigh(lemma, triggers, states, by)[1] @ self._candidates(lemma)[1]
 
     def likeliest(self, triggers: Sequence[str], states: Floats) -> list[Sense | None]:
         """Each trigger's sense in its context, or None for an unlisted word."""
@@ -124,10 +134,10 @@ class Dictionary:
         return next((form for form in forms if verb in self._index.irregular_verbs.get(form, ())), None)
 
     def _senses_of(self, lemma: str) -> tuple[tuple[int, ...], Floats, Floats, Floats]:
-        """Each sense's number, vector and log prior, and what it loses where the trigger is a verb."""
+        """Each sense's number, vector and log frequency, and 1 if it is a noun."""
         numbers, tagged = zip(*self.entry(lemma), strict=True)
-        penalty = np.array([0 if self.senses[number].is_verb else _NOUN_PENALTY for number in numbers], np.float32)
-        return numbers, self.vectors(numbers), _FREQUENCY_WEIGHT * np.log1p(tagged, dtype=np.float32), penalty
+        is_noun = np.array([not self.senses[number].is_verb for number in numbers], np.float32)
+        return numbers, self.vectors(numbers), np.log1p(tagged, dtype=np.float32), is_noun
 
     def _lemma(self, trigger: str) -> str:
         """The base form. For an unlisted phrase its longest listed word, as particles and light verbs are short."""

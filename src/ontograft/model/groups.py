@@ -1,4 +1,4 @@
-"""Groups: mentions that use one family of words in one way, and share a type.
+"""Groups: mentions that have the same key, are alike, and share a type. The representer gives the keys.
 
 There are a few thousand groups however many mentions there are. A decision moves groups and never touches a mention's
 record, so its cost does not grow with the pile.
@@ -25,7 +25,7 @@ class Group(Struct, frozen=True, gc=False, array_like=True):
     """
 
     kind: int
-    family: str
+    key: str
     origin: str | None
     scored_as: str | None
     size: int

@@ -1,8 +1,17 @@
 """What to run, and how a project was made."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
+
+from ontograft.model.similarities import Similarities
+
+# What counts as one event: a trigger in its sentence, or the whole text of a row.
+Unit = Literal["trigger", "record"]
+# The pretrained model that a representer reads text with.
+Reader = Literal["encoder", "bert"]
+# The method of an optional stage that a recipe leaves out.
+NO_METHOD = "none"
 
 
 class Step(Struct, frozen=True):
@@ -18,19 +27,32 @@ class Recipe(Struct, frozen=True):
     name: str
     summary: str
     steps: dict[str, Step]
+    unit: Unit = "trigger"
 
-    def trains(self, stage: str) -> bool:
-        return "epochs" in self.steps[stage].settings
+    def has(self, stage: str) -> bool:
+        return self.steps[stage].method != NO_METHOD
+
+
+class ModelId(Struct, frozen=True):
+    """A pretrained model that a project depends on."""
+
+    name: str
+    fingerprint: str
+    revision: str | None = None
 
 
 class Run(Struct, frozen=True):
-    """How a project was made. `root` is the branch of the tree that it keeps to."""
+    """How a project was made. `root` is the branch of the tree that it keeps to, and `manifest` has its models."""
 
     recipe: Recipe
     seed: int
     all_new: bool
     prefix: str
     base_iri: str
-    models: dict[str, str] = {}
+    language: str
+    reader: Reader
+    similarities: Similarities
+    manifest: dict[str, ModelId] = {}
+    llm: str | None = None
     notes: tuple[str, ...] = ()
     root: str | None = None

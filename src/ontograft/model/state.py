@@ -18,7 +18,7 @@ class Model(Struct, frozen=True):
 
 
 class Facts(Struct, frozen=True):
-    """`generation` grows whenever anything changes but the log, the drafts and the groups that a decision carves.
+    """`generation` grows whenever anything changes but the log, the drafts and the groups that a decision splits.
 
     `last_number` is the highest id that is taken, apart from those of the drafts.
     """

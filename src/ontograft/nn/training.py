@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import safetensors.torch
@@ -33,6 +33,8 @@ Positive = Annotated[float, Meta(gt=0, le=1e9)]
 
 class Schedule(Struct, frozen=True):
     """The settings that every trained method has. With `decay`, Adam's rate falls linearly to 0."""
+
+    trains: ClassVar[bool] = True
 
     epochs: Count
     batch: Count

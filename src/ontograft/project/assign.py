@@ -3,23 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from ontograft._util.files import PathLike
 from ontograft._util.progress import track
-from ontograft.arrays import Ints
-from ontograft.curation import feedback
+from ontograft.curation.predictor import Predictor
 from ontograft.curation.snapshot import Snapshot
 from ontograft.errors import InputError
+from ontograft.model.mention import Mention
 from ontograft.model.results import Assignment
 from ontograft.project.queries import QueryMethods
-from ontograft.stages.data import Batch
 from ontograft.store import database, mentions
 from ontograft.store.spool import Spool
 from ontograft.update.inputs import MentionSource, Reading, read_pile, read_scored
 
 
 class AssignMethods(QueryMethods):
+    def predictor(self) -> Predictor:
+        """What types mentions as the project stands now. Later changes do not reach it."""
+        with self._reading() as snapshot:
+            return Predictor(snapshot, self._pipeline)
+
     def assign(self, mentions: MentionSource, *, nearest: bool = False, **reading: Any) -> list[Assignment]:
         """Type unseen mentions, in input order. With `nearest`, one that fits no type gets the nearest, scored 0."""
         return [answer for shard in self.assign_in_shards(mentions, nearest=nearest, **reading) for answer in shard]
@@ -72,27 +74,15 @@ class AssignMethods(QueryMethods):
         self._services.check_legible(pile.some_texts())
         for shard in track(pile.shards(), "Assigning", unit="shards"):
             given = pile.at(shard)
-            # The encoder takes long, so others may change the project meanwhile.
-            batch = Batch(given, self.pipeline.represent(given))
-            with self._analysing() as analysis:
-                prediction = self.pipeline.judge(batch)
-                predicted, scores = self.pipeline.decide(prediction, analysis.snapshot.facts.model)
-                batch, now = prediction.batch, analysis.snapshot
-                codes = feedback.types_of(now, self._guides(now, batch, predicted), predicted)
-                answers = now.scored(codes, predicted, scores, batch.vectors.__getitem__)
-                others = analysis.nearest_types(batch.vectors) if nearest else [None] * len(batch)
-            yield [
-                Assignment(m.id, own or other, score)
-                for m, (own, score), other in zip(given, answers, others, strict=True)
-            ]
+            with self._reading() as snapshot:
+                predictor = self.predictor()
+                # Until something is decided or added, the stages give a mention of the pile the type that it has there.
+                stored = _stored_groups(snapshot, given) if snapshot.log or predictor.has_feedback else {}
+            yield predictor.assign(given, nearest, stored)
 
-    def _guides(self, now: Snapshot, batch: Batch, predicted: list[str | None]) -> Ints:
-        """A mention that is in the pile has the type that it has there."""
-        if not now.log and not feedback.has_feedback(now):
-            return np.full(len(batch), feedback.NO_GUIDE)
-        guides = feedback.guides(now, batch, list(map(self._services.dictionary.family, batch.mentions)), predicted)
-        seen = mentions.with_ids(now.db, (mention.id for mention in batch.mentions), labelled=False)
-        for row, mention in enumerate(batch.mentions):
-            if (stored := seen.get(mention.id)) and stored.mention.span == mention.span:
-                guides[row] = stored.group
-        return guides
+
+def _stored_groups(snapshot: Snapshot, given: list[Mention]) -> dict[int, int]:
+    """The group of each of these mentions that the pile has too, by its row."""
+    in_pile = mentions.with_ids(snapshot.db, (mention.id for mention in given), labelled=False)
+    same = ((row, mention, in_pile.get(mention.id)) for row, mention in enumerate(given))
+    return {row: stored.group for row, mention, stored in same if stored and stored.mention.span == mention.span}

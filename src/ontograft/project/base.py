@@ -1,15 +1,16 @@
-"""Keeps a project object in step with its store."""
+"""Keeps a project object in step with its store. Threads take turns at the store."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
+from threading import RLock
 
+from ontograft._util.blas import one_blas_thread
 from ontograft._util.files import PathLike
 from ontograft.curation.snapshot import Snapshot
 from ontograft.model.ontology import Ontology
 from ontograft.model.recipe import Run
-from ontograft.stages.pipeline import Pipeline, one_blas_thread
+from ontograft.stages.pipeline import Pipeline
 from ontograft.stages.services import Services
 from ontograft.store import tables
 from ontograft.store.store import Store
@@ -19,16 +20,18 @@ class Base:
     def __init__(self, store: Store, services: Services) -> None:
         """`services` holds what the user gave for this use of the project. The rest comes from the store."""
         self._store = store
-        self._services = services
+        self._lock = RLock()
         self._given_concepts = dict(services.kept_concepts)
-        self._snapshot: Snapshot | None = None
         self._version: tuple[int, int] | None = None
-        with self._reading():
-            pass
+        with store.reading():
+            self._snapshot: Snapshot | None = Snapshot.read(store)
+            self._services = services.for_project(self._snapshot.facts.run, self._snapshot.trees[-1])
+            self._load_pipeline(self._snapshot)
 
-    @cached_property
+    @property
     def pipeline(self) -> Pipeline:
-        return Pipeline(self.run, self._services)
+        with self._reading():
+            return self._pipeline
 
     @property
     def run(self) -> Run:
@@ -70,24 +73,26 @@ class Base:
 
         A project that has a folder already keeps to it, and this one is a copy.
         """
-        self._store.save(Path(folder), force)
+        with self._lock:
+            self._store.save(Path(folder), force)
 
     @contextmanager
     def _reading(self) -> Iterator[Snapshot]:
-        with self._store.reading():
+        with self._lock, self._store.reading():
             yield self._current()
 
     @contextmanager
     def _changing(self) -> Iterator[Snapshot]:
         """Afterwards the project is read again, unless the change hands on its result in `_snapshot`."""
-        try:
-            with self._store.changing(), one_blas_thread():
-                yield self._current()
-        except BaseException:
-            self._snapshot = None
-            raise
-        finally:
-            self._version = None
+        with self._lock:
+            try:
+                with self._store.changing(), one_blas_thread():
+                    yield self._current()
+            except BaseException:
+                self._snapshot = None
+                raise
+            finally:
+                self._version = None
 
     def _current(self) -> Snapshot:
         db, earlier = self._store.db, self._snapshot
@@ -96,14 +101,15 @@ class Base:
             return earlier
         now = Snapshot.read(self._store, earlier)
         if earlier is None or now.facts != earlier.facts:
-            services = self._services
-            services.states.clear()
-            services.states.update(self._store.states())
-            services.seed, services.ontology = now.facts.run.seed, now.trees[-1]
-            services.models.update(now.facts.run.models)
-            services.kept_concepts.update(tables.concepts(db) | self._given_concepts)
+            self._load_pipeline(now)
         self._snapshot, self._version = now, version
         return now
+
+    def _load_pipeline(self, snapshot: Snapshot) -> None:
+        facts, services = snapshot.facts, self._services
+        services.manifest.update(facts.run.manifest)
+        services.kept_concepts.update(tables.concepts(snapshot.db) | self._given_concepts)
+        self._pipeline = Pipeline(facts.run, services, self._store.states(), facts.model.own_space)
 
     def _tell(self, notes: list[str]) -> None:
         for note in notes:

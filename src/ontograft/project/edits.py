@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Any, get_args
 
 from ontograft import actions
+from ontograft._util.blas import one_blas_thread
 from ontograft.actions import SplitBy
 from ontograft.curation import editing
 from ontograft.errors import InputError, suggest
 from ontograft.project.base import Base
-from ontograft.stages.pipeline import one_blas_thread
 from ontograft.views import Outcome
 
 

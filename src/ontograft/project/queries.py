@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from ontograft._util.blas import one_blas_thread
 from ontograft.actions import SplitBy
 from ontograft.analysis.evidence import Analysis
 from ontograft.arrays import Floats, Ints
@@ -15,7 +16,6 @@ from ontograft.errors import InputError
 from ontograft.model.mention import Mention
 from ontograft.model.results import Assignment, Proposal
 from ontograft.project.base import Base
-from ontograft.stages.pipeline import one_blas_thread
 from ontograft.store import mentions
 from ontograft.views import Decision, Evidence, Excerpt, Leftover, Overview, Part, Point, Question
 
@@ -116,13 +116,11 @@ class QueryMethods(Base):
 
     def leftover_page(self, offset: int = 0, limit: int | None = 50) -> list[Leftover]:
         """Mentions without a type, each with the type that is nearest."""
-        with self._analysing() as analysis:
-            now = analysis.snapshot
+        with self._reading() as now:
             positions = now.positions(now.groups_of(None))[offset:][:limit]
             owners = [now.curation.ids[code] for code in now.curation.owners[now.index.group[positions]]]
-            return list(
-                map(Leftover, now.excerpts_at(positions), analysis.nearest_types(now.vectors(positions)), owners)
-            )
+            nearest = [now.curation.ids[code] for code in now.typed.nearest_types(now.vectors(positions))]
+            return list(map(Leftover, now.excerpts_at(positions), nearest, owners))
 
     def parts(self, type: str, by: SplitBy = "sense") -> list[Part]:
         """What a split of the type can take."""

@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from ontograft._util.blas import one_blas_thread
 from ontograft.curation.planning import checked_text
 from ontograft.errors import InputError
 from ontograft.formats.fields import encodable
 from ontograft.model.ontology import Ontology
 from ontograft.project.base import Base
-from ontograft.stages.pipeline import one_blas_thread
 from ontograft.store import database
-from ontograft.update.inputs import MentionSource, OntologySource, Reading, read_additions
+from ontograft.update.identity import difference
+from ontograft.update.inputs import Inputs, MentionSource, OntologySource, Reading, check_count, read_additions
 from ontograft.views import Addition, Removal
 
 
@@ -30,40 +31,50 @@ class UpdateMethods(Base):
 
         Every decision and id stays. What the project has already is passed over.
         """
-        from ontograft.update import add as adding
+        from ontograft.update.add import with_master
 
         if pile is None and ontology is None and labelled is None:
             raise InputError("There is nothing to add.", "Give a pile, --labelled or --ontology.")
-        note, services, pipeline = checked_text(note, "note"), self._services, self.pipeline
-        how = Reading(**reading)
-        how = replace(how, root=how.root or self.run.root, language=how.language or services.models.get("language"))
-        services.connect()
+        note, how = checked_text(note, "note"), Reading(**reading)
+        how = replace(how, root=how.root or self.run.root, language=how.language or self.run.language)
 
         def types(master: Ontology | None) -> tuple[Ontology, dict[str, str]]:
             """The tree in which to look labels up, and the successors of the ids that it has lost."""
             with self._reading() as now:
-                after = adding.with_master(now, master)
+                after = with_master(now, master)
                 tree = after.curation.tree
                 return after.ontology, {id: heir for id in tree.fates if (heir := tree.heir(id))}
 
-        with database.explained(), one_blas_thread():
-            inputs = read_additions(pile, ontology, labelled, how, types)
-            self._tell(inputs.notes)
-            services.check_legible(inputs.some_texts())
+        with database.explained():
+            return self._take_in(read_additions(pile, ontology, labelled, how, types), None, note, who)
+
+    def _take_in(self, inputs: Inputs, count: int | None, note: str = "", who: str | None = None) -> Addition:
+        """The work of `expand` and of `add`. `count` is the number of new types, if the user knows it."""
+        from ontograft.update.add import add
+        from ontograft.update.arrivals import encode
+
+        services = self._services
+        services.connect()
+        self._tell(inputs.notes)
+        services.check_legible(inputs.some_texts())
+        with one_blas_thread():
             if inputs.raw:
                 from ontograft.detection.raw_text import pile_of
 
-                with self._reading() as now:
-                    examples = [*now.labelled().mentions, *inputs.labelled]
-                inputs.pile.extend(pile_of(inputs.raw, examples, services, may_be_empty=True))
+                with self._reading() as snapshot:
+                    examples = [*snapshot.labelled().mentions, *inputs.labelled]
+                inputs.pile.extend(pile_of(inputs.raw, examples, services, may_be_empty=not snapshot.is_new))
+                inputs.raw.clear()
+                check_count(count, len(inputs.pile))
             while True:
-                with self._reading() as now:
-                    pass
-                encoded = adding.prepare(now, pipeline, inputs)
-                with self._changing() as now:
-                    if now.facts.generation == encoded.generation:
+                with self._reading() as snapshot:
+                    pipeline, new = self._pipeline.copy(), difference(snapshot, inputs, services)
+                # Encoding takes long, so others may change the project meanwhile.
+                arrivals = encode(snapshot, pipeline, new)
+                with self._changing() as latest:
+                    if latest.facts.generation == snapshot.facts.generation:
                         self._snapshot = None
-                        return adding.add(now, pipeline, inputs, encoded, note, who)
+                        return add(latest, pipeline, inputs, arrivals, count, note, who)
 
     def forget(self, documents: Iterable[str], note: str = "", who: str | None = None) -> Removal:
         """Remove documents, or the sentences of mentions given by id, from the project and from every cache.
@@ -77,6 +88,7 @@ class UpdateMethods(Base):
             raise InputError("No document was named.")
         with self._changing() as now:
             self._snapshot = None
-            removal = forget(now, self.pipeline, names, checked_text(note, "note"), who)
-        self._store.compact()
+            removal = forget(now, self._pipeline.copy(), names, checked_text(note, "note"), who)
+        with self._lock:
+            self._store.compact()
         return removal

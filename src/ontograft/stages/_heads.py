@@ -12,8 +12,6 @@ from ontograft.stages.services import Services
 
 CANDIDATES = 12
 SENSE_SAMPLE = 10
-# A word covers others fully from this similarity up, and not at all below the lower one.
-UNRELATED, SYNONYMOUS = 0.3, 0.9
 # A second word joins the name if it covers this much of what the first leaves out, and of what the first covers.
 SECOND_SHARE, SECOND_TO_FIRST = 0.15, 0.35
 LEAST_COVER = 0.3
@@ -49,7 +47,8 @@ def _heads(cluster: Batch, services: Services) -> Heads:
     sizes = np.bincount(of, cluster.counts)
     candidates = np.argsort(-sizes, kind="stable")[:CANDIDATES]
     means = unit(group_means(cluster.vectors, of, len(families)))
-    covers = ((means[candidates] @ means.T - UNRELATED) / (SYNONYMOUS - UNRELATED)).clip(0, 1)
+    unrelated, synonymous = services.similarities.unrelated, services.similarities.synonymous
+    covers = ((means[candidates] @ means.T - unrelated) / (synonymous - unrelated)).clip(0, 1)
     telling = np.array([dictionary.says_something(str(family)) for family in families[candidates]])
     # Of two words that cover the same, the more frequent is the better name.
     appeal = np.where(telling, 1, 0.3) * (sizes[candidates] / sizes.max()) ** 0.25

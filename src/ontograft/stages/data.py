@@ -1,30 +1,34 @@
 """What the stages hand to each other."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
 
-from ontograft.arrays import Bools, Floats, Ints, group_sums, unit
+from ontograft.arrays import Bools, Floats, Ints, State, group_sums, unit
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import EventType, Ontology, name_words
+
+NO_GUIDE = -1
 
 
 @dataclass(frozen=True)
 class Batch:
     """Mentions, with a row of `vectors` for each. `taken_from` is the size of the batch that they are a part of.
 
-    In a sample of a large pile, `weights` says how many mentions each one stands for.
+    In a sample of a large pile, `weights` says how many mentions each one stands for. Only mentions with the
+    same one of `keys`, such as the family of their trigger, are grouped.
     """
 
     mentions: Sequence[Mention]
     vectors: Floats
     taken_from: int | None = None
     weights: Floats | None = None
+    keys: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.mentions)
@@ -45,13 +49,16 @@ class Batch:
 
     def take(self, rows: Ints) -> "Batch":
         weights = None if self.weights is None else self.weights[rows]
-        return Batch([self.mentions[row] for row in rows], self.vectors[rows], self.size, weights)
+        keys = [self.keys[row] for row in rows] if self.keys else ()
+        return Batch([self.mentions[row] for row in rows], self.vectors[rows], self.size, weights, keys)
 
     @staticmethod
     def join(batches: Sequence["Batch"]) -> "Batch":
+        batches = [batch for batch in batches if len(batch)] or batches[-1:]
         mentions = [mention for batch in batches for mention in batch.mentions]
         weights = np.concatenate([batch.counts for batch in batches])
-        return Batch(mentions, np.concatenate([batch.vectors for batch in batches]), None, weights)
+        keys = [key for batch in batches for key in batch.keys]
+        return Batch(mentions, np.concatenate([batch.vectors for batch in batches]), None, weights, keys)
 
     def central_rows(self) -> Ints:
         """Row numbers, from the most typical mention to the least."""
@@ -87,11 +94,15 @@ class Batch:
 
 @dataclass(frozen=True)
 class Known:
-    """The given tree and its labelled mentions. `embed` puts any mention into the space of their vectors."""
+    """The given tree and its labelled mentions. `embed` puts any mention into the space of their vectors.
+
+    `states` has what the earlier stages have learnt.
+    """
 
     ontology: Ontology
     examples: Batch
     embed: Callable[[Sequence[Mention]], Floats]
+    states: Mapping[str, State] = field(default_factory=dict)
 
     @cached_property
     def types(self) -> list[str]:
@@ -150,6 +161,19 @@ class Membership:
     scores: Floats
     fits: Bools | None = None
     vectors: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Answers:
+    """For each mention: the code of its type, a score, and the group whose type it takes instead, or `NO_GUIDE`.
+
+    A recipe with a classifier also has `probabilities`, with a column for each code.
+    """
+
+    types: Ints
+    scores: Floats
+    guides: Ints
+    probabilities: Floats | None = None
 
 
 class Placement(Struct, frozen=True):

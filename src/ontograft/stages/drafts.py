@@ -36,14 +36,14 @@ def unique_names(namings: Sequence[Naming], names: Iterable[str]) -> list[Naming
 
 def drafts_of(findings: Sequence[Finding], ids: Sequence[str], batch: int) -> list[Draft]:
     """The most useful first: those with a telling name, by their documents. New parents come last."""
-    new_parents = {child: id for id, found in zip(ids, findings, strict=True) for child in found.placement.children}
+    new_parents = {child: id for id, finding in zip(ids, findings, strict=True) for child in finding.placement.children}
     ranks = [(bool(f.placement.children), f.naming.weak, -f.cluster.documents()) for f in findings]
     drafts = [
         Draft(
             id=ids[number],
             name=naming.name,
             parent=new_parents.get(number, placement.parent),
-            definition=definition,
+            definition=definition or None,
             confidence=round(float(placement.confidence), 2),
             likely_parents=tuple((id, round(float(belief), 2)) for id, belief in placement.alternatives),
             weak=naming.weak,

@@ -1,4 +1,4 @@
-"""Groups mentions into groups: one family of words, used in one way. There are far fewer groups than mentions."""
+"""Groups mentions that have one key and are alike. There are far fewer groups than mentions."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,12 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ontograft.arrays import Bools, Floats, Ints, group_sums, unit
-from ontograft.lexicon.dictionary import Dictionary
-from ontograft.model.mention import Mention
 from ontograft.stages.data import Batch
 
-# A family is split in two while its halves are less alike than this, and each has at least so many mentions.
-SAME_USE = 0.8
 SMALLEST_HALF = 2
 PER_ROOT_OF_PILE, FEWEST, ALWAYS_ENOUGH = 0.18, 4.5, 40
 
@@ -24,7 +20,7 @@ class Grouping:
     of: Ints
     means: Floats
     sizes: Ints
-    families: list[str]
+    keys: list[str]
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -39,37 +35,35 @@ class Grouping:
         return labels
 
 
-def group_mentions(batch: Batch, dictionary: Dictionary, labels: Ints | None = None) -> Grouping:
-    """Mentions with different `labels` never share a group."""
-    return group_by_key(list(map(dictionary.family, batch.mentions)), batch, labels)
+def group_mentions(batch: Batch, same_group: float, labels: Ints | None = None) -> Grouping:
+    """The mentions of a key are split in two while the halves are less alike than `same_group`.
 
-
-def group_by_key(families: Sequence[str], batch: Batch, labels: Ints | None) -> Grouping:
+    Mentions with different `labels` never share a group.
+    """
     vectors = unit(batch.vectors)
     rows_by_key: dict[tuple[str, int], list[int]] = {}
-    for row, key in enumerate(zip(families, [0] * len(batch) if labels is None else labels.tolist(), strict=True)):
-        rows_by_key.setdefault(key, []).append(row)
+    for row, pair in enumerate(zip(batch.keys, [0] * len(batch) if labels is None else labels.tolist(), strict=True)):
+        rows_by_key.setdefault(pair, []).append(row)
     of = np.zeros(len(batch), np.intp)
-    found: list[str] = []
-    for (family, _), rows in sorted(rows_by_key.items()):
+    keys: list[str] = []
+    for (key, _), rows in sorted(rows_by_key.items()):
         waiting = [np.array(rows)]
         while waiting:
             part = waiting.pop()
-            if len(part) < 2 * SMALLEST_HALF or (side := _two_uses(vectors[part])) is None:
-                of[part] = len(found)
-                found.append(family)
+            if len(part) < 2 * SMALLEST_HALF or (side := _halves(vectors[part], same_group)) is None:
+                of[part] = len(keys)
+                keys.append(key)
             else:
                 waiting += [part[side], part[~side]]
-    sizes = np.bincount(of, batch.counts, len(found))
-    means = group_sums(vectors * batch.counts[:, None], of, len(found)) / sizes.astype(np.float32)[:, None]
-    return Grouping(of, means, sizes.round().astype(np.intp), found)
+    sizes = np.bincount(of, batch.counts, len(keys))
+    means = group_sums(vectors * batch.counts[:, None], of, len(keys)) / sizes.astype(np.float32)[:, None]
+    return Grouping(of, means, sizes.round().astype(np.intp), keys)
 
 
-def damped(mentions: Sequence[Mention], dictionary: Dictionary, power: float) -> Floats:
-    """Weights under which a family of n mentions counts as n ** power: more than a rare one, but not in proportion."""
-    families = [dictionary.family(mention) for mention in mentions]
-    sizes = Counter(families)
-    return np.array([sizes[family] ** (power - 1) for family in families], np.float32)
+def damped(keys: Sequence[str], power: float) -> Floats:
+    """Weights under which a key with n mentions counts as n ** power: more than a rare one, but not in proportion."""
+    sizes = Counter(keys)
+    return np.array([sizes[key] ** (power - 1) for key in keys], np.float32)
 
 
 def fewest_mentions(pile_size: int) -> float:
@@ -79,17 +73,17 @@ def fewest_mentions(pile_size: int) -> float:
 
 def two_means(vectors: Floats, side: Bools, steps: int) -> tuple[Bools, float]:
     """Two halves, improved from a first guess, and their similarity. A vector's length is its weight."""
-    likeness = 1.0
+    similarity = 1.0
     for _ in range(steps):
         if not 0 < np.count_nonzero(side) < len(side):
             return side, 1.0
         one, other = unit(np.array([side, ~side], vectors.dtype) @ vectors)
-        side, likeness = vectors @ (one - other) > 0, float(one @ other)
-    return side, likeness
+        side, similarity = vectors @ (one - other) > 0, float(one @ other)
+    return side, similarity
 
 
-def _two_uses(vectors: Floats) -> Bools | None:
-    """Which of two clearly different uses each vector shows, or None if there is one use."""
+def _halves(vectors: Floats, same_group: float) -> Bools | None:
+    """Which of two clearly different halves each vector is in, or None if they are all alike."""
     offsets = vectors - vectors.mean(axis=0)
-    side, likeness = two_means(vectors, offsets @ offsets[(offsets**2).sum(axis=1).argmax()] > 0, 3)
-    return side if likeness < SAME_USE and SMALLEST_HALF <= side.sum() <= len(side) - SMALLEST_HALF else None
+    side, similarity = two_means(vectors, offsets @ offsets[(offsets**2).sum(axis=1).argmax()] > 0, 3)
+    return side if similarity < same_group and SMALLEST_HALF <= side.sum() <= len(side) - SMALLEST_HALF else None

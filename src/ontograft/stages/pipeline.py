@@ -1,143 +1,135 @@
-"""The one pipeline: represent, sort, cluster, place, name, define. Every recipe runs through it."""
+"""The one pipeline, through which every recipe runs."""
 
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean, mode
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from ontograft.arrays import Bools, Floats, Ints
+from ontograft.arrays import Floats, State
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology
 from ontograft.model.recipe import Recipe, Run
-from ontograft.model.state import Model
-from ontograft.stages.cluster import Clusterer
-from ontograft.stages.data import Batch, Known, Membership, Placement, Sorting
-from ontograft.stages.define import Definer
+from ontograft.stages.data import Batch, Known, Placement
 from ontograft.stages.drafts import Finding, unique_names
-from ontograft.stages.name import Namer
-from ontograft.stages.place import Placer
-from ontograft.stages.registry import build
-from ontograft.stages.represent import Representer
+from ontograft.stages.prediction import Prediction
+from ontograft.stages.registry import build, traits
 from ontograft.stages.services import Services
-from ontograft.stages.sort import Sorter
+
+if TYPE_CHECKING:
+    from ontograft.stages.classify import Classifier
+    from ontograft.stages.cluster import Clusterer
+    from ontograft.stages.define import Definer
+    from ontograft.stages.name import Namer
+    from ontograft.stages.place import Placer
+    from ontograft.stages.represent import Representer
+    from ontograft.stages.sort import Sorter
+
+# The pipeline keeps this beside a classifier's own arrays: its first label that is a cluster.
+FIRST_CLUSTER = "first_cluster"
 
 
-@cache
-def _thread_pools(modules: int) -> ThreadpoolController:
-    """Finding the libraries takes milliseconds, so it is done again only after an import."""
-    return ThreadpoolController()
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """The stages' matrices are small. More threads gain little, and wait on each other when the machine is busy."""
-    with _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"):
-        yield
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """What the fitted stages make of some mentions. A stage that had nothing to fit gives None."""
-
-    batch: Batch
-    sorting: Sorting | None
-    membership: Membership | None
-
-
+@dataclass
 class Pipeline:
-    """A recipe's stages, with what they have learnt. A stage is imported and built when it is first needed."""
+    """A recipe's stages, with what they have learnt. With `own_space`, the clusterer hands on vectors of its own.
 
-    def __init__(self, run: Run, services: Services) -> None:
-        self.run = run
-        self.services = services
-        self.states = services.states
+    Only the `fit` methods and `describe` change it. Call those on a `copy`, since other threads may be predicting.
+    """
 
-    def fit_representer(self, ontology: Ontology, mentions: Sequence[Mention]) -> Floats:
-        self.states["represent"], vectors = self._representer.fit(sorted_tree(ontology), mentions, self.services)
-        return vectors
+    run: Run
+    services: Services
+    states: dict[str, State] = field(default_factory=dict)
+    own_space: bool = False
+    _methods: dict[str, Any] = field(default_factory=dict)
 
-    def represent(self, mentions: Sequence[Mention]) -> Floats:
-        return self._representer.apply(self.states["represent"], mentions, self.services)
+    def copy(self) -> "Pipeline":
+        return replace(self, states=dict(self.states))
+
+    def method(self, stage: str) -> Any:
+        """A stage's method, which is imported when it is first needed."""
+        if stage not in self._methods:
+            self._methods[stage] = build(stage, self.run.recipe.steps[stage])
+        return self._methods[stage]
+
+    @property
+    def trains(self) -> bool:
+        """Whether the clusterer needs the whole pile, and is fitted only once."""
+        return self.own_space or traits(self.method("cluster")).trains
+
+    def fit_representer(self, ontology: Ontology, mentions: Sequence[Mention]) -> Batch:
+        representer: Representer = self.method("represent")
+        self.states["represent"], vectors = representer.fit(_sorted(ontology), mentions, self.services)
+        return self.keyed(Batch(mentions, vectors))
+
+    def represent(self, mentions: Sequence[Mention]) -> Batch:
+        return self.keyed(Batch(mentions, self._vectors(mentions)))
+
+    def keyed(self, batch: Batch) -> Batch:
+        """With the keys that group its mentions: the representer's, or else the families of their triggers."""
+        if not len(batch):
+            return batch
+        if keys := getattr(self.method("represent"), "keys", None):
+            return replace(batch, keys=keys(self.states["represent"], batch, self.services))
+        return replace(batch, keys=list(map(self.services.dictionary.family, batch.mentions)))
+
+    def refined(self, batch: Batch) -> Batch:
+        """With vectors in the space in which clusters are placed and mentions are stored."""
+        return self.predict(batch).batch if self.own_space else batch
+
+    def embed(self, mentions: Sequence[Mention]) -> Floats:
+        return self.refined(self.represent(mentions)).vectors if self.own_space else self._vectors(mentions)
+
+    def known(self, ontology: Ontology, examples: Batch) -> Known:
+        return Known(_sorted(ontology), examples, self.embed, self.states)
 
     def fit(self, known: Known, pile: Batch, count: int | None) -> Prediction:
-        """Fit the sorter and the clusterer, for `count` new types or as many as seem to be missing."""
-        sorting = None
-        for stage in ("sort", "cluster"):
+        """Fit the stages that type mentions, for `count` new types or as many as seem to be missing."""
+        for stage in ("sort", "cluster", "classify"):
             self.states.pop(stage, None)
         if not self.run.all_new and known.usable.any():
-            self.states["sort"] = self._sorter.fit(known, pile, self.services)
-            sorting = self._sorter.apply(self.states["sort"], pile, self.services)
-        pool = pile if sorting is None else pile.take(np.flatnonzero(~sorting.is_known))
+            sorter: Sorter = self.method("sort")
+            self.states["sort"] = sorter.fit(known, pile, self.services)
+        prediction = self._sort(pile)
+        pool = pile if prediction.sorting is None else pile.take(np.flatnonzero(~prediction.sorting.is_known))
         if len(pool):
-            self.states["cluster"] = self._clusterer.fit(known, pool, count and min(count, len(pool)), self.services)
-        return self._cluster(pile, sorting)
+            clusterer: Clusterer = self.method("cluster")
+            self.states["cluster"] = clusterer.fit(known, pool, count and min(count, len(pool)), self.services)
+        prediction = self._cluster(prediction)
+        self.own_space = prediction.batch is not pile
+        if not self.run.recipe.has("classify"):
+            return prediction
+        classifier: Classifier = self.method("classify")
+        state = classifier.fit(known, pile, prediction.labels(len(known.types)), prediction.clusters, self.services)
+        self.states["classify"] = state | {FIRST_CLUSTER: np.array(len(known.types))}
+        return self.predict(pile)
 
-    def judge(self, batch: Batch) -> Prediction:
-        sorting = self._sorter.apply(self.states["sort"], batch, self.services) if "sort" in self.states else None
-        return self._cluster(batch, sorting)
-
-    def refined(self, batch: Batch, own_space: bool) -> Batch:
-        """With vectors in the space in which clusters are placed, which a clusterer may have of its own."""
-        return self._cluster(batch, None).batch if own_space else batch
-
-    def embed(self, mentions: Sequence[Mention], own_space: bool) -> Floats:
-        return self.refined(Batch(mentions, self.represent(mentions)), own_space).vectors
-
-    def decide(self, prediction: Prediction, model: Model) -> tuple[list[str | None], Floats]:
-        """Give each mention a known type, a new type or none, and a score."""
-        types = np.full(len(prediction.batch), None, object)
-        scores = np.zeros(len(types))
-        proposed = [cluster for cluster, id in enumerate(model.cluster_types) if id is not None]
-        if prediction.membership is not None and proposed:
-            best = np.array(proposed)[prediction.membership.scores[:, proposed].argmax(axis=1)]
-            stands_for_one = self.run.all_new | (best == prediction.membership.scores.argmax(axis=1))
-            rows = np.flatnonzero(self._fitting(prediction) & stands_for_one)
-            types[rows] = np.array(model.cluster_types, object)[best[rows]]
-            scores[rows] = prediction.membership.scores[rows, best[rows]]
-        if prediction.sorting is not None:
-            rows = np.flatnonzero(prediction.sorting.is_known)
-            types[rows] = np.array(model.known_types, object)[prediction.sorting.types[rows]]
-            scores[rows] = prediction.sorting.scores[rows]
-        return types.tolist(), scores.round(3)
-
-    def members(self, prediction: Prediction) -> dict[int, Ints]:
-        """The rows of each cluster that won any, the largest cluster first."""
-        if prediction.membership is None or not prediction.membership.scores.size:
-            return {}
-        best = np.where(self._fitting(prediction), prediction.membership.scores.argmax(axis=1), -1)
-        members = {cluster: np.flatnonzero(best == cluster) for cluster in np.unique(best[best >= 0]).tolist()}
-        counts = prediction.batch.counts
-        return dict(sorted(members.items(), key=lambda item: (-counts[item[1]].sum(), item[1][0])))
+    def predict(self, batch: Batch) -> Prediction:
+        if (state := self.states.get("classify")) is None:
+            return self._cluster(self._sort(batch))
+        classifier: Classifier = self.method("classify")
+        probabilities = classifier.apply(state, batch, self.services)
+        return Prediction.of_classifier(batch, self.run.all_new, probabilities, int(state[FIRST_CLUSTER].item()))
 
     def place(self, known: Known, clusters: Sequence[Batch]) -> list[Placement]:
-        placer: Placer = build("place", self.run.recipe.steps["place"])
-        if "place" not in self.states:
-            self.states["place"] = placer.fit(known, self.services)
+        placer: Placer = self.method("place")
         return placer.apply(self.states["place"], known, clusters, self.services)
 
-    def describe(self, known: Known, clusters: list[Batch], new_parents: bool) -> list[Finding]:
+    def describe(self, known: Known, clusters: Sequence[Batch], new_parents: bool) -> list[Finding]:
         """Place, name and define the clusters. Any new parents that they need come after them."""
-        if not clusters:
-            return []
-        self.states.pop("place", None)
-        placements = self.place(known, clusters)
+        self.states["place"] = self.method("place").fit(known, self.services)
+        clusters, placements = list(clusters), self.place(known, clusters)
         branches: dict[int, list[int]] = {}
         for number, placement in enumerate(placements):
             if new_parents and placement.branch is not None:
                 branches.setdefault(placement.branch, []).append(number)
         for numbers in branches.values():
             clusters.append(Batch.join([clusters[number] for number in numbers]))
+            parent = mode(placements[number].parent for number in numbers)
             confidence = fmean(placements[number].confidence for number in numbers)
-            placements.append(
-                Placement(mode(placements[number].parent for number in numbers), confidence, children=tuple(numbers))
-            )
+            placements.append(Placement(parent, confidence, children=tuple(numbers)))
         findings = self.name(known, clusters, placements, self.run.recipe)
-        # A new parent that has no telling name is a grab-bag, and worth having only where there is no other.
+        # A new parent without a telling name helps only in a tree that has no other parents.
         return [f for f in findings if not (f.placement.children and f.naming.weak and known.usable.any())]
 
     def name(
@@ -150,37 +142,23 @@ class Pipeline:
         definitions = definer.apply(known, clusters, placements, [naming.name for naming in namings], self.services)
         return [Finding(*parts) for parts in zip(clusters, placements, namings, definitions, strict=True)]
 
-    def _cluster(self, batch: Batch, sorting: Sorting | None) -> Prediction:
-        if "cluster" not in self.states:
-            return Prediction(batch, sorting, None)
-        membership = self._clusterer.apply(self.states["cluster"], batch, self.services)
-        if membership.vectors is not None:
-            batch = Batch(batch.mentions, membership.vectors, None, batch.weights)
-        return Prediction(batch, sorting, membership)
+    def _vectors(self, mentions: Sequence[Mention]) -> Floats:
+        representer: Representer = self.method("represent")
+        return representer.apply(self.states["represent"], mentions, self.services)
 
-    def _fitting(self, prediction: Prediction) -> Bools:
-        """Which mentions belong to their best cluster."""
-        fitting = np.ones(len(prediction.batch), bool)
-        if prediction.membership is not None and prediction.membership.fits is not None and not self.run.all_new:
-            fitting &= prediction.membership.fits
-        return fitting if prediction.sorting is None else fitting & ~prediction.sorting.is_known
+    def _sort(self, batch: Batch) -> Prediction:
+        state = self.states.get("sort")
+        sorting = None if state is None else self.method("sort").apply(state, batch, self.services)
+        return Prediction(batch, self.run.all_new, sorting)
 
-    @cached_property
-    def _representer(self) -> Representer:
-        representer: Representer = build("represent", self.run.recipe.steps["represent"])
-        return representer
-
-    @cached_property
-    def _sorter(self) -> Sorter:
-        sorter: Sorter = build("sort", self.run.recipe.steps["sort"])
-        return sorter
-
-    @cached_property
-    def _clusterer(self) -> Clusterer:
-        clusterer: Clusterer = build("cluster", self.run.recipe.steps["cluster"])
-        return clusterer
+    def _cluster(self, sorted_: Prediction) -> Prediction:
+        if (state := self.states.get("cluster")) is None:
+            return sorted_
+        membership = self.method("cluster").apply(state, sorted_.batch, self.services)
+        batch = sorted_.batch if membership.vectors is None else replace(sorted_.batch, vectors=membership.vectors)
+        return replace(sorted_, batch=batch, membership=membership)
 
 
-def sorted_tree(ontology: Ontology) -> Ontology:
+def _sorted(ontology: Ontology) -> Ontology:
     """The stages see types by id, so that the order of the input changes nothing."""
     return Ontology(ontology[id] for id in sorted(ontology))

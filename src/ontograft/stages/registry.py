@@ -8,23 +8,49 @@ import ast
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from ontograft.errors import InputError, suggest
-from ontograft.model.recipe import Step
+from ontograft.model.recipe import NO_METHOD, Reader, Step, Unit
+from ontograft.model.similarities import Similarities
 
-STAGES = ("represent", "sort", "cluster", "place", "name", "define")
+STAGES = ("represent", "sort", "cluster", "classify", "rare", "place", "name", "define", "feedback")
+OPTIONAL_STAGES = ("classify", "rare", "feedback")
 
-_registered: dict[str, dict[str, type[msgspec.Struct]]] = {stage: {} for stage in STAGES}
+
+class Traits(NamedTuple):
+    """What a method may say of itself, each as a class variable."""
+
+    # It takes long to fit. A clusterer that trains gets the whole pile, and `add` does not fit it again.
+    trains: bool = False
+    # Chosen with --set, it is refused without an LLM.
+    asks_llm: bool = False
+    units: tuple[Unit, ...] = ("trigger", "record")
+    # Of a representer: the model that --encoder replaces, and what cosines mean in its space.
+    reads: Reader = "encoder"
+    similarities: Similarities = Similarities()
+
+
+class _NoMethod(msgspec.Struct):
+    """Leave this stage out."""
+
+
+_registered: dict[str, dict[str, type[msgspec.Struct]]] = {
+    stage: {NO_METHOD: _NoMethod} if stage in OPTIONAL_STAGES else {} for stage in STAGES
+}
+
+
+def traits(method: object) -> Traits:
+    return Traits(**{name: getattr(method, name) for name in Traits._fields if hasattr(method, name)})
 
 
 def register(stage: str, name: str, method: type[msgspec.Struct]) -> None:
     """Make a method of your own available as `settings={stage: name}`."""
     if stage not in STAGES:
         raise InputError(f"There is no stage {stage!r}.", suggest(stage, STAGES))
-    if name in _built_in(stage):
+    if name in (*_built_in(stage), NO_METHOD):
         raise InputError(f"The {stage} method {name!r} is built in.", "Choose another name.")
     _registered[stage][name] = method
 
@@ -38,16 +64,16 @@ def summaries(stage: str) -> dict[str, str]:
 
 
 def method_class(stage: str, name: str) -> type[msgspec.Struct]:
-    found: type[msgspec.Struct]
+    method: type[msgspec.Struct]
     if name in _registered[stage]:
-        found = _registered[stage][name]
+        method = _registered[stage][name]
     elif path := _built_in(stage).get(name):
-        found = import_module(f"ontograft.stages.{stage}.{path.stem}").Method
+        method = import_module(f"ontograft.stages.{stage}.{path.stem}").Method
     elif points := entry_points(group=f"ontograft.{stage}", name=name):
-        found = points[name].load()
+        method = points[name].load()
     else:
         raise InputError(f"There is no {stage} method {name!r}.", suggest(name, summaries(stage)))
-    return found
+    return method
 
 
 def build(stage: str, step: Step) -> Any:

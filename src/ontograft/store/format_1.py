@@ -13,9 +13,9 @@ from ontograft.formats.dates import AmbiguousDate, Dates
 from ontograft.model.groups import LABELLED, PILE, Group, Groups
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import EventType, Ontology, Source
-from ontograft.model.recipe import Run
 from ontograft.model.state import Draft, Facts, Model
 from ontograft.store import array_files, database, mentions, tables
+from ontograft.store.format_2 import upgraded_run
 
 
 def identity(old: sqlite3.Connection) -> str:
@@ -26,7 +26,7 @@ def identity(old: sqlite3.Connection) -> str:
 def upgraded(old: sqlite3.Connection, folder: Path) -> tuple[sqlite3.Connection, dict[str, State]]:
     names = tables.fact(old, "arrays", dict[str, str])
     states = array_files.read(folder, names)
-    run: Run = tables.fact(old, "run", Run)
+    run = upgraded_run(tables.fact(old, "run", dict))
     given = tables.records(old, "types", EventType)
     tree = Ontology(given, tables.fact(old, "prefixes", dict[str, str]), tables.fact(old, "source", Source | None))
     decode = msgspec.json.Decoder(Mention).decode
@@ -52,7 +52,7 @@ def upgraded(old: sqlite3.Connection, folder: Path) -> tuple[sqlite3.Connection,
         scores = np.array([row[3] for row in rows], float)
         mentions.insert(db, found, own, numbers + first, scores, mentions.Arrival(1, _days(found), kind == LABELLED))
     known_types, cluster_types = (tables.fact(old, key, tuple) for key in ("known_types", "cluster_types"))
-    model = Model(known_types, cluster_types, len(parts[PILE]), run.recipe.trains("cluster"))
+    model = Model(known_types, cluster_types, len(parts[PILE]), "epochs" in run.recipe.steps["cluster"].settings)
     tables.put_fact(db, "facts", Facts(identity(old), run, model, tree.last_number(run.prefix, run.base_iri)))
     tables.put_fact(db, "arrays", {stage: name for stage, (name, _) in array_files.packed(states).items()})
     tables.put_trees(db, [tree])

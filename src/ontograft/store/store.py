@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+import msgspec
+
 from ontograft.arrays import State
 from ontograft.errors import ReplacedError
 from ontograft.model.state import Facts
-from ontograft.store import array_files, database, folder, format_1, tables
+from ontograft.store import array_files, database, folder, format_1, format_2, tables
 
 
 class Store:
@@ -74,7 +76,10 @@ class Store:
                 yield
 
     def facts(self) -> Facts:
-        facts: Facts = tables.fact(self.db, "facts", Facts)
+        saved = tables.fact(self.db, "facts", dict)
+        if "manifest" not in saved["run"]:
+            saved["run"] = msgspec.to_builtins(format_2.upgraded_run(saved["run"]))
+        facts = msgspec.convert(saved, Facts)
         self._identity = self._identity or facts.identity
         if facts.identity != self._identity:
             raise self._replaced()
@@ -140,7 +145,7 @@ class Store:
             return False
         with closing(folder.connect(self.home)) as db:
             old = database.checked_version(db, str(self.home)) < database.FORMAT_VERSION
-            identity: str = format_1.identity(db) if old else tables.fact(db, "facts", Facts).identity
+            identity: str = format_1.identity(db) if old else tables.fact(db, "facts", dict)["identity"]
         return identity == self.facts().identity
 
     def _home_now(self) -> tuple[int, int] | None:

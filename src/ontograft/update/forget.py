@@ -27,7 +27,6 @@ REMOVED = "(removed: it quoted a forgotten document)"
 QUOTATION, QUOTATION_IN_DEFINITION = 4, 7
 # A word is taken for a form of another if they start with this many of the same letters.
 STEM = 5
-SAME_VECTOR = 0.995
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 
@@ -42,9 +41,9 @@ def forget(before: Snapshot, pipeline: Pipeline, names: Sequence[str], note: str
     traces = unit(mentions.vectors(before.db, (stored.row for stored in gone)))
     snapshot = without(before, gone)
     emptied = [group for group in snapshot.groups.changed if not snapshot.groups[group].size]
-    traces = np.concatenate([traces, before.directions[emptied]])
+    traces = np.concatenate([traces, before.typed.directions[emptied]])
     for stage, state in pipeline.states.items():
-        pipeline.states[stage] = _blanked(state, traces)
+        pipeline.states[stage] = _blanked(state, traces, before.similarities.duplicate)
 
     vanished = _Vanished(gone, names, mentions.texts(snapshot.db))
     snapshot, withdrawn, renamed = _redescribed(snapshot, pipeline, vanished, gone)
@@ -165,7 +164,7 @@ def _scrubbed(entry: Entry, vanished: _Vanished) -> Entry:
     return replace(entry, note=note, text="" if quotes else entry.text, words=words)
 
 
-def _blanked(state: State, traces: Floats) -> State:
+def _blanked(state: State, traces: Floats, duplicate: float) -> State:
     """Without the rows that are a removed mention's own vector. What remains are averages over other mentions too."""
 
     def nearest(block: Floats) -> Floats:
@@ -175,7 +174,7 @@ def _blanked(state: State, traces: Floats) -> State:
     kept = dict(state)
     for key, array in state.items():
         if array.ndim == 2 and array.shape[1] == traces.shape[1] and array.dtype.kind == "f":
-            kept[key] = array * (by_blocks(nearest, array, 200) < SAME_VECTOR)[:, None]
+            kept[key] = array * (by_blocks(nearest, array, 200) < duplicate)[:, None]
     return kept
 
 

@@ -23,6 +23,7 @@ __all__ = [
     "MentionSource",
     "OntologySource",
     "Reading",
+    "check_count",
     "read_additions",
     "read_inputs",
     "read_pile",
@@ -121,6 +122,14 @@ def read_scored(source: MentionSource, reading: Reading, notes: list[str]) -> li
     """Mentions with their types as written, which may be absent or lie outside any tree."""
     with job(reading, notes) as context:
         return list(identified(read_mentions(source, "mentions", context), context))
+
+
+def check_count(new_types: int | None, mentions: int | None) -> None:
+    """`mentions` is None while the triggers of raw text are still to be found."""
+    if new_types is not None and not 1 <= new_types <= (mentions or new_types):
+        size, most = (f", and the pile has {mentions} mentions", f" to {mentions}") if mentions else ("", " up")
+        remedy = f"Give --new-types a number from 1{most}, or leave it out."
+        raise InputError(f"{new_types} new types were asked for{size}.", remedy)
 
 
 def _pile(source: MentionSource, context: Context) -> Spool:

@@ -1,97 +1,120 @@
-"""Puts typed mentions into groups, and into the database."""
+"""Types the arrivals, and puts them into groups and into the database."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
+from ontograft._util.progress import track
 from ontograft.arrays import Floats, Ints, unit
-from ontograft.curation.feedback import NO_GUIDE, guides
+from ontograft.curation.predictor import Predictor
 from ontograft.curation.snapshot import Snapshot
 from ontograft.model.groups import LABELLED, NAME, PILE, Group
-from ontograft.stages.data import Batch
-from ontograft.stages.grouping import SAME_USE, group_by_key
+from ontograft.model.ontology import EventType
+from ontograft.stages.data import NO_GUIDE, Batch, as_mention
+from ontograft.stages.grouping import group_mentions
+from ontograft.stages.pipeline import Pipeline
+from ontograft.stages.prediction import Prediction
 from ontograft.store import mentions
+from ontograft.update.arrivals import Arrivals
 
-# A family of words has at most so many undecided groups in one type. Past that, mentions join the nearest.
-MOST_USES = 8
+# A key has at most so many undecided groups in one type. Past that, mentions join the nearest.
+MOST_GROUPS_A_KEY = 8
 
 
-class Inserter:
-    """Fills `groups`, a copy of the snapshot's. Decisions lead the arrivals as they stood before any came."""
+def insert(
+    snapshot: Snapshot,
+    pipeline: Pipeline,
+    described: Sequence[EventType],
+    arrivals: Arrivals,
+    prediction: Prediction | None,
+    days: Mapping[str, int],
+) -> Snapshot:
+    """`described` has the types whose name or definition is new. `prediction`, if any, starts with the arrivals."""
+    grouper, arrival = Grouper(snapshot), mentions.Arrival(snapshot.facts.batches, days)
+    if described:
+        grouper.put_names([type_.id for type_ in described], pipeline.embed(list(map(as_mention, described))))
+    if len(arrivals.labelled):
+        batch = pipeline.refined(arrivals.labelled)
+        groups = grouper.put(LABELLED, batch, [m.type for m in batch.mentions], np.full(len(batch), NO_GUIDE))
+        mentions.insert(
+            snapshot.db, batch.mentions, batch.vectors, groups, np.ones(len(batch)), arrival._replace(labelled=True)
+        )
+    predictor, ids = Predictor(snapshot, pipeline), snapshot.curation.ids
+    for predicted, size in _predictions(pipeline, arrivals, prediction):
+        answers, batch = predictor.answer(predicted), predicted.batch.take(np.arange(size))
+        groups = grouper.put(PILE, batch, [ids[code] for code in answers.types[:size]], answers.guides[:size])
+        mentions.insert(snapshot.db, batch.mentions, batch.vectors, groups, answers.scores[:size], arrival)
+    return snapshot.but(groups=grouper.groups, loaded_index=None)
 
-    def __init__(self, snapshot: Snapshot, days: Mapping[str, int]) -> None:
+
+def _predictions(pipeline: Pipeline, arrivals: Arrivals, whole: Prediction | None) -> Iterator[tuple[Prediction, int]]:
+    """Predictions that cover the arrivals, each with how many of its first rows are arrivals."""
+    if whole is None:
+        for shard in track(arrivals.pile.shards(), "Typing mentions", unit="shards"):
+            yield pipeline.predict(arrivals.batch(shard)), len(shard)
+    elif len(arrivals.pile):
+        yield whole, len(arrivals.pile)
+
+
+class Grouper:
+    """Fills `groups`, a copy of the snapshot's."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
         self.groups = snapshot.groups.copy()
-        self._snapshot = snapshot
-        self._arrival = mentions.Arrival(snapshot.facts.batches, days)
-        self._since = len(snapshot.log)
+        self._since, self._same_group = len(snapshot.log), snapshot.similarities.same_group
         self._decided = set(np.flatnonzero(snapshot.curation.decided).tolist())
+        # The groups that may take more mentions, by kind, key, origin and guide.
         self._open: dict[tuple[int, str, str | None, int], list[int]] = {}
         for number, group in enumerate(self.groups.records):
             if group.size:
                 guide = number if group.held or number in self._decided else NO_GUIDE
-                self._open.setdefault((group.kind, group.family, group.origin, guide), []).append(number)
+                self._open.setdefault((group.kind, group.key, group.origin, guide), []).append(number)
 
-    def take_pile(self, batch: Batch, families: Sequence[str], predicted: Sequence[str | None], scores: Floats) -> None:
-        led_by = guides(self._snapshot, batch, families, predicted)
-        groups = self._place(PILE, batch, families, predicted, led_by)
-        mentions.insert(self._snapshot.db, batch.mentions, batch.vectors, groups, scores, self._arrival)
-
-    def take_labelled(self, batch: Batch, families: Sequence[str]) -> None:
-        labels = [mention.type for mention in batch.mentions]
-        groups = self._place(LABELLED, batch, families, labels, np.full(len(batch), NO_GUIDE))
-        arrival = self._arrival._replace(labelled=True)
-        mentions.insert(self._snapshot.db, batch.mentions, batch.vectors, groups, np.ones(len(batch)), arrival)
-
-    def take_names(self, ids: Sequence[str], vectors: Floats) -> None:
+    def put_names(self, ids: Sequence[str], vectors: Floats) -> None:
         """The vectors of types' names and definitions, in place of any that they had."""
         earlier = {group.origin: number for number, group in enumerate(self.groups.records) if group.kind == NAME}
         for id, vector in zip(ids, unit(vectors), strict=True):
             if id in earlier:
                 self.groups.put(earlier[id], self.groups[earlier[id]], vector)
-        fresh = [row for row, id in enumerate(ids) if id not in earlier]
-        self.groups.extend([Group(NAME, "", ids[row], ids[row], 0, self._since) for row in fresh], unit(vectors[fresh]))
+        rows = [row for row, id in enumerate(ids) if id not in earlier]
+        self.groups.extend([Group(NAME, "", ids[row], ids[row], 0, self._since) for row in rows], unit(vectors[rows]))
 
-    def _place(
-        self, kind: int, batch: Batch, families: Sequence[str], predicted: Sequence[str | None], led_by: Ints
-    ) -> Ints:
+    def put(self, kind: int, batch: Batch, types: Sequence[str | None], guides: Ints) -> Ints:
         """Each mention's group."""
-        ways: dict[tuple[str | None, int], int] = {}
-        labels = np.array(
-            [ways.setdefault(way, len(ways)) for way in zip(predicted, led_by.tolist(), strict=True)], int
-        )
-        found, described = group_by_key(families, batch, labels), list(ways)
-        groups, known = self.groups, len(self.groups)
-        made: list[Group] = []
+        numbers: dict[tuple[str | None, int], int] = {}
+        pairs = zip(types, guides.tolist(), strict=True)
+        labels = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs], int)
+        grouping, outcomes = group_mentions(batch, self._same_group, labels), list(numbers)
+        groups, first_new = self.groups, len(self.groups)
+        created: list[Group] = []
         homes, means = [], []
-        for family, label, size, mean in zip(
-            found.families, found.labels(labels).tolist(), found.sizes.tolist(), found.means, strict=True
+        for key, label, size, mean in zip(
+            grouping.keys, grouping.labels(labels).tolist(), grouping.sizes.tolist(), grouping.means, strict=True
         ):
-            prediction, guide = described[label]
-            origin = prediction if guide == NO_GUIDE else groups[guide].origin
-            siblings = self._open.setdefault((kind, family, origin, guide), [])
-            home = self._nearest([number for number in siblings if number < known], mean, guide != NO_GUIDE)
+            type_, guide = outcomes[label]
+            origin = type_ if guide == NO_GUIDE else groups[guide].origin
+            siblings = self._open.setdefault((kind, key, origin, guide), [])
+            home = self._nearest([number for number in siblings if number < first_new], mean, guide != NO_GUIDE)
             if home is None:
-                home = known + len(made)
+                home = first_new + len(created)
                 siblings.append(home)
-                group = Group(kind, family, origin, prediction, size, self._since)
-                if guide != NO_GUIDE:
-                    group = replace(group, follows=guide, held=groups[guide].held)
-                made.append(group)
+                group = Group(kind, key, origin, type_, size, self._since)
+                created.append(group if guide == NO_GUIDE else replace(group, follows=guide, held=groups[guide].held))
                 means.append(mean)
             else:
                 group = groups[home]
-                # A decided group keeps its place, or an exception would drift until it took in the rule.
+                # A decided group keeps its mean, or an exception would drift until it covered the usual case.
                 moved = (groups.means[home] * group.size + mean * size) / (group.size + size)
                 groups.put(home, replace(group, size=group.size + size), None if home in self._decided else moved)
             homes.append(home)
-        groups.extend(made, np.array(means))
-        return np.array(homes, np.intp)[found.of]
+        groups.extend(created, np.array(means))
+        return np.array(homes, np.intp)[grouping.of]
 
-    def _nearest(self, candidates: list[int], mean: Floats, regardless: bool) -> int | None:
+    def _nearest(self, candidates: list[int], mean: Floats, however_far: bool) -> int | None:
         if not candidates:
             return None
         similarities = unit(self.groups.means[candidates]) @ mean
         best = int(similarities.argmax())
-        near = similarities[best] >= SAME_USE * float(mean @ mean) ** 0.5
-        return candidates[best] if near or regardless or len(candidates) >= MOST_USES else None
+        near = similarities[best] >= self._same_group * float(mean @ mean) ** 0.5
+        return candidates[best] if near or however_far or len(candidates) >= MOST_GROUPS_A_KEY else None

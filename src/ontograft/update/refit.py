@@ -1,130 +1,176 @@
-"""Fits the sorter and the clusterer again on a pile that has grown, and matches what they find to the old ids."""
+"""Fits the stages on the pile and its arrivals, matches the clusters to the types there are, and proposes the rest."""
 
-from functools import partial
+from dataclasses import dataclass
+from dataclasses import replace as with_fields
 
 import numpy as np
 from msgspec.structs import replace
 
-from ontograft.arrays import Bools, Floats, Ints, unit
+from ontograft.arrays import Bools, Ints
+from ontograft.curation.predictor import Predictor
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.tree import Tree
 from ontograft.model.groups import LABELLED, NAME, PILE
 from ontograft.model.state import Model
-from ontograft.stages.data import Known
+from ontograft.stages.data import NO_GUIDE, Batch, Known
 from ontograft.stages.grouping import fewest_mentions
 from ontograft.stages.metrics import best_matching
-from ontograft.stages.pipeline import Pipeline, Prediction, sorted_tree
-from ontograft.update.propose import propose, rejected_twin
-from ontograft.update.sampling import MOST_FITTED, sample
+from ontograft.stages.pipeline import Pipeline
+from ontograft.stages.prediction import NO_LABEL, Prediction
+from ontograft.update import sampling
+from ontograft.update.arrivals import Arrivals
+from ontograft.update.propose import propose
 
 # A cluster takes over a type's id if they share this much of the smaller of the two.
-SAME_TYPE = 0.3
-# An unmatched cluster this similar to a type that the curator has settled is that type.
-LIKE_SETTLED = 0.75
+SAME_TYPE_SHARE = 0.3
+NOT_SAMPLED = -2
 
 
-def regroup(snapshot: Snapshot, pipeline: Pipeline) -> Snapshot:
-    """Only undecided mentions move. Every type keeps its id, its name, and at least the core of its mentions."""
-    curation, known = snapshot.curation, _known(snapshot, pipeline)
-    pile = snapshot.positions(np.flatnonzero(snapshot.kinds == PILE))
-    rows, weights = sample(snapshot.index.group[pile], MOST_FITTED)
-    prediction = pipeline.fit(known, snapshot.batch(pile[rows], weights), None)
-    clusters = 0 if prediction.membership is None else prediction.membership.scores.shape[1]
-    labels = np.full(len(snapshot.groups), -1)
-    for number, vote in _votes(pipeline, prediction, clusters, len(known.types), snapshot.index.group[pile[rows]]):
-        labels[number] = vote
+@dataclass(frozen=True)
+class _Sample:
+    """The arrivals come first, and then the stored mentions, whose `groups` are given.
 
-    ids = _matched(snapshot, labels, clusters)
-    by_label = [*ids, *known.types, None]
-    movable = curation.free & (labels >= 0) & ~_cores(snapshot, labels, by_label)
-    clusters = {}
-    for cluster in [cluster for cluster, id in enumerate(ids) if id is None]:
-        groups = np.flatnonzero(movable & (labels == cluster))
-        if len(groups):
-            ids[cluster] = rejected_twin(snapshot, groups) or _settled_twin(snapshot, groups)
-            if ids[cluster] is None and snapshot.sizes[groups].sum() >= fewest_mentions(len(pile)):
-                clusters[cluster] = groups
-    order = sorted(clusters, key=lambda cluster: -snapshot.sizes[clusters[cluster]].sum())
-    drafts, made = propose(snapshot, pipeline, [clusters[cluster] for cluster in order])
-    for cluster, id in zip(order, made, strict=True):
-        ids[cluster] = id
+    For every row, `types` has its code before the refit and `origins` that before any decision. `settled` says that
+    a decision holds it in its type.
+    """
 
-    by_label = [*ids, *known.types, None]
-    for number in np.flatnonzero(labels >= 0).tolist():
-        group, said, owner = snapshot.groups[number], by_label[labels[number]], curation.ids[curation.owners[number]]
-        if movable[number] and (said is not None or (labels[number] >= clusters and not pipeline.run.all_new)):
-            same = said is not None and curation.owner(said) == owner and said not in made
-            changed = replace(group, origin=group.origin if same else said, held=False)
+    batch: Batch
+    groups: Ints
+    types: Ints
+    origins: Ints
+    settled: Bools
+
+    @property
+    def stored(self) -> slice:
+        return slice(len(self.batch) - len(self.groups), None)
+
+
+def refit(
+    snapshot: Snapshot, pipeline: Pipeline, arrivals: Arrivals, count: int | None, new_parents: bool
+) -> tuple[Snapshot, Prediction | None]:
+    """Only free groups move. Every type keeps its id, its name, and at least the core of its mentions.
+
+    Where the stages saw the whole pile, their prediction is returned too. Its first rows are the arrivals.
+    """
+    known, sample = _known(snapshot, pipeline, arrivals.labelled), _sample(snapshot, pipeline, arrivals)
+    prediction = pipeline.fit(known, sample.batch, count)
+    labels, first_cluster = prediction.labels(len(known.types)), len(known.types)
+    votes = _votes(sample.groups, labels[sample.stored], len(snapshot.groups))
+    labels[sample.stored] = votes[sample.groups]
+
+    ids: list[str | None] = [*known.types, *_matched(snapshot, sample, labels - first_cluster, prediction.clusters)]
+    movable = snapshot.curation.free & (votes != NOT_SAMPLED) & ~_cores(snapshot, votes, [*ids, None])
+    free_rows = ~sample.settled
+    free_rows[sample.stored] = movable[sample.groups]
+    members = {label: np.flatnonzero(free_rows & (labels == label)) for label, id in enumerate(ids) if id is None}
+    sizes = {label: sample.batch.counts[rows].sum() for label, rows in members.items() if len(rows)}
+    unmatched = sorted(sizes, key=lambda label: (-sizes[label], members[label][0]))
+    if count and len(unmatched) < count:
+        pipeline.services.note(f"Asked for {count} new types, but the mentions support only {len(unmatched)}.")
+
+    clusters = [prediction.batch.take(members[label]) for label in unmatched]
+    # In a pile that has been clustered before, a small remainder is a splinter of a type that stayed in place.
+    fewest = fewest_mentions(sample.batch.size) if len(sample.groups) else 0
+    after, cluster_ids = propose(snapshot, pipeline, clusters, pipeline.refined(arrivals.labelled), fewest, new_parents)
+    for label, id in zip(unmatched, cluster_ids, strict=True):
+        ids[label] = id
+
+    size = int(snapshot.tally(PILE).sum()) + len(arrivals.pile)
+    model = Model(tuple(known.types), tuple(ids[first_cluster:]), size, pipeline.own_space)
+    after = after.but(facts=replace(after.facts, model=model), groups=snapshot.groups.copy())
+    curation = snapshot.curation
+    for number in np.flatnonzero(votes != NOT_SAMPLED).tolist():
+        group, owner = snapshot.groups[number], curation.ids[curation.owners[number]]
+        predicted = None if votes[number] == NO_LABEL else ids[votes[number]]
+        agrees = predicted in curation.codes and curation.owner(predicted) == owner
+        if movable[number] and (predicted is not None or (votes[number] == NO_LABEL and not prediction.all_new)):
+            changed = replace(group, origin=group.origin if predicted and agrees else predicted, held=False)
         else:
-            changed = replace(group, held=owner is not None and curation.owner(said) != owner)
+            changed = replace(group, held=owner is not None and not agrees)
         if changed != group:
-            snapshot.groups.put(number, changed)
-    model = Model(tuple(known.types), tuple(ids), len(pile))
-    return snapshot.but(drafts=[*snapshot.drafts, *drafts], facts=replace(snapshot.facts, model=model))
+            after.groups.put(number, changed)
+    return after, prediction if sample.batch.weights is None else None
 
 
-def _known(snapshot: Snapshot, pipeline: Pipeline) -> Known:
+def _known(snapshot: Snapshot, pipeline: Pipeline, labelled: Batch) -> Known:
     """The given types in use, and those new ones that have labels, or that the curator made from a name."""
     curation = snapshot.curation
     described = {curation.ids[code] for code in curation.types[np.isin(snapshot.kinds, [LABELLED, NAME])]}
+    described |= {mention.type for mention in labelled.mentions}
     tree = Tree(snapshot.ontology)
     for type_ in snapshot.ontology.values():
         if type_.new and type_.id not in described:
             tree.end(type_.id, "void", None)
-    embed = partial(pipeline.embed, own_space=False)
-    return Known(sorted_tree(tree.ontology({}, None)), snapshot.labelled(), embed)
+    return pipeline.known(tree.ontology({}, None), Batch.join([pipeline.keyed(snapshot.labelled()), labelled]))
 
 
-def _votes(pipeline: Pipeline, prediction: Prediction, clusters: int, types: int, groups: Ints) -> list[list[int]]:
-    """Each group with each verdict on its sample, the commonest last. Clusters, known types and none count up."""
-    votes = np.full(len(groups), clusters + types)
-    for cluster, rows in pipeline.members(prediction).items():
-        votes[rows] = cluster
-    if prediction.sorting is not None:
-        votes = np.where(prediction.sorting.is_known, clusters + prediction.sorting.types, votes)
-    pairs, tallies = np.unique(np.stack([groups, votes], axis=1), axis=0, return_counts=True)
-    ranked: list[list[int]] = pairs[np.argsort(tallies, kind="stable")].tolist()
-    return ranked
+def _sample(snapshot: Snapshot, pipeline: Pipeline, arrivals: Arrivals) -> _Sample:
+    """Stored mentions are sampled by their groups, and arrivals by their keys."""
+    curation, positions = snapshot.curation, snapshot.positions(np.flatnonzero(snapshot.kinds == PILE))
+    numbers: dict[str, int] = {}
+    by_key = np.array([numbers.setdefault(key, len(numbers)) for key in arrivals.keys], np.intp)
+    strata = np.concatenate([by_key, len(numbers) + snapshot.index.group[positions]])
+    rows, weights = sampling.sample(strata, len(strata) if pipeline.trains else sampling.MOST_FITTED)
+    arriving, positions = (
+        arrivals.batch(rows[rows < len(by_key)].tolist()),
+        positions[rows[rows >= len(by_key)] - len(by_key)],
+    )
+
+    (types, origins), settled = np.zeros((2, len(arriving)), np.intp), np.zeros(len(arriving), bool)
+    if len(arriving) and len(snapshot.groups):
+        answers = Predictor(snapshot, pipeline).answer(pipeline.predict(arriving))
+        guided = answers.guides != NO_GUIDE
+        types = np.where(guided, curation.owners[answers.guides], curation.successors[answers.types])
+        origins, settled = answers.types, guided & curation.decided[answers.guides]
+    groups = snapshot.index.group[positions]
+    batch = with_fields(Batch.join([arriving, pipeline.keyed(snapshot.batch(positions))]), weights=weights)
+    types, origins = np.append(types, curation.owners[groups]), np.append(origins, snapshot.typed.origins[groups])
+    return _Sample(batch, groups, types, origins, np.append(settled, ~curation.free[groups]))
 
 
-def _matched(snapshot: Snapshot, labels: Ints, clusters: int) -> list[str | None]:
-    """The id that each cluster carries on, if any."""
-    curation = snapshot.curation
-    groups = np.flatnonzero((labels >= 0) & (labels < clusters))
+def _votes(groups: Ints, labels: Ints, count: int) -> Ints:
+    """The commonest label of each group's sampled mentions."""
+    pairs, tallies = np.unique(np.stack([groups, labels], axis=1), axis=0, return_counts=True)
+    votes = np.full(count, NOT_SAMPLED)
+    for group, label in pairs[np.argsort(tallies, kind="stable")].tolist():
+        votes[group] = label
+    return votes
 
-    def overlap(weights: Floats) -> Floats:
-        table = np.zeros((clusters, len(curation.ids)))
-        np.add.at(table, (labels[groups], curation.owners[groups]), weights[groups])
-        return table
 
-    sizes = snapshot.sizes * (snapshot.kinds == PILE)
-    shared, settled = overlap(sizes * 1.0), overlap(sizes * ~curation.free * 1.0)
-    of_clusters, of_types = shared.sum(axis=1), np.bincount(curation.owners, sizes, len(curation.ids))
-    found = [code for code, id in enumerate(curation.ids) if id in curation.drafts or id in curation.adopted]
-    ids: list[str | None] = [None] * clusters
-    for cluster, column in best_matching(shared[:, found]) if clusters and found else ():
-        if shared[cluster, code := found[column]] >= SAME_TYPE * min(of_clusters[cluster], of_types[code]) > 0:
-            ids[cluster] = curation.ids[code]
+def _matched(snapshot: Snapshot, sample: _Sample, clusters: Ints, count: int) -> list[str | None]:
+    """The id that each cluster carries on, if any. `clusters` is negative for a row that is in none."""
+    curation, rows = snapshot.curation, np.flatnonzero(clusters >= 0)
+    shared, settled = np.zeros((2, count, len(curation.ids)))
+    np.add.at(shared, (clusters[rows], sample.types[rows]), sample.batch.counts[rows])
+    np.add.at(settled, (clusters[rows], sample.types[rows]), (sample.batch.counts * sample.settled)[rows])
+    cluster_sizes, type_sizes = shared.sum(axis=1), np.bincount(sample.types, sample.batch.counts, len(curation.ids))
+
+    discovered = [code for code, id in enumerate(curation.ids) if id in curation.drafts or id in curation.adopted]
+    codes = np.zeros(count, np.intp)
+    for cluster, column in best_matching(shared[:, discovered]) if count and discovered else ():
+        code = discovered[column]
+        if shared[cluster, code] >= SAME_TYPE_SHARE * min(cluster_sizes[cluster], type_sizes[code]) > 0:
+            codes[cluster] = code
     for cluster, code in enumerate(settled.argmax(axis=1).tolist()):
-        if settled[cluster, code] >= of_clusters[cluster] / 2 > 0 and code:
-            ids[cluster] = curation.ids[code]
-    return ids
+        if settled[cluster, code] >= cluster_sizes[cluster] / 2 > 0 and code:
+            codes[cluster] = code
+    # A cluster goes on standing for a type that was merged away, so that undoing the merge gives it back.
+    for cluster in np.flatnonzero(codes):
+        origins = sample.origins[(clusters == cluster) & (curation.successors[sample.origins] == codes[cluster])]
+        codes[cluster] = np.bincount(origins).argmax() if len(origins) else codes[cluster]
+    return [curation.ids[code] for code in codes]
 
 
-def _cores(snapshot: Snapshot, labels: Ints, by_label: list[str | None]) -> Bools:
-    """The groups that stay with a new type which nothing now stands for: its commonest word's, and any held before."""
-    curation = snapshot.curation
-    stays = np.zeros(len(labels), bool)
+def _cores(snapshot: Snapshot, votes: Ints, ids: list[str | None]) -> Bools:
+    """The groups that stay with a new type which no cluster stands for: its commonest key's, and any held before."""
+    curation, stays = snapshot.curation, np.zeros(len(votes), bool)
     for id in curation.drafts:
         groups = snapshot.groups_of(id)
-        leaving = (curation.free[group] and labels[group] >= 0 and by_label[labels[group]] != id for group in groups)
+        leaving = (
+            curation.free[group] and votes[group] != NOT_SAMPLED and curation.owner(ids[votes[group]]) != id
+            for group in groups
+        )
         if curation.tree.in_use(id) and len(groups) and all(leaving):
-            word = snapshot.groups[groups[snapshot.sizes[groups].argmax()]].family
-            stays[groups] = [snapshot.groups[group].held or snapshot.groups[group].family == word for group in groups]
+            key = snapshot.groups[groups[snapshot.sizes[groups].argmax()]].key
+            stays[groups] = [snapshot.groups[group].held or snapshot.groups[group].key == key for group in groups]
     return stays
-
-
-def _settled_twin(snapshot: Snapshot, groups: Ints) -> str | None:
-    curation = snapshot.curation
-    likeness = unit(snapshot.summed(~curation.free & (snapshot.kinds == PILE))) @ snapshot.centroid(groups)
-    return curation.ids[int(likeness.argmax())] if likeness.max() >= LIKE_SETTLED else None

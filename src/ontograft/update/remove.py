@@ -19,7 +19,7 @@ def without(snapshot: Snapshot, gone: Sequence[Stored]) -> Snapshot:
     leaving = np.isin(index.row, [stored.row for stored in gone])
     for number in {stored.group for stored in gone}:
         left = np.flatnonzero((index.group == number) & ~leaving)
-        group: Group = replace(groups[number], size=len(left), family=groups[number].family if len(left) else "")
+        group: Group = replace(groups[number], size=len(left), key=groups[number].key if len(left) else "")
         groups.put(number, group, snapshot.vectors(left).sum(axis=0) / max(len(left), 1))
     mentions.delete(snapshot.db, [stored.row for stored in gone])
     return snapshot.but(groups=groups, loaded_index=None)

@@ -7,12 +7,13 @@ from ontograft.stages.pipeline import Pipeline
 from ontograft.store import tables
 
 
-def save(before: Snapshot | None, after: Snapshot, pipeline: Pipeline) -> None:
+def save(before: Snapshot, after: Snapshot, pipeline: Pipeline) -> None:
     """All but the mentions, which are in the database already."""
     db, services = after.db, pipeline.services
-    run = replace(after.facts.run, models=services.models)
+    llm = services.llm_address.public_name if services.llm_address else after.facts.run.llm
+    run = replace(after.facts.run, manifest=services.manifest, llm=llm)
     tables.put_fact(db, "facts", replace(after.facts, run=run, generation=after.facts.generation + 1))
-    if before is None or after.trees is not before.trees:
+    if after.trees is not before.trees:
         tables.put_trees(db, after.trees)
     tables.rewrite(db, "drafts", after.drafts)
     tables.rewrite(db, "log", after.log)

@@ -14,27 +14,29 @@ from ontograft.stages.services import Services
 
 MOST_GROUPS = 3000
 DIMENSIONS = 72
-# A mention's score blends its similarity to a cluster's nearest group, by this share, with that to its centre.
-NEAREST_SHARE = 0.4
 LEAST_SHARE_KEPT = 0.5
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Method(Struct, frozen=True):
-    """`cohesion` is the mean similarity to its cluster that a group needs, and `belonging` a mention's least score."""
+    """`cohesion` is the mean similarity to its cluster that a group needs, and `belonging` a mention's least score.
+
+    A score blends the similarity to a cluster's nearest group, by `nearest_share`, with that to its centre.
+    """
 
     runs: Annotated[int, Meta(ge=1)] = 32
     spreading: Annotated[float, Meta(ge=0)] = 2.5
     whitening: Annotated[float, Meta(ge=0, lt=1)] = 0.3
     cohesion: Share = 0.2
     belonging: Share = 0.38
+    nearest_share: Share = 0.4
 
     def fit(self, known: Known, pool: Batch, count: int | None, services: Services) -> State:
-        found = group_mentions(pool, services.dictionary)
-        labelled = group_mentions(known.examples, services.dictionary, known.labels)
-        kept = found.largest(max(MOST_GROUPS, count or 0))
-        means, sizes = unit(found.means[kept]), found.sizes[kept]
+        grouping = group_mentions(pool, services.similarities.same_group)
+        labelled = group_mentions(known.examples, services.similarities.same_group, known.labels)
+        kept = grouping.largest(max(MOST_GROUPS, count or 0))
+        means, sizes = unit(grouping.means[kept]), grouping.sizes[kept]
         wanted = count or _estimate(means, sizes, labelled, known, pool.taken_from or pool.size)
 
         weights = (sizes**0.75).astype(np.float32)
@@ -45,9 +47,9 @@ class Method(Struct, frozen=True):
         points = unit((means - centre) @ axes)
         labels = consensus(points, sizes, int(np.clip(wanted, 1, len(kept))), self.runs, self.spreading, services.seed)
         if count is None and services.llm is not None:
-            of_mentions = np.full(len(found), -1)
+            of_mentions = np.full(len(grouping), -1)
             of_mentions[kept] = labels
-            clusters = [pool.take(np.flatnonzero(of_mentions[found.of] == label)) for label in np.unique(labels)]
+            clusters = [pool.take(np.flatnonzero(of_mentions[grouping.of] == label)) for label in np.unique(labels)]
             labels = _questions.merge(services.llm, known, clusters)[labels]
 
         # Only a count that was asked for obliges every cluster to stay.
@@ -68,14 +70,14 @@ class Method(Struct, frozen=True):
         def score(vectors: Floats) -> Floats:
             nearest = np.maximum.reduceat(vectors @ state["members"].T, state["starts"], axis=1)
             central = unit((vectors - state["centre"]) @ state["axes"]) @ state["centres"].T
-            blended: Floats = NEAREST_SHARE * nearest + (1 - NEAREST_SHARE) * central
+            blended: Floats = self.nearest_share * nearest + (1 - self.nearest_share) * central
             return blended
 
         scores = by_blocks(score, unit(batch.vectors)).clip(0, 1)
         return Membership(scores, scores.max(axis=1) >= state["needed"])
 
     def _members(self, means: Floats, sizes: Ints, labels: Ints, least_share: float) -> Bools:
-        """The groups that are like the other mentions of their cluster. A grab-bag has few, and is left over."""
+        """The groups that are like the other mentions of their cluster. A mixed cluster has few, and is left over."""
         totals = np.bincount(labels, sizes)
         sums = group_sums(means * sizes[:, None], labels, len(totals))
         likeness = ((means * sums[labels]).sum(axis=1) - 1) / (totals[labels] - 1).clip(1)

@@ -19,7 +19,7 @@ class Method(Struct, frozen=True):
         self, known: Known, clusters: Sequence[Batch], placements: Sequence[Placement], services: Services
     ) -> list[Naming]:
         texts = corpus(Batch.join(clusters).mentions, "cloze", services)
-        offers = iter(mask_words(texts, services.states.get("cluster", {}), WORDS))
+        offers = iter(mask_words(texts, known.states.get("cluster", {}), WORDS))
         # Counted rank by rank, so that of two equally frequent words the better ranked one wins.
         by_rank = [zip(*islice(offers, len(cluster)), strict=True) for cluster in clusters]
         return [Naming(Counter(word for rank in ranks for word in rank).most_common(1)[0][0]) for ranks in by_rank]

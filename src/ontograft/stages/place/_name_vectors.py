@@ -8,7 +8,7 @@ from ontograft.stages.services import Services
 
 def name_vectors(known: Known, services: Services, opening: bool) -> Floats:
     """Pretrained BERT's reading of each name, as in the papers. In any other space a name is read as a trigger."""
-    if "bert" not in services.models or known.examples.vectors.shape[1] != services.bert.width:
+    if "bert" not in services.manifest or known.examples.vectors.shape[1] != services.bert.width:
         return known.described
     from ontograft.stages._bert import phrase_vectors
 

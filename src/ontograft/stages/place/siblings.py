@@ -38,10 +38,10 @@ class Method(Struct, frozen=True):
         return {}
 
     def apply(self, state: State, known: Known, clusters: Sequence[Batch], services: Services) -> list[Placement]:
-        centroids = unit(np.array([damped(c.mentions, services.dictionary, 0.7) @ c.vectors for c in clusters]))
+        centroids = unit(np.array([damped(c.keys, 0.7) @ c.vectors for c in clusters]))
         if not known.usable.any():
             return _new_tree(known.ontology.root, centroids, groups(centroids) if self.new_parents else [])
-        tree, types = TreeArrays(known), _type_vectors(known, services)
+        tree, types = TreeArrays(known), _type_vectors(known)
         beliefs = softmax(self._log_odds(known, tree, types, centroids).T)
         related = (centroids @ centroids.T).clip(0) ** 2 * (1 - np.eye(len(centroids)))
         beliefs = beliefs + self.sharing * related @ beliefs
@@ -95,12 +95,12 @@ def _new_tree(root: str, centroids: Floats, branches: list[Ints]) -> list[Placem
     return placements
 
 
-def _type_vectors(known: Known, services: Services) -> Floats:
+def _type_vectors(known: Known) -> Floats:
     """Each type's examples, its frequent words damped, with as much of its name as their number leaves room for."""
     weights = np.zeros(len(known.labels), np.float32)
     for number in np.flatnonzero(known.counts):
         rows = np.flatnonzero(known.labels == number)
-        weights[rows] = damped(known.examples.take(rows).mentions, services.dictionary, 0.7)
+        weights[rows] = damped(known.examples.take(rows).keys, 0.7)
     examples = unit(group_sums(known.examples.vectors * weights[:, None], known.labels, len(known.types)))
     trust = (known.counts / (known.counts + 2)).astype(np.float32)[:, None]
     return unit(trust * examples + (1.15 - trust) * unit(known.described))

@@ -11,14 +11,17 @@ from pathlib import Path
 import msgspec
 
 from ontograft.errors import InputError, suggest
-from ontograft.model.recipe import Recipe, Step
-from ontograft.stages.registry import STAGES, build, method_class
+from ontograft.model.recipe import Recipe, Step, Unit
+from ontograft.stages.registry import STAGES, build, method_class, traits
 
-DEFAULT_RECIPE = "graft"
+DEFAULT_RECIPES: dict[Unit, str] = {"trigger": "graft", "record": "records"}
 
 
 def recipe_names() -> list[str]:
-    return sorted((path.stem for path in Path(__file__).parent.glob("*.toml")), key=lambda n: (n != DEFAULT_RECIPE, n))
+    return sorted(
+        (path.stem for path in Path(__file__).parent.glob("*.toml")),
+        key=lambda n: (n not in DEFAULT_RECIPES.values(), n),
+    )
 
 
 def read_recipe(name: str) -> Recipe:
@@ -33,7 +36,7 @@ def read_recipe(name: str) -> Recipe:
             steps[stage] = Step(settings.pop("method"), settings)
         else:
             steps[stage] = Step(steps[stage].method, steps[stage].settings | settings)
-    return Recipe(name, written["summary"], steps)
+    return Recipe(name, written["summary"], steps, written.get("unit", "trigger"))
 
 
 def configure(name: str, changes: Mapping[str, object]) -> Recipe:
@@ -55,4 +58,8 @@ def configure(name: str, changes: Mapping[str, object]) -> Recipe:
         for stage, field in targets:
             settings[stage][field] = changes[key]
     built = {stage: build(stage, Step(methods[stage], settings[stage])) for stage in STAGES}
-    return Recipe(name, recipe.summary, {s: Step(methods[s], msgspec.structs.asdict(built[s])) for s in STAGES})
+    for stage in (stage for stage in STAGES if recipe.unit not in traits(built[stage]).units):
+        cause = f"The {stage} method {methods[stage]!r} does not work with --unit {recipe.unit}."
+        raise InputError(cause, "Choose another; `ontograft methods` lists them.")
+    steps = {stage: Step(methods[stage], msgspec.structs.asdict(built[stage])) for stage in STAGES}
+    return Recipe(name, recipe.summary, steps, recipe.unit)

@@ -10,6 +10,11 @@ from ontograft.stages.services import Services
 
 
 class Representer(Protocol):
+    """It may also have `keys(state, batch, services)`, which gives a string for each mention.
+
+    Only mentions with the same key are grouped. Without that method, the key is the family of the trigger's word.
+    """
+
     def fit(self, ontology: Ontology, mentions: Sequence[Mention], services: Services) -> tuple[State, Floats]:
         """Learn from the labelled mentions and the pile together, and return their vectors too."""
 

@@ -14,7 +14,7 @@ from ontograft.stages.services import Services
 
 
 class Method(Struct, frozen=True):
-    reads_with: ClassVar[str] = "bert"
+    reads: ClassVar[str] = "bert"
 
     layout: Layout = "sentence"
 

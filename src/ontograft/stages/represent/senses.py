@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from ontograft.arrays import Floats, State, by_blocks, principal_axes, unit
+from ontograft.lexicon.dictionary import SenseWeights
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology
 from ontograft.stages.grouping import damped
@@ -19,15 +20,15 @@ DICTIONARY_SAMPLE = 1000
 MOST_FITTED = 6000
 
 
-class Method(Struct, frozen=True):
+class Method(SenseWeights, frozen=True):
     sense_weight: Annotated[float, Meta(ge=0)] = 1.0
     dimensions: Annotated[int, Meta(ge=2)] = 160
 
     def fit(self, ontology: Ontology, mentions: Sequence[Mention], services: Services) -> tuple[State, Floats]:
         dictionary = services.dictionary
-        views = _views(mentions, services)
+        views = _views(mentions, self, services)
         rows = np.arange(len(mentions))[:: 1 + len(mentions) // MOST_FITTED]
-        weights = damped([mentions[row] for row in rows], dictionary, 0.5)
+        weights = damped([dictionary.family(mentions[row]) for row in rows], 0.5)
         centre = np.tensordot(weights, views[rows], 1) / (weights.sum() + DICTIONARY_WEIGHT / 5)
         sample = dictionary.vectors(range(0, len(dictionary.senses), len(dictionary.senses) // DICTIONARY_SAMPLE or 1))
         background = self._join(np.stack([sample, sample], axis=1), np.zeros_like(centre))
@@ -37,7 +38,7 @@ class Method(Struct, frozen=True):
         return state, self._project(views, state)
 
     def apply(self, state: State, mentions: Sequence[Mention], services: Services) -> Floats:
-        return self._project(_views(mentions, services), state)
+        return self._project(_views(mentions, self, services), state)
 
     def _project(self, views: Floats, state: State) -> Floats:
         return by_blocks(lambda block: unit(self._join(block, state["centre"]) @ state["axes"]), views)
@@ -47,7 +48,7 @@ class Method(Struct, frozen=True):
         return (unit(views - centre) * weights).reshape(len(views), centre.size)
 
 
-def _views(mentions: Sequence[Mention], services: Services) -> Floats:
+def _views(mentions: Sequence[Mention], weights: SenseWeights, services: Services) -> Floats:
     """For each mention its trigger's state, and the blend of its senses. An unlisted word has its state for both.
 
     In a language without a dictionary, the lemma's own vector stands in for the senses.
@@ -63,5 +64,7 @@ def _views(mentions: Sequence[Mention], services: Services) -> Floats:
             views[rows, 1] = vector
     for lemma, rows in rows_by_lemma.items():
         if dictionary.entry(lemma):
-            views[rows, 1] = unit(dictionary.blend(lemma, [mentions[row].trigger for row in rows], states[rows]))
+            views[rows, 1] = unit(
+                dictionary.blend(lemma, [mentions[row].trigger for row in rows], states[rows], weights)
+            )
     return views

@@ -16,11 +16,9 @@ from ontograft.stages.data import Batch, Known, Sorting
 from ontograft.stages.grouping import Grouping, group_mentions
 from ontograft.stages.services import Services
 
-REACH = 0.1  # A group counts e times less for each such step down in similarity.
-NEARNESS_WEIGHT = 0.7  # Nearness counts as this many labelled mentions.
 # The similarity at which nearness says "as likely as not" rises with a type's labels, which leave fewer gaps.
 # It also rises with the size of a large tree, some name of which is near to anything by chance.
-NEAR, NEAR_PER_LOG_RIVAL, NEAR_SOFTNESS = 0.4, 0.06, 0.15
+NEAR_PER_LOG_RIVAL = 0.06
 UNCROWDED_TYPES = 40
 RATE_PRIOR = 20
 MOST_PILE_GROUPS = 6000
@@ -28,11 +26,17 @@ MOST_SIMILARITIES = 4_000_000  # held at a time, however large the tree
 
 
 class Method(Struct, frozen=True):
+    """A group counts e times less for each `kernel_width` of distance. Nearness counts as `nearness_weight` labels."""
+
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0.45
+    kernel_width: Annotated[float, Meta(gt=0)] = 0.1
+    nearness_weight: Annotated[float, Meta(gt=0)] = 0.7
+    nearness_softness: Annotated[float, Meta(gt=0)] = 0.15
 
     def fit(self, known: Known, pile: Batch, services: Services) -> State:
-        labelled = group_mentions(known.examples, services.dictionary, known.labels)
-        unlabelled = group_mentions(pile, services.dictionary)
+        similarities = services.similarities
+        labelled = group_mentions(known.examples, similarities.same_group, known.labels)
+        unlabelled = group_mentions(pile, similarities.same_group)
         types = np.flatnonzero(_assignable(known))
         # Every type has its name as one more group, so none is without one.
         owners = np.concatenate([labelled.labels(known.labels), types])
@@ -44,7 +48,9 @@ class Method(Struct, frozen=True):
             "starts": np.searchsorted(owners[order], types),
             "means": np.concatenate([labelled.means, unit(known.described[types])])[order],
             "sizes": np.concatenate([labelled.sizes, np.ones(len(types))])[order].astype(np.float32),
-            "near": (NEAR + NEAR_PER_LOG_RIVAL * np.log((1 + known.counts[types]) * crowding)).astype(np.float32),
+            "near": (similarities.near_name + NEAR_PER_LOG_RIVAL * np.log((1 + known.counts[types]) * crowding)).astype(
+                np.float32
+            ),
             "rates": _labelling_rates(labelled, known, unlabelled)[types].astype(np.float32),
             "pile_means": unlabelled.means[kept],
             "pile_sizes": unlabelled.sizes[kept].astype(np.float32),
@@ -58,21 +64,20 @@ class Method(Struct, frozen=True):
     def _judge(self, state: State, vectors: Floats) -> Floats:
         """For each vector: the position of its likeliest type, and the share of mentions like it that are known."""
         similarities = vectors @ state["means"].T
-        seen = np.add.reduceat(_closeness(similarities) * state["sizes"], state["starts"], axis=1)
+        seen = np.add.reduceat(self._closeness(similarities) * state["sizes"], state["starts"], axis=1)
         lengths = np.linalg.norm(state["means"], axis=1).clip(1e-9)
         nearest = np.maximum.reduceat(similarities / lengths, state["starts"], axis=1)
-        support = seen + NEARNESS_WEIGHT * sigmoid((nearest - state["near"]) / NEAR_SOFTNESS)
-        around = _closeness(vectors @ state["pile_means"].T) @ state["pile_sizes"]
-        expected = NEARNESS_WEIGHT + around[:, None] * state["rates"]
+        support = seen + self.nearness_weight * sigmoid((nearest - state["near"]) / self.nearness_softness)
+        around = self._closeness(vectors @ state["pile_means"].T) @ state["pile_sizes"]
+        expected = self.nearness_weight + around[:, None] * state["rates"]
         rows, best = np.arange(len(vectors)), (support / expected).argmax(axis=1)
         # A word that the labels divide between two known types is known all the same.
         others = (seen / expected).sum(axis=1) - (seen / expected)[rows, best]
         return np.stack([best, np.minimum((support / expected)[rows, best] + others, 1)], axis=1)
 
-
-def _closeness(similarities: Floats) -> Floats:
-    closeness: Floats = np.exp((similarities - 1) / REACH)
-    return closeness
+    def _closeness(self, similarities: Floats) -> Floats:
+        closeness: Floats = np.exp((similarities - 1) / self.kernel_width)
+        return closeness
 
 
 def _assignable(known: Known) -> Bools:
@@ -88,11 +93,11 @@ def _labelling_rates(labelled: Grouping, known: Known, pile: Grouping) -> Floats
 
     A labelled mention's word turns up in other labelled mentions and in the pile in just that proportion.
     """
-    in_labels, in_pile = _family_sizes(labelled), _family_sizes(pile)
+    in_labels, in_pile = _key_sizes(labelled), _key_sizes(pile)
     types: Ints = labelled.labels(known.labels)
     repeats, matches = (
         np.bincount(types, labelled.sizes * np.array(counts, float), len(known.types))
-        for counts in ([in_labels[f] - 1 for f in labelled.families], [in_pile[f] for f in labelled.families])
+        for counts in ([in_labels[key] - 1 for key in labelled.keys], [in_pile[key] for key in labelled.keys])
     )
     if not matches.any():
         return np.zeros(len(known.types))
@@ -103,8 +108,8 @@ def _labelling_rates(labelled: Grouping, known: Known, pile: Grouping) -> Floats
     return rates
 
 
-def _family_sizes(found: Grouping) -> Counter[str]:
+def _key_sizes(grouping: Grouping) -> Counter[str]:
     sizes: Counter[str] = Counter()
-    for family, size in zip(found.families, found.sizes.tolist(), strict=True):
-        sizes[family] += size
+    for key, size in zip(grouping.keys, grouping.sizes.tolist(), strict=True):
+        sizes[key] += size
     return sizes
