@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -71,6 +72,15 @@ class Encoder:
 
         return self._unpacked(self.cache.through([_key(mention) for mention in mentions], encode))
 
+    def records(self, texts: Sequence[str]) -> Floats:
+        """For each text, the mean state of all its pieces, as a unit vector. A long text is read whole."""
+
+        def encode(missing: list[int]) -> Iterable[Entry]:
+            batches = batched([texts[row] for row in missing], TEXTS_A_BATCH)
+            return chain.from_iterable(self.map(_record_entries, batches, "Encoding records"))
+
+        return self._unpacked(self.cache.through([_record_key(text) for text in texts], encode))
+
     def words(self, words: Sequence[str]) -> Floats:
         """A unit vector for each of some words from a user's text."""
         keys = [digest(word).encode() for word in words]
@@ -132,6 +142,22 @@ def _trigger_entries(mentions: list[Mention], encoder: Encoder) -> list[Entry]:
     found = list(windows(encoder.tokenizer, mentions, WINDOW))
     read = zip(found, encoder.network.states([window.ids for window in found]), strict=True)
     return [_entry(mentions[row], states[first:end]) for window, states in read for row, first, end in window.triggers]
+
+
+def _record_entries(texts: Sequence[str], encoder: Encoder) -> list[Entry]:
+    opening, closing = special_ids(encoder.tokenizer)
+    windows_of_texts = []
+    for text in texts:
+        ids = encoder.tokenizer.encode(text, add_special_tokens=False).ids
+        # Windows of equal length, so that the last one is not a few pieces without context.
+        windows_of_texts.append(batched(ids, ceil(len(ids) / ceil(len(ids) / WINDOW))) if ids else [[]])
+    states = encoder.network.states([[*opening, *ids, *closing] for ids in chain(*windows_of_texts)])
+    sums = [np.sum([next(states).sum(axis=0) for _ in text_windows], axis=0) for text_windows in windows_of_texts]
+    return [(_record_key(text), _packed(unit(total))) for text, total in zip(texts, sums, strict=True)]
+
+
+def _record_key(text: str) -> bytes:
+    return sentence_key(text, "record")
 
 
 def _mean_states(texts: Sequence[str], encoder: Encoder) -> Floats:
