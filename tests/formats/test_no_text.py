@@ -9,6 +9,7 @@ import pytest
 from ontograft.errors import InputError
 from ontograft.formats import TREE_WRITERS, export
 from ontograft.formats.convert import convert
+from ontograft.formats.textless import quoting
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import EventType, Ontology
 
@@ -64,11 +65,38 @@ def test_examples_in_the_master_file_stay_behind(files, name):
 
 
 def test_a_definition_that_quotes_a_sentence_is_left_out(caplog):
-    quoting = EventType("Fault", "Fault", definition="As in “zanzibar’s pump failed twice”.", synonyms=("flaw",))
-    tree = Ontology([quoting, EventType("Leak", "Leak", "Fault", definition="A pump failed to hold.")])
+    fault = EventType("Fault", "Fault", definition="As in “zanzibar’s pump failed twice”.", synonyms=("flaw",))
+    tree = Ontology([fault, EventType("Leak", "Leak", "Fault", definition="A pump failed to hold.")])
     fault, leak = json.loads(written("json", tree, text=False))["types"]
     assert (fault["definition"], fault["synonyms"], leak["definition"]) == (None, ["flaw"], "A pump failed to hold.")
     assert "quotes one of your sentences was left out (Fault)" in caplog.text
+
+
+NINE_WORDS = "Marta Okafor slipped at the end of her shift."
+NARRATIVE = f"{NINE_WORDS} The floor was wet. She was taken to the clinic by two colleagues and sent home that night."
+
+
+@pytest.mark.parametrize("left_out", range(9))
+def test_eight_of_nine_words_are_a_quotation(left_out):
+    words = NINE_WORDS.split()
+    definition = f"A fall, as in: {' '.join(words[:left_out] + words[left_out + 1 :])}"
+    tree = Ontology([EventType("Fall", "Fall", definition=definition)])
+    export("json", tree, [(Mention("m", NINE_WORDS, 13, 20), None)], out := io.BytesIO(), text=False)
+    assert json.loads(out.getvalue())["types"][0]["definition"] is None
+
+
+@pytest.mark.parametrize(
+    ("text", "is_quotation"),
+    [
+        ("What is checked at the end of a month.", False),
+        ("A shift at which her end of the floor slipped.", False),
+        ("Such as “THE ﬂOOR WAS WET”.", True),
+        ("For one: to the clinic by two colleagues and", True),
+        ("Someone is taken to the clinic.", False),
+    ],
+)
+def test_a_common_phrase_is_no_quotation_and_one_sentence_of_a_record_is(text, is_quotation):
+    assert quoting([text], [NARRATIVE]) == ({text} if is_quotation else set())
 
 
 def test_the_report_is_offered_but_needs_a_project():

@@ -1,6 +1,7 @@
 """An export that holds none of the user's sentences."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -12,9 +13,14 @@ from ontograft.model.ontology import Ontology
 
 _ANNOTATED_TEXTS = ("textee", "label-studio")
 # A script without spaces counts a character as a word.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
-# A shorter text, such as "Fire", may stand in a definition without having been quoted.
-_FEWEST_WORDS = 3
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_SENTENCE_END = re.compile(r"(?<=\w{3})[.!?]\s|[。！？]")
+# Fewer shared words in a row, as in "Fire" or "of the", are chance.
+_PHRASE_WORDS = 3
+_LONG_PHRASE_WORDS = 7
+_QUOTED_SHARE = 0.6
+
+Phrase = tuple[str, ...]
 
 
 def without_text(export: Export) -> None:
@@ -43,16 +49,36 @@ def without_text(export: Export) -> None:
 
 
 def quoting(texts: Iterable[str], sentences: Iterable[str]) -> set[str]:
-    """The texts that hold one of the sentences, whatever its case and punctuation."""
-    places: dict[tuple[str, ...], list[tuple[str, list[str], int]]] = {}
+    """The texts that quote one of the sentences, whatever its case and punctuation.
+
+    A text quotes a sentence if the phrases that they share make up most of it, or if one of them is long.
+    """
+    texts_by_phrase: dict[Phrase, set[str]] = {}
     for text in texts:
-        words = _WORD.findall(text.casefold())
-        for start in range(len(words) - _FEWEST_WORDS + 1):
-            places.setdefault(tuple(words[start : start + _FEWEST_WORDS]), []).append((text, words, start))
-    found = set()
-    for sentence in sentences if places else ():
-        own = _WORD.findall(sentence.casefold())
-        for text, words, start in places.get(tuple(own[:_FEWEST_WORDS]), ()):
-            if words[start : start + len(own)] == own:
-                found.add(text)
-    return found
+        for phrase in _phrases(text):
+            texts_by_phrase.setdefault(phrase, set()).add(text)
+    quotations = set()
+    for passage in sentences if texts_by_phrase else ():
+        # A record's text may hold several sentences.
+        for sentence in {passage, *_SENTENCE_END.split(passage)}:
+            phrases = _phrases(sentence)
+            shared_starts: dict[str, list[int]] = {}
+            for start, phrase in enumerate(phrases):
+                for text in texts_by_phrase.get(phrase, ()):
+                    shared_starts.setdefault(text, []).append(start)
+            word_count = len(phrases) + _PHRASE_WORDS - 1
+            quotations.update(text for text, starts in shared_starts.items() if _is_quotation(starts, word_count))
+    return quotations
+
+
+def _phrases(text: str) -> list[Phrase]:
+    words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    return [tuple(words[start : start + _PHRASE_WORDS]) for start in range(len(words) - _PHRASE_WORDS + 1)]
+
+
+def _is_quotation(starts: list[int], word_count: int) -> bool:
+    """`starts` are the positions in a sentence at which a shared phrase begins."""
+    shared_words = {start + offset for start in starts for offset in range(_PHRASE_WORDS)}
+    steps = _LONG_PHRASE_WORDS - _PHRASE_WORDS
+    has_long_phrase = any(last - first == steps for first, last in zip(starts, starts[steps:], strict=False))
+    return has_long_phrase or len(shared_words) >= _QUOTED_SHARE * word_count
