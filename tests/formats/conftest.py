@@ -1,11 +1,12 @@
 import json
 
+import openpyxl
 import pytest
 
 from ontograft.errors import InputError
 from ontograft.formats.reading import Reading, job
 from ontograft.formats.trees import read_tree
-from ontograft.update.inputs import read_scored
+from ontograft.update.inputs import read_scored, read_text
 
 
 class Files:
@@ -25,6 +26,25 @@ class Files:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    def workbook(self, name, merge=(), **sheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for title, rows in sheets.items():
+            sheet = book.create_sheet(title)
+            for row in rows:
+                sheet.append(row)
+            for cells in merge:
+                sheet.merge_cells(cells)
+        book.save(path := self.folder / name)
+        return path
+
+    def sentences(self, source, content=None, **options):
+        """The sentences of raw text, each on one line."""
+        notes = []
+        sentences = read_text(source if content is None else self.write(source, content), Reading(**options), notes)
+        self.notes = " ".join(notes)
+        return [" ".join(sentence.text.split()) for sentence in sentences]
 
     def mentions(self, source, content=None, **options):
         notes = []

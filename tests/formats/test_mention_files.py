@@ -98,12 +98,6 @@ def test_a_workbook_is_searched_for_its_table(files):
     assert files.mentions(workbook(files.folder / "m.xlsx", "Data")) == MENTIONS
 
 
-def test_two_sheets_of_mentions_need_a_choice(files):
-    path = workbook(files.folder / "m.xlsx", "May", "June")
-    assert "'May', 'June'. Choose one with --column sheet=NAME" in files.refusal(files.mentions, path)
-    assert files.mentions(path, columns={"sheet": "June"}) == MENTIONS
-
-
 def test_standard_input(files, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(CSV.encode()))))
     assert files.mentions("-") == MENTIONS
@@ -167,7 +161,7 @@ GOOD = json.dumps(RECORDS[0]) + "\n"
         ("m.csv", CSV.encode("utf-16"), "m.csv:1: The file is not UTF-8"),
         ("m.csv", CSV.replace('"', ""), "m.csv:2: The row has 6 cells, but the header has 5"),
         ("m.csv", CSV.replace('twice."', "twice."), "m.csv:2: The row's quotes do not pair up"),
-        ("m.csv", "text,start,end,Text\na,0,1,b\n", "Two columns are called 'text'"),
+        ("m.csv", "text,start,end,Text\na,0,1,b\n", "Several columns have one name: 'text', 'Text'"),
         ("m.jsonl.gz", gzip.compress(LINES.encode())[:-9], "damaged or cut short"),
         ("m.xlsx", b"PK\x03\x04 and no more", "not a readable Excel workbook"),
         ("m.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Save it as .xlsx"),

@@ -1,4 +1,4 @@
-"""Rows of CSV and TSV files."""
+"""Rows of CSV and TSV files, and of Markdown tables."""
 
 import csv
 import io
@@ -9,15 +9,42 @@ from functools import partial
 
 from ontograft.formats import limits
 from ontograft.formats.file import File
+from ontograft.formats.recognise import CONFLICT, CONFLICT_MARKER
 from ontograft.formats.tables import Row, Unsplittable, View
 
 # What a spreadsheet would run. Apostrophes before it count too, so that `unguard` undoes `guard` exactly.
 FORMULA = re.compile(r"'*[=+\-@]")
+_MARKDOWN_RULE = re.compile(r"^(?=.*\|)[ |:]*+-[-|: ]*+\r?$", re.MULTILINE)
+_MARKDOWN_BAR = re.compile(r"(?<!\\)\|")
+_EMPHASIS = re.compile(r"\A(\*\*|`)(.+)\1\Z")
 
 
 def views(file: File) -> list[View]:
+    if file.suffix not in (".csv", ".tsv", ".tab") and _MARKDOWN_RULE.search(file.head):
+        return _markdown_views(file)
     separators = "\t,;|" if file.suffix in (".tsv", ".tab") else ",\t;|"
     return [View(partial(_rows, file, mark)) for mark in separators if mark in file.head or mark == separators[0]]
+
+
+def _markdown_views(file: File) -> list[View]:
+    """Each table as a sheet, and the other text but the headings as one more."""
+    file.check_size(limits.RECORD)
+    tables: list[list[Row]] = []
+    other_lines: list[Row] = []
+    in_table = False
+    for number, line in file.lines():
+        where, line = f"{file.name}:{number}", line.strip()
+        if "|" not in line:
+            if line and not line.startswith(("#", "```")):
+                other_lines.append((where, [line]))
+        elif not _MARKDOWN_RULE.match(line):
+            if not in_table or not tables:
+                tables.append([])
+            cells = _MARKDOWN_BAR.split(line.removeprefix("|"))
+            tables[-1].append((where, [_EMPHASIS.sub(r"\2", cell.strip()).replace("\\|", "|") for cell in cells]))
+        in_table = "|" in line
+    sheets = [View(rows.__iter__, f"table {number}") for number, rows in enumerate(tables, 1)]
+    return [*sheets, View(other_lines.__iter__, "text outside tables")]
 
 
 def _rows(file: File, separator: str) -> Iterator[Row]:
@@ -44,7 +71,10 @@ def _rows(file: File, separator: str) -> Iterator[Row]:
     while True:
         try:
             for cells in csv.reader(iter(take, None), delimiter=separator, skipinitialspace=padded, strict=True):
-                yield f"{file.name}:{taken[0][0]}", cells
+                where = f"{file.name}:{taken[0][0]}"
+                if CONFLICT_MARKER.match(taken[0][1]):
+                    raise Unsplittable(*CONFLICT, where)
+                yield where, cells
                 taken.clear()
             return
         except csv.Error as error:

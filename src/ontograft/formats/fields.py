@@ -32,22 +32,25 @@ class Fields:
 
     def among(self, keys: Iterable[Any], context: Context) -> dict[str, Any]:
         """The key that holds each field."""
-        found, mapped = self._match(tuple(keys), context.columns)
+        matches, mapped = self._match(tuple(keys), context.columns)
         if mapped:
             context.mapped_fields |= mapped
-        return found
+        return matches
 
     def _search(self, keys: tuple[Any, ...], columns: tuple[tuple[str, str], ...]) -> tuple[dict[str, Any], set[str]]:
         free = {plain_key(key): key for key in reversed(keys)}
-        found = {}
+        matches = {}
+        # A field that is mapped to no name is not looked for.
+        unwanted = {field for field, name in columns if field in self.names and not name}
         for field, name in columns:
-            if field in self.names and plain_key(name) in free:
-                found[field] = free.pop(plain_key(name))
-        mapped = set(found)
+            if field in self.names and name and plain_key(name) in free:
+                similar = free.pop(plain_key(name))
+                matches[field] = name if name in keys else similar
+        mapped = unwanted | set(matches)
         for field, names in self.names.items():
-            if field not in found and (usual := next((name for name in names if name in free), None)):
-                found[field] = free.pop(usual)
-        return found, mapped
+            if field not in mapped and (usual := next((name for name in names if name in free), None)):
+                matches[field] = free.pop(usual)
+        return matches, mapped
 
 
 def listed(keys: Iterable[Any]) -> str:

@@ -26,6 +26,8 @@ _BY_CONTENT = {
 _XML = re.compile(r"\s*+<(\?xml|!|[\w.-]+(>|(:[\w.-]+)?\s))")
 _XML_ROOTS = {"<source_file": "ace", "<deft_ere": "ere", "<hoppers": "ere"}
 _TAGGED = re.compile(r"\S.*[ \t](O|[BIESLU](-\S.*)?)\s*")
+CONFLICT_MARKER = re.compile(r"(<{7}|>{7}|\|{7}(?= \w))( |\r?$)")
+CONFLICT = ("The line is a marker of a merge conflict.", "Resolve the conflict, and remove its markers.")
 _FOREIGN = {
     "\ufffd\ufffd\x11": ("an old Excel or Word file", "Save it as .xlsx or CSV."),
     "%PDF": ("a PDF file", "Save its text first."),

@@ -19,7 +19,7 @@ from ontograft.model.mention import Mention
 MentionSource = PathLike | Iterable[PathLike] | Iterable[Mapping[str, Any]] | Iterable[Mention] | Frame
 
 # A document without sentence ends would otherwise be copied whole into each of its mentions.
-_REACH = 1000
+_CONTEXT_CHARACTERS = 1000
 
 
 def read_mentions(source: MentionSource | File, name: str, context: Context) -> Iterator[Found]:
@@ -56,6 +56,9 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]
     if passage.spans == []:
         return
     if not encodable(passage.text, "text").strip():
+        if passage.spans is None:
+            context.note("A record without text was passed over.", where)
+            return
         raise InputError("The text is empty.", "Fill it in, or remove the record.")
     if passage.spans is None:
         if context.raw is None:
@@ -84,7 +87,7 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]
 def _sentence(text: str, starts: list[int], start: int, end: int) -> tuple[str, int]:
     """The sentences that a span touches, and where they start."""
     following = bisect_left(starts, end)
-    first = max(starts[bisect_right(starts, start) - 1], start - _REACH)
-    last = min(starts[following] if following < len(starts) else len(text), end + _REACH)
+    first = max(starts[bisect_right(starts, start) - 1], start - _CONTEXT_CHARACTERS)
+    last = min(starts[following] if following < len(starts) else len(text), end + _CONTEXT_CHARACTERS)
     sentence = text[first:last].lstrip()
     return sentence.rstrip(), min(last, len(text)) - len(sentence)

@@ -44,6 +44,7 @@ class Passage(Struct, gc=False):
     markdown: bool = False
 
 
+NOT_OFFSETS = "If start and end mean something else, give --column start= --column end=."
 AS_GIVEN = "in code points"
 UTF16 = "in UTF-16 units"
 INCLUSIVE = "with an inclusive end"
@@ -144,7 +145,7 @@ def _place(passage: Passage, span: Span, count: Counting) -> Range:
     if not 0 <= start <= end <= len(text):
         size, unit = (len(text), "characters") if passage.tokens is None else (len(passage.tokens), "tokens")
         cause = f"The offsets {span.start} to {span.end} lie outside the text, which has {size} {unit}."
-        raise InputError(cause, f"Count {unit} from 0, with the end one past the trigger.")
+        raise InputError(cause, f"Count {unit} from 0, with the end one past the trigger. {NOT_OFFSETS}")
     found = text[start:end]
     if span.words and not same_words(found, span.words):
         cause = f"The offsets {span.start} to {span.end} mark {brief(found)}, but the trigger is {brief(span.words)}."
@@ -160,7 +161,8 @@ def _search(text: str, words: str) -> Range:
     found = [span for span in found if not cuts_word(text, *span)] or found
     found = [(start, end) for start, end in found if text[start:end] == words] or found
     if not found:
-        raise InputError(f"The trigger {brief(words)} is not in the text.", "Write it as it stands in the text.")
+        remedy = "Write it as it stands in the text. If that column means something else, give --column trigger=."
+        raise InputError(f"The trigger {brief(words)} is not in the text.", remedy)
     if len(found) > 1:
         raise InputError(
             f"The trigger {brief(words)} occurs {len(found)} times in the text.", "Give its start and end."

@@ -3,13 +3,14 @@
 import datetime
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from numbers import Real
 from typing import Annotated, Any, BinaryIO
 
 import msgspec
 
 from ontograft.errors import InputError
-from ontograft.formats.fields import Fields, Record, as_number, as_text, is_missing, listed
-from ontograft.formats.mentions.offsets import Passage, Span
+from ontograft.formats.fields import Fields, Record, as_number, as_text, listed
+from ontograft.formats.mentions.offsets import NOT_OFFSETS, Passage, Span
 from ontograft.formats.reading import Context
 from ontograft.formats.tables import Table, View, find_table
 from ontograft.formats.writing import Export
@@ -35,6 +36,7 @@ MARK_TRIGGERS = (
 _MODALITIES: dict[str | None, Modality] = {"negated": "negated", "possible": "possible"}
 LARGEST_OFFSET = 2**62
 _TRIGGER_FIELDS = ("start", "end", "trigger")
+_NUMERAL = re.compile(r"\s*[-+]?\d+([.,]\d*)?\s*")
 # Half of a surrogate pair, or a character that UTF-16 offsets count twice.
 _NOT_PLAIN = re.compile("[\ud800-\udfff\U00010000-\U0010ffff]")
 
@@ -99,24 +101,41 @@ def as_written(record: Record, context: Context) -> Mention | None:
 
 
 def passages(record: Record, context: Context) -> Iterator[Passage]:
-    found = FIELDS.among(record, context)
-    value = {field: record[key] for field, key in found.items()}.get
+    keys = FIELDS.among(record, context)
+    value = {field: record[key] for field, key in keys.items()}.get
     text = text_of(record, context)
     document = as_text(value("document"), "document")
     date, source = _remark(value("date")), _remark(value("source"))
-    if found.keys().isdisjoint(_TRIGGER_FIELDS):
+    words = as_text(value("trigger"), "trigger")
+    # Columns called Start and End often hold times.
+    has_offsets = _is_number(value("start")) or _is_number(value("end"))
+    if not has_offsets and (others := [keys[field] for field in ("start", "end") if field in keys]) and not words:
+        context.note(f"Where {listed(others)} hold no numbers, a record was taken to mark no trigger.")
+    if not has_offsets and not words and ("trigger" not in keys or not text.strip()):
         yield Passage(text, None, as_text(value("id"), "id") or document, date=date, source=source)
         return
-    words = as_text(value("trigger"), "trigger")
-    start, end = as_number(value("start"), "start"), as_number(value("end"), "end")
+    start = end = None
+    if has_offsets:
+        start, end = _offset(value("start"), "start"), _offset(value("end"), "end")
     if words and start is not None and end is None:
         end = start + len(words)
     span = Span(start, end, words, as_text(value("type"), "type"), as_text(value("id"), "id"))
-    offset = None if is_missing(document) else as_number(value("offset"), "offset")
+    offset = as_number(value("offset"), "offset") if document and _is_number(value("offset")) else None
     if abs(offset or 0) > LARGEST_OFFSET:
         raise InputError("The sentence's offset in its document is too large.", "Correct it, or leave it out.")
     modality = _MODALITIES.get(_remark(value("modality")))
     yield Passage(text, [span], document, offset, unique_ids=True, date=date, source=source, modality=modality)
+
+
+def _is_number(value: Any) -> bool:
+    return bool(_NUMERAL.fullmatch(value)) if isinstance(value, str) else isinstance(value, Real) and value == value
+
+
+def _offset(value: Any, field: str) -> int | None:
+    try:
+        return as_number(value, field)
+    except InputError as error:
+        raise InputError(error.cause, f"{error.remedy} {NOT_OFFSETS}") from None
 
 
 def _remark(value: Any) -> str | None:
