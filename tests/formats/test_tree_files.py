@@ -200,17 +200,15 @@ def test_obo_fields(files):
 
 def test_an_option_settles_outline_or_paths(files):
     text = "Buy/Sell\nLend/Borrow\n"
-    assert files.links("t.txt", text)["Sell"] == ["Buy"]
-    assert files.links("t.txt", text, ontology_format="outline") == {"Buy/Sell": [], "Lend/Borrow": []}
+    assert files.links("t.txt", text) == {"Buy/Sell": [], "Lend/Borrow": []}
+    assert files.links("t.txt", text, ontology_format="paths")["Sell"] == ["Buy"]
+    assert list(files.links("t.txt", "Buy/Sell\nBuy/Rent\n", ontology_format="outline")) == ["Buy/Sell", "Buy/Rent"]
 
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         ("t.tsv", "parent\tchild\nA\tB\nB\tC\nC\tA\n", "The tree has a cycle: "),
-        ("t.tsv", "parent\tchild\nA\tB\nB\tB\n", "t.tsv:3: The tree has a cycle: B > B"),
-        ("t.ttl", TURTLE + ":A a owl:Class .\n:A rdfs:subClassOf :A .\n", "t.ttl:6: The tree has a cycle: A > A"),
-        ("t.json", '{"types": [\n{"id": "a"},\n{"id": "b", "parent": "b"}]}', "t.json:3: The tree has a cycle"),
         ("t.tsv", "Event\tAttack\nAttack\tBombing\n", "t.tsv:1: No header row has 'parent' and 'child'"),
         ("t.csv", "from,to\nA,B\n", "The first row has: 'from', 'to'"),
         ("t.csv", "id,name,parent\n1,A,\n1,B,\n", "t.csv:3: Two types have the id '1'; the other is at t.csv:2"),

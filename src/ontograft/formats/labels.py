@@ -2,25 +2,32 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 Path = tuple[str, ...]
 
 _SEPARATORS = ("->", ">", "→", "»", "::", ":", "\\", "|", "/", ".")
 _IDENTIFIER = re.compile(r"\w+://.*|[A-Za-z]\w*:\d+")
+# An abbreviation's dot, or that of a number before a name.
+_DOT_IN_NAME = re.compile(r"\w\.[ )]|\.$|^[\d.]+ ")
 _FILLER = re.compile(r"([.:/])n/a(\1n/a)*$", re.IGNORECASE)
 
 
-def split_paths(labels: Sequence[str]) -> tuple[str | None, list[Path]]:
-    """The separator that the labels use, as they space it, and each label's parts."""
+def split_paths(labels: Sequence[str], are_paths: bool = False) -> tuple[str | None, list[Path]]:
+    """The separator that the labels use, as they space it, and each label's parts.
+
+    `are_paths` says that the labels are known to be paths, so that less evidence is needed.
+    """
     labels = [without_filler(label) for label in labels]
-    mark = _separator(labels)
+    mark = _separator(labels, are_paths)
     if mark is None:
         return None, [(label,) for label in labels]
     spaced = f" {mark} " if any(f" {mark} " in label for label in labels) else mark
     # Where the separator is spaced, the same mark without spaces belongs to a name.
     splitter = spaced if mark in "/.:" else mark
-    return spaced, [tuple(filter(None, map(str.strip, label.split(splitter)))) or (label,) for label in labels]
+    parts = (label.split(splitter) if _can_split(label, mark) else [label] for label in labels)
+    return spaced, [tuple(filter(None, map(str.strip, path))) or (splitter.join(path),) for path in parts]
 
 
 def spelling(name: str) -> str:
@@ -33,7 +40,11 @@ def without_filler(label: str) -> str:
     return _FILLER.sub("", label) or label
 
 
-def _separator(labels: Sequence[str]) -> str | None:
+def _can_split(label: str, mark: str) -> bool:
+    return mark in label and not (mark == "." and _DOT_IN_NAME.search(label))
+
+
+def _separator(labels: Sequence[str], are_paths: bool) -> str | None:
     if all(_IDENTIFIER.fullmatch(label) for label in labels):
         return None
     # DuEE's labels. Elsewhere a hyphen belongs to a name, as in Arrest-Jail.
@@ -41,7 +52,13 @@ def _separator(labels: Sequence[str]) -> str | None:
         return "-"
     known = set(labels)
     for mark in _SEPARATORS:
-        tops = [label.partition(mark)[0].strip() for label in labels if mark in label]
-        if tops and (2 * len(tops) > len(labels) or known.intersection(tops) or len(set(tops)) < len(tops)):
+        split = [label for label in labels if _can_split(label, mark)]
+        tops = Counter(label.partition(mark)[0].strip() for label in split)
+        shared = sum(count for top, count in tops.items() if count > 1 or top in known)
+        # Names have these too, as in Fire/Explosion. They separate levels only where most first parts recur.
+        if not are_paths and (mark == "/" or (mark == ":" and all(": " in label for label in split))):
+            if 2 * shared > len(split):
+                return mark
+        elif shared or 2 * len(split) > len(labels) or (split and are_paths):
             return mark
     return None

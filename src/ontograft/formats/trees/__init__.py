@@ -12,10 +12,11 @@ from ontograft.formats.file import File, opened
 from ontograft.formats.frames import Frame, numbered_records
 from ontograft.formats.mentions.sources import holds_mentions
 from ontograft.formats.reading import Context, at
-from ontograft.formats.recognise import syntax, unreadable
+from ontograft.formats.recognise import CONFLICT, CONFLICT_MARKER, syntax, unreadable
 from ontograft.formats.tables import no_header, views
 from ontograft.formats.trees import nested, outline, table
 from ontograft.formats.trees.build import Draft, branch, build
+from ontograft.formats.trees.levels import NAME_THE_LEVELS
 from ontograft.model.ontology import Ontology
 
 OntologySource = PathLike | Ontology | Mapping[str, Any] | Iterable[Any] | Frame
@@ -25,7 +26,7 @@ SYNTAXES = {
     **dict.fromkeys(["tsv", "csv", "xlsx"], "table"),
     **dict.fromkeys(["json", "obographs"], "json"),
     **dict.fromkeys(["owl", "ttl", "skos"], "turtle"),
-    **{name: name for name in ("parquet", "yaml", "outline", "paths", "obo", "brat")},
+    **{name: name for name in ("parquet", "yaml", "outline", "paths", "codes", "obo", "brat")},
 }
 # Each module has `read(file, context)`.
 _READERS = {"json": "json_tree", "yaml": "yaml_tree", "xml": "rdf", "turtle": "rdf", "obo": "obo", "brat": "brat"}
@@ -48,6 +49,10 @@ def _draft(file: File, context: Context) -> Draft:
     kind = SYNTAXES[chosen] if chosen else syntax(file)
     if not file.head.strip():
         raise InputError("The file is empty.", "Check that it is the right file.")
+    if kind == "codes" and (kind := syntax(file)) == "text":
+        chosen = None
+    if not file.is_zip and kind != "parquet":
+        _refuse_conflicts(file)
     if kind == "json" and holds_mentions(file, context):
         raise table.not_a_tree(file.name)
     if kind in _READERS:
@@ -59,8 +64,15 @@ def _draft(file: File, context: Context) -> Draft:
         return outline.read(file, context, paths=kind == "paths")
     if kind not in ("table", "text", "conll"):
         raise unreadable(file, "tree")
-    if found := table.find(candidates := views(file), context):
+    if found := table.find(candidates := views(file, indented=True), context):
         return table.from_table(found, file, context)
     if chosen or file.is_zip or outline.has_columns(file, candidates):
-        raise no_header(candidates, file, table.EXPECTED)
+        error = no_header(candidates, file, table.EXPECTED)
+        raise InputError(error.cause, f"{error.remedy} {NAME_THE_LEVELS}", error.where)
     return outline.read(file, context)
+
+
+def _refuse_conflicts(file: File) -> None:
+    for number, line in enumerate(file.pieces(limits.TREE_FILE), 1):
+        if CONFLICT_MARKER.match(line):
+            raise InputError(*CONFLICT, f"{file.name}:{number}")

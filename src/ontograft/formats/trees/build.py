@@ -46,6 +46,9 @@ def build(draft: Draft, name: str, context: Context, *, add_root: bool = False) 
     nodes = _index(draft.nodes, name)
     if imports := ", ".join(islice(draft.imports, 10)):
         context.note(f"The ontology imports other files, which were not fetched: {imports}.")
+    for node in nodes.values():
+        if where := node.parents.pop(node.id, None):
+            context.note("A link from a type to itself was passed over.", f"{node.name!r} at {where}")
     _add_stubs(nodes, context)
     _check_links(nodes)
     types = [_as_type(node, nodes) for node in nodes.values()]

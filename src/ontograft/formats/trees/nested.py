@@ -11,6 +11,7 @@ from ontograft.formats.labels import Path
 from ontograft.formats.reading import Context, at
 from ontograft.formats.trees import table
 from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.nesting import CODE
 from ontograft.formats.trees.paths import Placed, from_labels, from_paths
 
 _CHILDREN = ("children", "subtypes", "narrower", "subclasses", "subcategories")
@@ -53,9 +54,8 @@ def _nodes(value: Any, name: str, context: Context) -> list[Node]:
     if isinstance(value, list | tuple):
         places = [getattr(item, "where", f"{name}, record {number}") for number, item in enumerate(value, 1)]
         if all(isinstance(item, str) for item in value):
-            return from_labels(
-                {str(as_text(item, "path")): at for item, at in zip(value, places, strict=True) if item.strip()}
-            )
+            labels = {str(as_text(item, "path")): at for item, at in zip(value, places, strict=True) if item.strip()}
+            return from_labels(labels, context)
         if all(isinstance(item, list | tuple) and len(item) == 2 for item in value):
             value = [{"parent": parent, "child": child} for parent, child in value]
         flat = all(isinstance(item, Mapping) and not _children_key(item) for item in value)
@@ -68,6 +68,9 @@ def _nodes(value: Any, name: str, context: Context) -> list[Node]:
         if links := _links(value):
             where = getattr(value, "where", name)
             return table.from_records([(where, {"parent": parent, "child": child}) for parent, child in links], context)
+        if all(isinstance(text, str) and CODE.fullmatch(str(code)) for code, text in value.items()):
+            where = getattr(value, "where", name)
+            return table.from_records([(where, {"id": code, "name": text}) for code, text in value.items()], context)
     else:
         raise InputError(f"{brief(value)} is not a tree.", "Give a list of types, or types nested by name.")
     return from_paths(_walk(value, (), name, context))
@@ -109,13 +112,13 @@ def _walk(value: Any, above: Path, where: str, context: Context, depth: int = 0)
                 )
             elif key is not None and not _describes(content, context):
                 content = {"children": content}
-            found = table.FIELDS.among(content, context)
+            fields = table.FIELDS.among(content, context)
             children = _children_key(content)
             with at(place := getattr(content, "where", where)):
-                name = as_text(content.get(found.get("name")), "name") or as_text(key, "name")
-                if not (name := name or as_text(content.get(found.get("id")), "id")):
+                name = as_text(content.get(fields.get("name")), "name") or as_text(key, "name")
+                if not (name := name or as_text(content.get(fields.get("id")), "id")):
                     raise InputError("A type has no name.", "Give it one.")
-                node = table.describe(name, place, content, found, [children])
+                node = table.describe(name, place, content, fields, [children])
             yield (*above, name), node
             yield from _walk(content.get(children), (*above, name), place, context, depth + 1)
     elif name := as_text(value, "name"):
@@ -132,19 +135,22 @@ def _children_key(record: Record) -> Any:
 
 def _is_record(mapping: Record, context: Context) -> bool:
     """Whether the keys are fields. Otherwise they are types, one of which may well be called Event or Title."""
-    found = table.FIELDS.among(mapping, context)
-    keys = [found[field] for field in ("id", "name", "path") if field in found] + table.levels_of(list(mapping), found)
+    fields = table.FIELDS.among(mapping, context)
+    keys = [fields[field] for field in ("id", "name", "path") if field in fields]
+    keys += table.levels_of(list(mapping), fields, context)
     named = [key for key in keys if mapping[key] is not None and not _is_nested(mapping[key])]
-    return bool(named) and (len(found) > 1 or bool(_children_key(mapping)) or any(str(key).islower() for key in named))
+    return bool(named) and (len(fields) > 1 or bool(_children_key(mapping)) or any(str(key).islower() for key in named))
 
 
 def _describes(content: Any, context: Context) -> bool:
     """Whether what stands under a type's name is its fields, and not its children."""
     if not isinstance(content, Mapping):
         return False
-    found = table.FIELDS.among(content, context)
+    fields = table.FIELDS.among(content, context)
     return (
         bool(_children_key(content))
         or _is_record(content, context)
-        or any(str(found.get(field)).islower() for field in ("definition", "synonyms", "deprecated") if field in found)
+        or any(
+            str(fields.get(field)).islower() for field in ("definition", "synonyms", "deprecated") if field in fields
+        )
     )

@@ -45,13 +45,21 @@ def from_paths(placed: Iterable[Placed], separator: str | None = None) -> list[N
     return [node for _, node in placements]
 
 
-def from_labels(labels: Mapping[str, str]) -> list[Node]:
+def from_labels(
+    labels: Mapping[str, str], context: Context, definitions: Mapping[str, str] | None = None, are_paths: bool = False
+) -> list[Node]:
     """The tree that labels spell out. Each is given with its place, and stays its type's id."""
-    separator, paths = split_paths(list(labels))
-    placed = [(path, Node("", path[-1], where)) for where, path in zip(labels.values(), paths, strict=True)]
-    return from_paths(placed, separator)
+    separator, paths = split_paths(list(labels), are_paths)
+    if separator and not are_paths and separator.strip() in "/:|\\-":
+        example = next((label for label, path in zip(labels, paths, strict=True) if len(path) > 1), "")
+        context.note(f"Names were read as paths, whose levels {separator.strip()!r} separates.", repr(example[:60]))
+    nodes = (
+        Node("", path[-1], where, definition=(definitions or {}).get(label))
+        for (label, where), path in zip(labels.items(), paths, strict=True)
+    )
+    return from_paths(zip(paths, nodes, strict=True), separator)
 
 
 def tree_of_labels(labels: Mapping[str, str], context: Context) -> Ontology:
     """The tree of some mentions' labels, whatever order they came in."""
-    return build(Draft(from_labels(dict(sorted(labels.items())))), "labels", context, add_root=True)
+    return build(Draft(from_labels(dict(sorted(labels.items())), context)), "labels", context, add_root=True)

@@ -1,4 +1,4 @@
-"""Trees as records: parent and child, or id, name and parent, or a column for each level, or a path."""
+"""Trees as records, whose hierarchy lies in parents, levels, paths, codes or the order of the rows."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,23 +8,26 @@ from typing import Any
 from ontograft.errors import InputError
 from ontograft.formats import limits
 from ontograft.formats.delimited import unguard
-from ontograft.formats.fields import Fields, Record, as_text, is_missing, listed, plain_key
+from ontograft.formats.fields import Fields, Record, as_text, is_missing, listed
 from ontograft.formats.file import File
 from ontograft.formats.labels import spelling, split_paths
 from ontograft.formats.mentions import plain
 from ontograft.formats.reading import Context, at
 from ontograft.formats.tables import Table, View, find_table
 from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.levels import BLANKS, NAME_THE_LEVELS, level_paths, named_levels, usual_levels
+from ontograft.formats.trees.nesting import CODE, are_level_numbers, link_by_codes, link_by_depths
 from ontograft.formats.trees.paths import Placed, from_paths
 from ontograft.model.ontology import Source, Status
 
 FIELDS = Fields(
-    id="child_id type_id identifier code curie iri uri",
-    name="child child_name child_type label type_name event_type subtype type term title event pref_label subclass",
+    id="child_id type_id identifier code curie iri uri event_code type_code case_code",
+    name="child child_name child_type label type_name event_type subtype type term title event pref_label subclass"
+    " event_name event_title code_name code_title case_code_title category theme topic",
     parent="parent_id parents parent_name parent_type parent_code broader is_a subclass_of supertype superclass",
     other_parents="",
     path="full_path hierarchy",
-    definition="description def gloss",
+    definition="description def gloss event_description",
     synonyms="synonym aliases alt_labels",
     deprecated="obsolete is_obsolete retired",
     replaced_by="replacement superseded_by",
@@ -32,26 +35,24 @@ FIELDS = Fields(
     new="",
     status="",
 )
-EXPECTED = "'parent' and 'child', or 'id', 'name' and 'parent', or 'level 1', 'level 2' and so on, or 'path'"
-_NUMBERED_LEVEL = re.compile(r"(?:level|lvl|l|tier|depth|category)(\d{1,3})(?:name|label)?")
-_NAMED_LEVEL = re.compile(r"(?:event)?((?:sub)*)(?:event)?(type|category|class|topic)")
+_DEPTH = Fields(level="depth hierarchy_level level_number lvl tier indent")
+EXPECTED = "'parent' and 'child', or 'id' and 'name', or 'level 1', 'level 2' and so on, or 'path'"
 _FLAGS = dict.fromkeys(["true", "yes", "y", "t", "1", "x"], True) | dict.fromkeys(["false", "no", "n", "f", "0"], False)
 _STATUSES: dict[str, Status] = {"proposed": "proposed", "accepted": "accepted"}
-# What people and data frames put in a cell to mean that it is empty.
-_BLANKS = ("-", "n/a", "#n/a", "nan")
 _LIST_ITEM = re.compile(r"(?:\\.|[^|])+", re.DOTALL)
 
-Rows = Iterable[tuple[str, Record]]
+Rows = Sequence[tuple[str, Record]]
 
 
 def find(candidates: list[View], context: Context) -> Table | None:
     def test(header: Sequence[str]) -> int:
-        found = FIELDS.among(header, context)
-        levels = levels_of(header, found)
+        fields = FIELDS.among(header, context)
+        levels = levels_of(header, fields, context)
+        count = len({*fields.values(), *levels, *_DEPTH.among(header, context).values()})
         # One word that could head a column, such as Event, is likelier to be a type.
-        if levels or "path" in found or (len(found) > 1 and found.keys() & {"id", "name"}):
-            return len(found) + len(levels)
-        return int("name" in found and "name" in context.reading.columns)
+        if levels or "path" in fields or (count > 1 and fields.keys() & {"id", "name"}):
+            return count
+        return int("name" in fields and "name" in context.reading.columns)
 
     return find_table(candidates, test, context)
 
@@ -64,50 +65,144 @@ def from_table(table: Table, file: File, context: Context) -> Draft:
     return Draft(from_records(rows, context), source=Source("table", b""))
 
 
-def from_records(records: Rows, context: Context) -> list[Node]:
+def from_records(records: Iterable[tuple[str, Record]], context: Context) -> list[Node]:
     rows = list(limits.few_types(records))
     for where, record in rows:
         if not isinstance(record, Mapping):
             raise InputError(f"{brief(record)} is not a record.", f"Give each type the keys {EXPECTED}.", where)
     keys = list(dict.fromkeys(key for _, record in rows for key in record))
-    found = FIELDS.among(keys, context)
-    if "parent" not in found and plain.is_mention(keys, context):
+    fields = FIELDS.among(keys, context)
+    if "parent" not in fields and _are_mentions(keys, fields, context):
         raise not_a_tree(rows[0][0])
-    if levels := levels_of(keys, found):
-        found = {field: key for field, key in found.items() if key not in levels and field != "name"}
-        return from_paths(_by_level(rows, levels, found))
-    if "path" in found and "parent" not in found:
-        return from_paths(_by_path(rows, found))
-    if rows and not found.keys() & {"name", "id"}:
+    levels = levels_of(keys, fields, context)
+    if len(levels) > 1 or named_levels(keys, context) or (levels and not fields.keys() & {"name", "id"}):
+        return _by_level(rows, keys, levels, context)
+    if "path" in fields and "parent" not in fields:
+        return from_paths(_by_path(rows, fields))
+    if rows and not fields.keys() & {"name", "id"}:
         cause = f"The types need the fields {EXPECTED}. They have: {listed(keys)}."
-        raise InputError(cause, "Rename them, or map them with --column FIELD=NAME.", rows[0][0])
-    if "parent" not in found and len(rows) > 1:
-        context.note("No field names a parent, so the types are a flat list. --column parent=NAME names one.")
-    return _linked(rows, found, context)
+        raise InputError(cause, f"Rename them, or map them with --column FIELD=NAME. {NAME_THE_LEVELS}", rows[0][0])
+    if fields.keys() & {"parent", "other_parents"} or len(rows) < 2:
+        return _linked(rows, fields, context)
+    return _without_parents(rows, keys, fields, context)
+
+
+def _are_mentions(keys: Sequence[Any], fields: Record, context: Context) -> bool:
+    """Mentions may come without their text or their trigger, as some of ontograft's exports do."""
+    return (
+        plain.is_mention(keys, context)
+        or ("text" in keys and "name" not in fields)
+        or {"start", "end", "type"} <= set(keys)
+        or {"type_id", "score"} <= set(keys)
+    )
 
 
 def not_a_tree(where: str) -> InputError:
     return InputError("This holds mentions, not a tree.", "Give it as the pile or as --labelled.", where)
 
 
-def levels_of(keys: Sequence[Any], found: Record) -> list[Any]:
-    """The columns that hold a level each, from the top down."""
-    if "parent" in found:
+def levels_of(keys: Sequence[Any], fields: Record, context: Context | None = None) -> list[Any]:
+    """The columns that hold a level each, from the top down. One alone needs a column of names or ids beside it."""
+    if context and (levels := named_levels(keys, context)):
+        return levels
+    if "parent" in fields or (context and "parent" in context.reading.columns):
         return []
-    numbered = {key: int(match[1]) for key in keys if (match := _NUMBERED_LEVEL.fullmatch(plain_key(key)))}
-    named = {
-        key: (match[2] == "type", len(match[1])) for key in keys if (match := _NAMED_LEVEL.fullmatch(plain_key(key)))
-    }
-    if numbered:
-        return sorted(numbered, key=numbered.__getitem__)
-    return sorted(named, key=named.__getitem__) if len(named) > 1 else []
+    levels = usual_levels(keys, fields)
+    has_types = any(fields.get(field) not in (None, *levels) for field in ("name", "id"))
+    is_numbered = any(character.isdigit() for key in levels for character in str(key))
+    return levels if len(levels) > 1 or has_types or is_numbered else []
 
 
-def describe(name: str, where: str, record: Record, found: Record, used: Iterable[Any] = ()) -> Node:
+def _without_parents(rows: Rows, keys: list[Any], fields: Record, context: Context) -> list[Node]:
+    """A list of types. Its codes, level numbers, indentation or one column of categories may still nest them."""
+    named = _with_name(rows, fields, context)
+    nodes = []
+    for where, record in rows:
+        with at(where):
+            name = as_text(record.get(named["name"]), "name") or as_text(record.get(named.get("id")), "id")
+            nodes.append(describe(name or "", where, record, named))
+    if "parent" not in context.reading.columns:
+        if all(node.name for node in nodes) and (nested := _nested(nodes, rows, keys, named, context)):
+            return nested
+        levels = levels_of(keys, fields, context)
+        if levels and (fields.get("name") not in levels or len({node.name for node in nodes}) < len(nodes)):
+            return _by_level(rows, keys, levels, context)
+        remedy = "--column parent=NAME names one, and --ontology-format codes nests the types by their codes."
+        context.note(f"No field names a parent, so the types are a flat list. {remedy} {NAME_THE_LEVELS}")
+    return _linked(rows, named, context)
+
+
+def _with_name(rows: Rows, fields: Record, context: Context) -> Record:
+    """Without a column of names, a code such as 141 is named by its description, and any other id by itself."""
+    if "name" in fields:
+        return fields
+    if "definition" in fields and all(CODE.fullmatch(str(record.get(fields["id"])).strip()) for _, record in rows):
+        context.note(f"The names were read from {fields['definition']!r}. --column name=NAME gives another column.")
+        return {"name" if field == "definition" else field: key for field, key in fields.items()}
+    return {**fields, "name": fields["id"]}
+
+
+def _nested(nodes: list[Node], rows: Rows, keys: list[Any], fields: Record, context: Context) -> list[Node]:
+    if all(node.id for node in nodes) and link_by_codes(nodes, context):
+        return nodes
+    depth_key = _DEPTH.among(keys, context).get("level")
+    numerals = [re.fullmatch(r"\D{0,9}(\d{1,3})(\.0)?\s*", str(record.get(depth_key))) for _, record in rows]
+    depths = [int(numeral[1]) for numeral in numerals if numeral]
+    if len(depths) == len(rows) and are_level_numbers(depths):
+        context.note(f"The types were nested by the numbers in {depth_key!r}. --column parent= keeps them flat.")
+        return link_by_depths(nodes, depths)
+    cells = (str(record.get(fields["name"])).expandtabs(4) for _, record in rows)
+    indents = [len(cell) - len(cell.lstrip()) for cell in cells]
+    # One space before one name is a slip.
+    if indents[0] == min(indents) and sum(indents) - indents[0] * len(indents) > 1:
+        context.note("The types were nested by the indentation of their names. --column parent= keeps them flat.")
+        return link_by_depths(nodes, indents)
+    return []
+
+
+def _by_level(rows: Rows, keys: list[Any], levels: list[Any], context: Context) -> list[Node]:
+    fields = FIELDS.among([key for key in keys if key not in levels], context)
+    are_named = bool(named_levels(keys, context))
+    # Beside numbered or named levels, a heading such as Type is not that of the leaves.
+    if "name" not in context.reading.columns and usual_levels([fields.get("name")], {}):
+        fields = {field: key for field, key in fields.items() if field != "name"}
+    fill_down = not is_missing(rows[0][1].get(levels[0]))
+    leaf = fields.get("name")
+    paths = list(level_paths(rows, levels, leaf, fill_down and (not leaf or keys.index(levels[0]) < keys.index(leaf))))
+    if not leaf and not are_named and "id" in fields and len(set(paths)) < len(paths):
+        fields = _with_name(rows, fields, context)
+        paths = list(level_paths(rows, levels, leaf := fields["name"], fill_down))
+    placed = []
+    for path, (where, record) in zip(paths, rows, strict=True):
+        with at(where):
+            placed.append((path, describe(path[-1], where, record, fields, levels)))
+    if not are_named:
+        _check_other_columns(placed, [*levels, leaf], context)
+    return from_paths(placed)
+
+
+def _check_other_columns(placed: list[Placed], levels: list[Any], context: Context) -> None:
+    """A column that tells rows of one path apart may be a level whose heading is unusual."""
+    extras_by_path: dict[tuple[str, ...], dict[str, Any]] = {}
+    for path, node in placed:
+        earlier = extras_by_path.setdefault(path, {})
+        if differing := [key for key, cell in node.extras if earlier.setdefault(key, cell) != cell]:
+            cause = f"Rows with the same {listed(levels)} differ in {listed(differing)}, which may be a level too."
+            raise InputError(cause, NAME_THE_LEVELS, node.where)
+    others = {key: None for extras in extras_by_path.values() for key in extras}
+    if others or levels[-1]:
+        unused = f", and not from {listed(others)}" if others else ""
+        context.note(f"The levels were read from {listed(levels)}{unused}. {NAME_THE_LEVELS}")
+
+
+def describe(name: str, where: str, record: Record, fields: Record, used: Iterable[Any] = ()) -> Node:
     """A type with what its record says, links aside. Its id is empty if the record has none."""
-    value = {field: record.get(key) for field, key in found.items()}.get
+    value = {field: record.get(key) for field, key in fields.items()}.get
     status = _STATUSES.get(str(value("status")).lower())
-    known = {key for field, key in found.items() if field != "status" or status} | set(used)
+    # Other tables have columns called Status and New too.
+    flags = {field: _FLAGS.get(str(value(field)).strip().lower()) for field in ("synthetic", "new")}
+    foreign = {field for field, reading in (flags | {"status": status}).items() if reading is None}
+    known = {key for field, key in fields.items() if field not in foreign} | set(used)
     return Node(
         id=as_text(value("id"), "id") or "",
         name=name,
@@ -117,8 +212,8 @@ def describe(name: str, where: str, record: Record, found: Record, used: Iterabl
         deprecated=_as_flag(value("deprecated"), "deprecated")
         or str(value("status")).lower() in ("deprecated", "obsolete", "retired"),
         replaced_by=as_text(value("replaced_by"), "replacement"),
-        synthetic=_as_flag(value("synthetic"), "synthetic"),
-        new=_as_flag(value("new"), "new"),
+        synthetic=bool(flags["synthetic"]),
+        new=bool(flags["new"]),
         status=status,
         extras=tuple(
             (str(key), _as_extra(cell)) for key, cell in record.items() if key not in known and not is_missing(cell)
@@ -126,18 +221,18 @@ def describe(name: str, where: str, record: Record, found: Record, used: Iterabl
     )
 
 
-def _linked(rows: Rows, found: Record, context: Context) -> list[Node]:
+def _linked(rows: Rows, fields: Record, context: Context) -> list[Node]:
     nodes = []
     links = []
     for where, record in rows:
         with at(where):
-            value = {field: record.get(key) for field, key in found.items()}.get
+            value = {field: record.get(key) for field, key in fields.items()}.get
             name = as_text(value("name"), "name") or as_text(value("id"), "id")
             parent = value("parent")
             parents = _as_list(parent if isinstance(parent, list | tuple) else [parent], "parent")
-            if name is None and (not parents or "id" in found):
+            if name is None and (not parents or "id" in fields):
                 raise InputError("The type has no name.", "Give it one, or remove the row.")
-            node = describe(name or parents.pop(), where, record, {f: k for f, k in found.items() if f != "path"})
+            node = describe(name or parents.pop(), where, record, {f: k for f, k in fields.items() if f != "path"})
             node.id = node.id or node.name
             nodes.append(node)
             links += [(node, parent) for parent in parents + _as_list(value("other_parents"), "parent")]
@@ -150,17 +245,32 @@ def _linked(rows: Rows, found: Record, context: Context) -> list[Node]:
         if node.replaced_by and node.replaced_by not in ids:
             heirs = list(by_name.get(spelling(node.replaced_by), ()))
             node.replaced_by = heirs[0] if len(heirs) == 1 else node.replaced_by
+    stated_links = {(spelling(node.name), written) for node, written in links}
+
+    def parents_in(cell: str, where: str) -> list[str]:
+        """A cell names several parents only if each is a type, and none is a child of the whole cell."""
+        if cell in ids:
+            return [cell]
+        if ids.issuperset(several := _as_list(cell, "parent")):
+            return several
+        several = [part.strip() for part in re.split("[,;|]", cell)]
+        if spelling(cell) in by_name or not all(
+            spelling(part) in by_name and (spelling(part), cell) not in stated_links for part in several
+        ):
+            return [cell]
+        context.note("A cell that lists several types was read as several parents.", f"{cell!r} at {where}")
+        return several
+
     implied = []
     for node, written in links:
-        several = _as_list(written, "parent")
-        for label in several if written not in ids and ids.issuperset(several) else [written]:
+        for label in parents_in(written, node.where):
             matches = [label] if label in ids else list(by_name.get(spelling(label), ()))
             if len(matches) > 1:
                 remedy = f"Give the parent's id: {', '.join(matches[:5])}."
                 raise InputError(f"Several types are called {label!r}.", remedy, node.where)
-            if not matches and label.lower() in (*_BLANKS, "none", "null"):
+            if not matches and label.lower() in (*BLANKS, "none", "null"):
                 continue
-            if not matches and "id" not in found:
+            if not matches and "id" not in fields:
                 # A table of links names its top types only as parents.
                 implied.append(Node(label, label, node.where))
                 ids.add(label)
@@ -169,31 +279,16 @@ def _linked(rows: Rows, found: Record, context: Context) -> list[Node]:
     return implied + nodes
 
 
-def _by_level(rows: Rows, levels: list[Any], found: Record) -> Iterator[Placed]:
-    """An empty cell left of a filled one repeats the cell above, as merged cells do."""
-    above: list[str] = []
-    for where, record in rows:
-        with at(where):
-            cells = [as_text(record.get(level), "name") for level in levels]
-            filled = [index for index, cell in enumerate(cells) if cell and cell.lower() not in _BLANKS]
-            if not filled:
-                raise InputError("The row names no type.", "Fill in a level, or remove the row.")
-            if filled[0] > len(above) or len(filled) <= filled[-1] - filled[0]:
-                raise InputError("The row skips a level.", "Fill in the levels above its type.")
-            above = above[: filled[0]] + [str(cells[index]) for index in filled]
-            yield tuple(above), describe(above[-1], where, record, found, levels)
-
-
-def _by_path(rows: list[tuple[str, Record]], found: Record) -> Iterator[Placed]:
+def _by_path(rows: Rows, fields: Record) -> Iterator[Placed]:
     labels = []
     for where, record in rows:
         with at(where):
-            if (label := as_text(record.get(found["path"]), "path")) is None:
+            if (label := as_text(record.get(fields["path"]), "path")) is None:
                 raise InputError("The path is empty.", "Fill it in, or remove the row.")
             labels.append(label)
-    for (where, record), path in zip(rows, split_paths(labels)[1], strict=True):
+    for (where, record), path in zip(rows, split_paths(labels, are_paths=True)[1], strict=True):
         with at(where):
-            yield path, describe(as_text(record.get(found.get("name")), "name") or path[-1], where, record, found)
+            yield path, describe(as_text(record.get(fields.get("name")), "name") or path[-1], where, record, fields)
 
 
 def _as_list(value: Any, field: str) -> list[str]:
