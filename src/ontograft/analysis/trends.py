@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from ontograft.arrays import Ints
-from ontograft.curation.replay import EVENTS
 from ontograft.curation.snapshot import Snapshot
+from ontograft.model import log
 from ontograft.views import Trend
 
 MOST_PERIODS = 36
@@ -73,10 +73,10 @@ def reviewed_batches(snapshot: Snapshot) -> int:
     in_force = {entry.number for entry in snapshot.curation.done}
     reviewed = batches = 1
     for entry in snapshot.log:
-        if entry.kind == "add":
-            batches = entry.counts[1]
-        elif entry.kind not in EVENTS and entry.number in in_force:
-            reviewed = batches if entry.kind == "reviewed" or batches < snapshot.facts.batches else reviewed
+        if isinstance(entry, log.Added):
+            batches = entry.batches
+        elif entry.number in in_force:
+            reviewed = batches if isinstance(entry, log.Reviewed) or batches < snapshot.facts.batches else reviewed
     return reviewed
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from ontograft import actions
 from ontograft.curation import suggestions
 from ontograft.curation.planning import checked_text, plan
-from ontograft.curation.replay import EVENTS
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.tree import lies_under
 from ontograft.errors import ConflictError, InputError
+from ontograft.model import log
 from ontograft.model.log import Entry
 from ontograft.stages.pipeline import Pipeline
 from ontograft.store import mentions, tables
@@ -34,8 +34,8 @@ def decide(
     after = planned.logged(entry, note, who)
     _check_tree(before, after)
     old, new = (np.array(own.curation.ids, object)[own.curation.types] for own in (planned, after))
-    would_move = () if entry.kind == "undo" else suggestions.listed(after)
-    created = next(iter(entry.created), None)
+    would_move = () if isinstance(entry, log.Undone) else suggestions.listed(after)
+    created = next(iter(log.new_types(entry)), None)
     return after, Outcome(decisions(after, after.log[-1:])[0], int(after.sizes[old != new].sum()), created, would_move)
 
 
@@ -54,7 +54,7 @@ def decisions(snapshot: Snapshot, entries: Sequence[Entry]) -> list[Decision]:
     return [
         Decision(
             *(e.number, e.when, e.who, e.kind, curation.summaries[e.number], e.note),
-            undone=e.number not in in_force and e.kind not in (*EVENTS, "undo", "redo"),
+            undone=e.number not in in_force and isinstance(e, log.Undoable),
         )
         for e in entries
     ]
@@ -62,20 +62,21 @@ def decisions(snapshot: Snapshot, entries: Sequence[Entry]) -> list[Decision]:
 
 def _collide(snapshot: Snapshot, entry: Entry, other: Entry) -> bool:
     """Whether a decision that the curator has not seen was about the same type or the same mentions."""
-    if other.kind in ("undo", "redo"):
-        other = snapshot.log[other.counts[0] - 1]
-    if other.kind in EVENTS:
-        return other.kind == "master" or entry.kind in ("split", "reviewed")
-    groups = {group for _, moved in entry.transfers for group in moved}
-    groups |= {snapshot.groups[group].follows or 0 for group in groups if snapshot.groups[group].follows is not None}
-    if any(groups.intersection(moved) for _, moved in other.transfers):
-        return True
-    subjects = [
-        {own.type, own.target if own.kind == "merge" else None} - {None}
-        for own in (entry, other)
-        if own.kind not in ("retype", "follow", "keep", "check")
-    ]
-    return len(subjects) == 2 and bool(subjects[0] & subjects[1])
+    if isinstance(other, log.Undone | log.Redone):
+        other = snapshot.log[other.decision - 1]
+    if isinstance(other, log.InputChange):
+        return isinstance(other, log.MasterTaken) or isinstance(entry, log.Split | log.Reviewed)
+    if isinstance(entry, log.Transfer) and isinstance(other, log.Transfer):
+        leaders = (snapshot.groups[group].follows for group in entry.groups)
+        if not {*entry.groups, *leaders}.isdisjoint(other.groups):
+            return True
+    return bool(_subjects(entry) & _subjects(other))
+
+
+def _subjects(entry: Entry) -> set[str]:
+    if isinstance(entry, log.Merged | log.Split):
+        return log.named_types(entry)
+    return {entry.type} if isinstance(entry, log.TypeEdit | log.Created) else set()
 
 
 def _conflict(snapshot: Snapshot, other: Entry) -> ConflictError:

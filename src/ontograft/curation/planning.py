@@ -13,7 +13,8 @@ from ontograft.curation.split_groups import split_groups
 from ontograft.curation.tree import lies_under
 from ontograft.errors import InputError
 from ontograft.formats.fields import encodable
-from ontograft.model.groups import NAME, Group
+from ontograft.model import log
+from ontograft.model.groups import NAME, PILE, Group
 from ontograft.model.log import Entry
 from ontograft.model.ontology import EventType, name_key, name_words
 from ontograft.model.state import Draft
@@ -32,9 +33,9 @@ Plan = tuple[Snapshot, Entry]
 def plan(snapshot: Snapshot, action: actions.Action, pipeline: Pipeline) -> Plan:
     """The entry, and the snapshot with any groups and drafts that the entry needs."""
     kind = type(action).__name__.lower()
-    planner: Callable[[actions.Action], Plan | Entry] = getattr(_Planner(snapshot, pipeline, kind), kind)
+    planner: Callable[[actions.Action], Plan | Entry] = getattr(_Planner(snapshot, pipeline), kind)
     planned = planner(action)
-    return (snapshot, planned) if isinstance(planned, Entry) else planned
+    return planned if isinstance(planned, tuple) else (snapshot, planned)
 
 
 def checked_text(text: str, what: str, longest: int = LONGEST_TEXT) -> str:
@@ -55,26 +56,27 @@ def described(snapshot: Snapshot, pipeline: Pipeline, positions: Ints, parent: s
 class _Planner:
     """A method for each action, by its name."""
 
-    def __init__(self, snapshot: Snapshot, pipeline: Pipeline, kind: str) -> None:
-        self.snapshot, self.pipeline, self.kind = snapshot, pipeline, kind
+    def __init__(self, snapshot: Snapshot, pipeline: Pipeline) -> None:
+        self.snapshot, self.pipeline = snapshot, pipeline
         self.ontology = snapshot.ontology
 
     def accept(self, action: actions.Accept) -> Entry:
         id = self.snapshot.find_type(action.id, set_aside=True)
-        return Entry(self.kind, type=id if self.snapshot.curation.standing(id) == "rejected" else self._new(action.id))
+        return log.Accepted(id if self.snapshot.curation.standing(id) == "rejected" else self._new(action.id))
 
-    def reject(self, action: actions.Reject | actions.Defer) -> Entry:
-        return Entry(self.kind, type=self._new(action.id))
+    def reject(self, action: actions.Reject) -> Entry:
+        return log.Rejected(self._new(action.id))
 
-    defer = reject
+    def defer(self, action: actions.Defer) -> Entry:
+        return log.Deferred(self._new(action.id))
 
     def rename(self, action: actions.Rename) -> Entry:
         id = self._real(self.snapshot.find_type(action.id))
-        return Entry(self.kind, type=id, text=self._free_name(action.name, id))
+        return log.Renamed(id, self._free_name(action.name, id))
 
     def define(self, action: actions.Define) -> Entry:
         id = self._real(self.snapshot.find_type(action.id))
-        return Entry(self.kind, type=id, text=checked_text(action.text, "definition"))
+        return log.Defined(id, checked_text(action.text, "definition"))
 
     def move(self, action: actions.Move) -> Entry:
         id, parent = self._below_root(self.snapshot.find_type(action.id)), self._in_use(action.parent)
@@ -83,15 +85,17 @@ class _Planner:
                 f"That would make a cycle: {self.snapshot.name(parent)} is {self.snapshot.name(id)} or lies under it."
             )
             raise InputError(cause, "Choose another parent.")
-        return Entry(self.kind, type=id, target=parent)
+        return log.Moved(id, parent)
 
     def merge(self, action: actions.Merge) -> Entry:
-        return self._ending(self._in_use(action.id), action.into)
+        id = self._below_root(self._in_use(action.id))
+        return log.Merged(id, self._successor(id, action.into))
 
     def retire(self, action: actions.Retire) -> Entry:
         """A type that is retired already may still be given a replacement."""
         id = self.snapshot.find_type(action.id) if action.replaced_by else self._in_use(action.id)
-        return self._ending(id, action.replaced_by)
+        successor = None if action.replaced_by is None else self._successor(id, action.replaced_by)
+        return log.Retired(self._below_root(id), successor)
 
     def split(self, action: actions.Split) -> Plan:
         id = self._in_use(action.id)
@@ -112,8 +116,8 @@ class _Planner:
         if parent != id and (first := self.snapshot.curation.drafts.get(id)):
             draft = replace(draft, confidence=first.confidence, likely_parents=first.likely_parents)
         after, groups = split_groups(self.snapshot, positions)
-        entry = Entry(self.kind, type=id, text=name or "", created=(draft.id,), words=keys if by_participant else ())
-        return after.but(drafts=[*after.drafts, draft]), self._moving(entry, draft.id, groups, len(positions))
+        entry = log.Split(draft.id, groups, id, named=bool(name), participants=keys if by_participant else ())
+        return after.but(drafts=[*after.drafts, draft]), entry
 
     def create(self, action: actions.Create) -> Plan:
         name, parent = self._free_name(action.name, None), self._in_use(action.parent)
@@ -125,9 +129,8 @@ class _Planner:
             draft = self._draft(np.empty(0, np.intp), parent, name)
             vector = self.pipeline.embed([as_mention(EventType(draft.id, name))])
             after = self.snapshot.but(groups=self.snapshot.groups.copy())
-            groups = np.array(after.groups.extend([Group(NAME, "", None, None, 0, len(after.log))], unit(vector)))
-        entry = Entry(self.kind, type=draft.id, target=parent, created=(draft.id,))
-        return after.but(drafts=[*after.drafts, draft]), self._moving(entry, draft.id, groups, len(action.like))
+            groups = tuple(after.groups.extend([Group(NAME, "", None, None, 0, len(after.log))], unit(vector)))
+        return after.but(drafts=[*after.drafts, draft]), log.Created(draft.id, groups, parent)
 
     def retype(self, action: actions.Retype) -> Plan:
         snapshot = self.snapshot
@@ -146,13 +149,13 @@ class _Planner:
             ]
             positions = np.union1d(positions, snapshot.positions([*alike, *picked[~snapshot.curation.decided[picked]]]))
         after, groups = split_groups(snapshot, positions)
-        return after, self._moving(Entry(self.kind, type=id), id, groups, len(positions))
+        return after, log.Retyped(id, groups, len(positions))
 
     def follow(self, action: actions.Follow) -> Plan:
         if (drawn := suggestions.pull(self.snapshot)) is None:
             raise InputError("The last decision suggests no further move.")
         after, groups = split_groups(self.snapshot, drawn.positions)
-        return after, self._moving(Entry(self.kind, type=drawn.target), drawn.target, groups, len(drawn.positions))
+        return after, log.Followed(drawn.target, groups, len(drawn.positions))
 
     def keep(self, action: actions.Keep) -> Entry:
         """A key ends in the id of its type."""
@@ -160,37 +163,37 @@ class _Planner:
         id = key.split(":", 2)[-1]
         if id not in self.snapshot.curation.codes and not key.endswith(":"):
             raise InputError(f"There is no question {action.key!r}.", "`ontograft show DIR --queue` lists them.")
-        return Entry(self.kind, type=id or None, text=key)
+        return log.Kept(key, id or None)
 
     def check(self, action: actions.Check) -> Entry:
         id, yes, no = self._in_use(action.id), set(action.yes), set(action.no)
         code = self.snapshot.curation.codes[id]
         if not yes | no or yes & no:
             raise InputError("A spot check needs one answer, yes or no, for each of its mentions.")
-        for found in self.snapshot.find_mentions(sorted(yes | no)):
-            if self.snapshot.curation.types[found.group] != code:
-                raise InputError(f"Mention {found.mention.id!r} is not of {self.snapshot.name(id)}.", "Draw again.")
-        return Entry(self.kind, type=id, counts=(len(yes), len(no)))
+        verdicts = {}
+        for handle, stored in zip(handles := sorted(yes | no), self.snapshot.find_mentions(handles), strict=True):
+            if self.snapshot.curation.types[stored.group] != code:
+                raise InputError(f"Mention {handle!r} is not of {self.snapshot.name(id)}.", "Draw again.")
+            verdicts[stored.row] = handle in yes
+        return log.Checked(id, len(yes), len(no), int(self.snapshot.tally(PILE)[code]), verdicts)
 
     def reviewed(self, action: actions.Reviewed) -> Entry:
-        return Entry(self.kind)
+        return log.Reviewed()
 
-    def undo(self, action: actions.Undo | actions.Redo) -> Entry:
-        stack = self.snapshot.curation.done if self.kind == "undo" else self.snapshot.curation.undone
-        if not stack:
-            raise InputError(f"There is nothing to {self.kind}.")
-        return Entry(self.kind, counts=(stack[-1].number,))
+    def undo(self, action: actions.Undo) -> Entry:
+        if not self.snapshot.curation.done:
+            raise InputError("There is nothing to undo.")
+        return log.Undone(self.snapshot.curation.done[-1].number)
 
-    redo = undo
+    def redo(self, action: actions.Redo) -> Entry:
+        if not self.snapshot.curation.undone:
+            raise InputError("There is nothing to redo.")
+        return log.Redone(self.snapshot.curation.undone[-1].number)
 
-    def _ending(self, id: str, successor: str | None) -> Entry:
-        heir = None if successor is None else self._real(self._in_use(successor))
-        if heir == self._below_root(id):
+    def _successor(self, id: str, label: str) -> str:
+        if (successor := self._real(self._in_use(label))) == id:
             raise InputError(f"{self.snapshot.name(id)} cannot take its own place.", "Choose another type.")
-        return Entry(self.kind, type=id, target=heir)
-
-    def _moving(self, entry: Entry, target: str | None, groups: Ints, mentions: int) -> Entry:
-        return replace(entry, transfers=((target, tuple(groups.tolist())),), counts=(mentions,))
+        return successor
 
     def _draft(self, positions: Ints, parent: str, name: str | None) -> Draft:
         if len(positions):

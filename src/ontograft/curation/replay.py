@@ -9,21 +9,15 @@ import numpy as np
 
 from ontograft.arrays import Bools, Ints
 from ontograft.curation.master import Conflict, Merger
-from ontograft.curation.summaries import summary
+from ontograft.curation.summaries import Summariser
 from ontograft.curation.tree import Tree
+from ontograft.model import log
 from ontograft.model.groups import PILE, Groups
-from ontograft.model.log import Entry
 from ontograft.model.ontology import Ontology
 from ontograft.model.recipe import Run
 from ontograft.model.state import Draft
 from ontograft.store.database import DamageError
 from ontograft.views import Standing
-
-# These entries tell of input, not of decisions, and cannot be undone.
-EVENTS = ("add", "master", "forget")
-_ENDINGS = ("reject", "merge", "retire")
-# After one of these, the machine leaves the mentions that a new type had where they are.
-_SETTLING = ("accept", "rename", "define", "move", "split", "check", *_ENDINGS)
 
 
 class Rule(NamedTuple):
@@ -41,17 +35,17 @@ class Curation:
     """
 
     def __init__(
-        self, run: Run, trees: Sequence[Ontology], drafts: Sequence[Draft], log: Sequence[Entry], groups: Groups
+        self, run: Run, trees: Sequence[Ontology], drafts: Sequence[Draft], entries: Sequence[log.Entry], groups: Groups
     ) -> None:
         self.drafts = {draft.id: draft for draft in drafts}
         self.tree = Tree(trees[0])
-        self.done, self.undone = _stacks(log)
+        self.done, self.undone = _stacks(entries)
         self.decided = np.zeros(len(groups), bool)
         self.by_rule = np.zeros(len(groups), bool)
         self.rules: list[Rule] = []
         self.deferred: set[str] = set()
         self.kept: set[str] = set()
-        self.checks: dict[str, tuple[int, ...]] = {}
+        self.checks: dict[str, tuple[int, int]] = {}
         self.conflicts: dict[str, Conflict] = {}
         self.recognised: dict[str, str] = {}
         self.adopted: set[str] = set()
@@ -62,7 +56,7 @@ class Curation:
         self._settled_at: dict[str | None, int] = {}
         self._placed = [group.origin for group in groups.records]
         try:
-            self._replay(log)
+            self._replay(entries)
         except (KeyError, IndexError, StopIteration):
             raise DamageError("its log does not fit its types") from None
 
@@ -109,9 +103,10 @@ class Curation:
     @cached_property
     def free(self) -> Bools:
         """The groups of the pile that the machine may still move."""
-        settled_at = {id: max(self._settled_at.get(own, 0) for own in (id, self.owner(id))) for id in set(self._placed)}
+        settled = self._settled_at
+        settled_at = {id: max(settled.get(id, 0), settled.get(self.owner(id), 0)) for id in set(self._placed)}
         groups = zip(self._groups.records, self._placed, strict=True)
-        unsettled = [c.kind == PILE and c.size > 0 and settled_at[id] <= c.since for c, id in groups]
+        unsettled = [group.kind == PILE and group.size > 0 and settled_at[id] <= group.since for group, id in groups]
         free: Bools = np.array(unsettled, bool) & ~self.decided
         return free
 
@@ -125,8 +120,8 @@ class Curation:
             return "merged" if fate == "void" else fate or "retired"
         return "deferred" if id in self.deferred and type_.status == "proposed" else type_.status or "given"
 
-    def _replay(self, log: Sequence[Entry]) -> None:
-        made_later = {id for entry in log for id in entry.created}
+    def _replay(self, entries: Sequence[log.Entry]) -> None:
+        made_later = {id for entry in entries for id in log.new_types(entry)}
         for draft in self.drafts.values():
             if draft.id not in made_later:
                 self.tree.add(draft)
@@ -135,61 +130,70 @@ class Curation:
             if group.follows is not None:
                 followers.setdefault(group.since, []).append(number)
         in_force = {entry.number for entry in self.done}
-        for entry in log:
-            for id in entry.created:
+        summariser = Summariser(self.tree, self._groups, self._run.recipe.unit, self.summaries)
+        for entry in entries:
+            for id in log.new_types(entry):
                 if id in self.drafts:
                     self.tree.add(self.drafts[id])
-            self.summaries[entry.number] = summary(entry, self.tree, self.summaries)
+            self.summaries[entry.number] = summariser.summary(entry)
             if entry.number in in_force:
                 self._apply(entry)
-            elif entry.kind == "master":
+            elif isinstance(entry, log.MasterTaken):
                 self._take_master(entry)
-            elif entry.kind not in EVENTS:
-                for id in self.drafts.keys() & entry.created:
-                    self.tree.end(id, "void", entry.type if entry.kind == "split" else None)
+            elif isinstance(entry, log.Split | log.Created) and entry.type in self.drafts:
+                self.tree.end(entry.type, "void", entry.source if isinstance(entry, log.Split) else None)
             for number in followers.get(entry.number, ()):
                 if self.decided[leader := self._groups[number].follows]:
                     self._placed[number] = self._placed[leader or 0]
                     self.decided[number], self.by_rule[number] = True, self.by_rule[leader]
 
-    def _apply(self, entry: Entry) -> None:
-        tree, kind = self.tree, entry.kind
-        id = entry.type or ""
-        match kind:
-            case "accept" | "create":
+    def _apply(self, entry: log.Entry) -> None:
+        tree = self.tree
+        match entry:
+            case log.Accepted(id) | log.Created(id):
                 tree.restore(id)
                 tree.change(id, status="accepted")
-            case "defer":
+            case log.Deferred(id):
                 tree.change(id, status="proposed")
                 self.deferred.add(id)
-            case "rename":
-                tree.change(id, name=entry.text)
-            case "define":
-                tree.change(id, definition=entry.text or None)
-            case "move":
-                others = tuple(other for other in tree.types[id].other_parents if other != entry.target)
-                tree.change(id, parent=entry.target, other_parents=others)
-            case "reject":
+            case log.Renamed(id, name):
+                tree.change(id, name=name)
+            case log.Defined(id, definition):
+                tree.change(id, definition=definition or None)
+            case log.Moved(id, parent):
+                others = tuple(other for other in tree.types[id].other_parents if other != parent)
+                tree.change(id, parent=parent, other_parents=others)
+            case log.Rejected(id):
                 tree.end(id, "rejected", None)
-            case "merge" | "retire":
-                self._hand_over(id, entry.target, retire=kind == "retire" or not tree.types[id].new)
-            case "split":
-                self.splits[entry.created[0]] = id
-                self.rules += [Rule(id, entry.words, groups[0]) for _, groups in entry.transfers if entry.words]
-            case "keep":
-                self.kept.add(entry.text)
-                self.conflicts.pop(entry.text, None)
-            case "check":
-                self.checks[id] = entry.counts
-        for target, groups in entry.transfers:
-            for group in groups:
-                self._placed[group] = target
-            self.decided[list(groups)] = True
-            self.by_rule[list(groups)] |= bool(entry.words)
-        if kind in _SETTLING and (kind in _ENDINGS or tree.types[id].new):
+            case log.Merged(id, successor):
+                self._hand_over(id, successor, retire=not tree.types[id].new)
+            case log.Retired(id, replacement):
+                self._hand_over(id, replacement, retire=True)
+            case log.Split(id, groups, source, _, participants):
+                self.splits[id] = source
+                if participants:
+                    self.rules.append(Rule(source, participants, groups[0]))
+                    self.by_rule[list(groups)] = True
+            case log.Kept(key):
+                self.kept.add(key)
+                self.conflicts.pop(key, None)
+            case log.Checked(id, right, wrong):
+                self.checks[id] = right, wrong
+        if isinstance(entry, log.Transfer):
+            for group in entry.groups:
+                self._placed[group] = entry.type
+            self.decided[list(entry.groups)] = True
+        self._settle(entry)
+
+    def _settle(self, entry: log.Entry) -> None:
+        """The machine no longer moves a new type's mentions once it is decided on, and its conflicts may be over."""
+        if not isinstance(entry, log.TypeEdit | log.Split | log.Checked | log.Retyped):
+            return
+        id, ends = entry.source if isinstance(entry, log.Split) else entry.type, isinstance(entry, log.Ending)
+        if id and not isinstance(entry, log.Deferred | log.Retyped) and (ends or self.tree.types[id].new):
             self._settled_at[id] = entry.number
         for key, conflict in list(self.conflicts.items()):
-            if conflict.type == id and kind in (*conflict.settled_by, *_ENDINGS):
+            if conflict.type == id and (ends or entry.kind in conflict.settled_by):
                 del self.conflicts[key]
 
     def _hand_over(self, id: str, heir: str | None, retire: bool) -> None:
@@ -201,17 +205,17 @@ class Curation:
             tree.change(heir, parent=tree.types[id].parent)
         tree.end(id, "retired" if retire else "merged", heir)
 
-    def _take_master(self, entry: Entry) -> None:
+    def _take_master(self, entry: log.MasterTaken) -> None:
         old, new = next(self._versions)
         iris = {id: self._run.base_iri + id.partition(":")[2] for id in self.drafts}
-        merger = Merger(self.tree, old, new, self.drafts, iris, set(entry.words))
+        merger = Merger(self.tree, old, new, self.drafts, iris, set(entry.used))
         merger.merge()
         self.recognised = merger.recognised
         self.adopted.update(merger.recognised.values())
         for key, conflict in list(self.conflicts.items()):
-            ours, theirs = self.tree.types[conflict.type], new.get(conflict.type)
-            agreed = theirs and getattr(ours, conflict.subject, 0) == getattr(theirs, conflict.subject, 1)
-            if agreed or (theirs and conflict.subject == "removed") or conflict.subject == "clash":
+            local, master = self.tree.types[conflict.type], new.get(conflict.type)
+            agreed = master and getattr(local, conflict.subject, 0) == getattr(master, conflict.subject, 1)
+            if agreed or (master and conflict.subject == "removed") or conflict.subject == "clash":
                 del self.conflicts[key]
         self.conflicts |= {
             conflict.key: conflict
@@ -220,15 +224,15 @@ class Curation:
         }
 
 
-def _stacks(log: Sequence[Entry]) -> tuple[list[Entry], list[Entry]]:
-    done: list[Entry] = []
-    undone: list[Entry] = []
-    for entry in log:
-        if entry.kind == "undo" and done:
+def _stacks(entries: Sequence[log.Entry]) -> tuple[list[log.Undoable], list[log.Undoable]]:
+    done: list[log.Undoable] = []
+    undone: list[log.Undoable] = []
+    for entry in entries:
+        if isinstance(entry, log.Undone) and done:
             undone.append(done.pop())
-        elif entry.kind == "redo" and undone:
+        elif isinstance(entry, log.Redone) and undone:
             done.append(undone.pop())
-        elif entry.kind not in EVENTS:
+        elif isinstance(entry, log.Undoable):
             done.append(entry)
             undone.clear()
     return done, undone

@@ -10,13 +10,13 @@ from ontograft.curation.snapshot import Snapshot
 from ontograft.model.groups import Group
 
 
-def split_groups(before: Snapshot, positions: Ints) -> tuple[Snapshot, Ints]:
+def split_groups(before: Snapshot, positions: Ints) -> tuple[Snapshot, tuple[int, ...]]:
     """A snapshot in which the returned groups hold exactly these mentions. No mention's type changes."""
     owners = before.index.group[positions]
     sources, counts = np.unique(owners, return_counts=True)
     whole = counts == before.sizes[sources]
     if whole.all():
-        return before, sources
+        return before, tuple(sources.tolist())
     groups, column = before.groups.copy(), before.index.group.copy()
     made: list[Group] = []
     means = []
@@ -32,5 +32,5 @@ def split_groups(before: Snapshot, positions: Ints) -> tuple[Snapshot, Ints]:
         column[taken] = len(groups) + len(made)
         made.append(msgspec.structs.replace(group, size=len(taken), follows=source, since=len(before.log)))
         means.append(total / len(taken))
-    separated = np.concatenate([sources[whole], groups.extend(made, np.array(means))])
+    separated = (*sources[whole].tolist(), *groups.extend(made, np.array(means)))
     return before.but(groups=groups, loaded_index=replace(before.index, group=column)), separated

@@ -7,6 +7,7 @@ import numpy as np
 from ontograft.arrays import Floats, Ints, unit
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import label
+from ontograft.model import log
 from ontograft.model.groups import LABELLED, NAME, PILE
 from ontograft.views import Suggestion
 
@@ -28,13 +29,17 @@ class Pull(NamedTuple):
 def pull(snapshot: Snapshot) -> Pull | None:
     curation = snapshot.curation
     entry = curation.done[-1] if curation.done else None
-    if entry is None or entry.words or entry.kind not in ("merge", "split", "create", "retype"):
-        return None
-    target = entry.target if entry.kind == "merge" else entry.transfers[0][0]
+    match entry:
+        case log.Merged():
+            target: str | None = entry.successor
+            taught = np.empty(0, np.intp)
+        case log.Created() | log.Retyped() | log.Split(participants=()):
+            target, taught = entry.type, np.array(entry.groups, np.intp)
+        case _:
+            return None
     if target is not None and not curation.tree.in_use(target):
         return None
     code = curation.codes[target]
-    taught = np.array(entry.transfers[0][1] if entry.transfers else (), np.intp)
     # Picked mentions say more than a name does.
     taught = taught[snapshot.kinds[taught] != NAME] if snapshot.sizes[taught].any() else taught
     centroid = (
@@ -44,7 +49,7 @@ def pull(snapshot: Snapshot) -> Pull | None:
     )
     similar = snapshot.typed.directions @ centroid.astype(np.float32)
     open_ = curation.free & (curation.types != code)
-    families = {snapshot.groups[group].key for group in taught if entry.kind != "split"}
+    families = {snapshot.groups[group].key for group in taught if not isinstance(entry, log.Split)}
     same_word = np.array([group.key in families for group in snapshot.groups.records]) & open_
 
     groups = np.flatnonzero(open_ & ~same_word & (similar >= snapshot.similarities.related) & (target is not None))

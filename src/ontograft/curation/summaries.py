@@ -1,54 +1,84 @@
 """A log entry in words. The log holds ids, so that no name in it outlives the text that it came from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 from ontograft._util.progress import counted
 from ontograft.curation.tree import Tree
-from ontograft.model.log import Entry
-
-_WORDS = {
-    "accept": "Accepted {type}",
-    "reject": "Rejected {type}",
-    "defer": "Deferred {type}",
-    "rename": "Renamed {type} to {text}",
-    "define": "Defined {type}",
-    "move": "Moved {type} under {target}",
-    "merge": "Merged {type} into {target}",
-    "split": "Split {created} from {type}",
-    "create": "Created {type} under {target}",
-    "retype": "Gave {mentions} the type {type}",
-    "retire": "Retired {type}",
-    "follow": "Moved {mentions}, as suggested",
-    "keep": "Left {type} as it is",
-    "check": "Spot-checked {type}",
-    "reviewed": "Ended a review",
-    "master": "Took in a newer master tree",
-    "add": "Added {mentions}",
-    "forget": "Forgot {mentions}",
-}
+from ontograft.model import log
+from ontograft.model.groups import Groups
+from ontograft.model.recipe import Unit
 
 
-def summary(entry: Entry, tree: Tree, earlier: Mapping[int, str]) -> str:
-    """With the names that the types had just before it."""
+def noun(unit: Unit) -> str:
+    """What users call one event of a project."""
+    return "record" if unit == "record" else "mention"
 
-    def name(id: str | None) -> str:
-        return tree.types[id].name if id in tree.types else "none"
 
-    if entry.kind in ("undo", "redo"):
-        return f"{entry.kind.capitalize()}: {earlier[entry.counts[0]]}"
-    words = _WORDS[entry.kind].format(
-        type=name(entry.type),
-        target=name(entry.target),
-        text=entry.text,
-        created=name(next(iter(entry.created), None)),
-        mentions=counted(entry.counts[0] if entry.counts else 0, "mention"),
-    )
-    if entry.kind == "retype" and entry.type is None:
-        return words.replace("the type none", "no type")
-    if entry.kind == "retire" and entry.target:
-        return f"{words}, replaced by {name(entry.target)}"
-    if entry.kind == "check":
-        return f"{words}: {entry.counts[0]} of {sum(entry.counts)} right"
-    return (
-        f"{words}, with {counted(len(entry.created), 'proposal')}" if entry.kind == "add" and entry.created else words
-    )
+@dataclass(frozen=True)
+class Summariser:
+    """Uses the names that the tree has when it is called. `earlier` has the summaries so far, by entry."""
+
+    tree: Tree
+    groups: Groups
+    unit: Unit
+    earlier: Mapping[int, str]
+
+    def summary(self, entry: log.Entry) -> str:
+        name = self._name
+        match entry:
+            case log.Accepted(id) | log.Rejected(id) | log.Deferred(id) | log.Defined(id) | log.Retired(id, None):
+                return f"{type(entry).__name__} {name(id)}"
+            case log.Renamed(id, new_name):
+                return f"Renamed {name(id)} to {new_name}"
+            case log.Moved(id, parent):
+                return f"Moved {name(id)} under {name(parent)}"
+            case log.Merged(id, successor):
+                return f"Merged {name(id)} into {name(successor)}"
+            case log.Retired(id, replacement):
+                return f"Retired {name(id)}, replaced by {name(replacement)}"
+            case log.Split(id, _, source):
+                return f"Split {name(id)} from {name(source)}"
+            case log.Created(id, _, parent):
+                return f"Created {name(id)} under {name(parent)}"
+            case log.Retyped(target, groups, count):
+                word = self._shared_word(groups)
+                result = f"the type {name(target)}" if target else "no type"
+                return f"Gave {self._counted(count)}{word and f' of {word}'} {result}"
+            case log.Followed(_, _, count):
+                return f"Moved {self._counted(count)}, as suggested"
+            case log.Kept():
+                return self._kept(entry)
+            case log.Checked(id, right, wrong):
+                return f"Spot-checked {name(id)}: {right} of {right + wrong} right"
+            case log.Reviewed():
+                return "Ended a review"
+            case log.Undone(decision) | log.Redone(decision):
+                return f"{entry.kind.capitalize()}: {self.earlier[decision]}"
+            case log.Added(count, _, proposals):
+                return f"Added {self._counted(count)}" + f", with {counted(len(proposals), 'proposal')}" * bool(
+                    proposals
+                )
+            case log.MasterTaken():
+                return "Took in a newer master tree"
+            case _:
+                return f"Forgot {self._counted(entry.mentions)}"
+
+    def _kept(self, entry: log.Kept) -> str:
+        """The key of a question about a word has the word's group in the middle."""
+        kind, _, rest = entry.key.partition(":")
+        group = rest.partition(":")[0]
+        if kind not in ("word", "label") or not group.isdecimal() or int(group) >= len(self.groups):
+            return f"Left {self._name(entry.type)} as it is" if entry.type else f"Left a {noun(self.unit)} untyped"
+        subject = self._shared_word([int(group)]) or f"some {noun(self.unit)}s"
+        return f"Left {subject} as {self._name(entry.type)}" if entry.type else f"Left {subject} without a type"
+
+    def _shared_word(self, groups: Iterable[int]) -> str:
+        keys = {self.groups[group].key for group in groups}
+        return f"“{keys.pop()}”" if self.unit == "trigger" and len(keys) == 1 and all(keys) else ""
+
+    def _counted(self, count: int) -> str:
+        return counted(count, noun(self.unit))
+
+    def _name(self, id: str | None) -> str:
+        return self.tree.types[id].name if id in self.tree.types else "a withdrawn type"

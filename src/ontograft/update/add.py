@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.tree import under_one_top
 from ontograft.model.groups import LABELLED, PILE
-from ontograft.model.log import Entry
+from ontograft.model.log import Added, MasterTaken
 from ontograft.model.ontology import Ontology
 from ontograft.stages.pipeline import Pipeline
 from ontograft.store import mentions
@@ -31,7 +31,7 @@ def with_master(snapshot: Snapshot, master: Ontology | None, note: str = "", who
     used = tuple(id for id, count in zip(snapshot.curation.ids, counts, strict=True) if id and count)
     last = max(snapshot.last_number(), master.last_number(run.prefix, run.base_iri))
     grown = snapshot.but(trees=[*snapshot.trees, master], facts=replace(snapshot.facts, last_number=last))
-    return grown.logged(Entry("master", words=used), note, who)
+    return grown.logged(MasterTaken(used), note, who)
 
 
 def add(
@@ -68,6 +68,6 @@ def add(
         run = replace(facts.run, notes=tuple(pipeline.services.notes))
         snapshot = snapshot.but(facts=replace(snapshot.facts, run=run))
     elif pile or labelled or proposed:
-        snapshot = snapshot.logged(Entry("add", created=proposed, counts=(pile + labelled, facts.batches)), note, who)
+        snapshot = snapshot.logged(Added(pile + labelled, facts.batches, proposed), note, who)
     save(before, snapshot, pipeline)
     return Addition(pile, labelled, repeated, proposed, recognised, len(snapshot.curation.conflicts))

@@ -12,7 +12,7 @@ from ontograft.curation.planning import described
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import trigger_counts
 from ontograft.errors import InputError
-from ontograft.model.log import Entry
+from ontograft.model import log
 from ontograft.model.ontology import name_words
 from ontograft.model.state import Draft
 from ontograft.stages.pipeline import Pipeline
@@ -47,7 +47,7 @@ def forget(before: Snapshot, pipeline: Pipeline, names: Sequence[str], note: str
 
     vanished = _Vanished(gone, names, mentions.texts(snapshot.db))
     snapshot, withdrawn, renamed = _redescribed(snapshot, pipeline, vanished, gone)
-    log = [_scrubbed(entry, vanished) for entry in snapshot.log]
+    entries = [_scrubbed(entry, vanished) for entry in snapshot.log]
     notes = tuple(own for own in snapshot.facts.run.notes if not vanished.in_(own) and not vanished.quoted_by(own))
     model = replace(snapshot.facts.model, fitted_on=0)
     facts = replace(snapshot.facts, run=replace(snapshot.facts.run, notes=notes), model=model)
@@ -55,9 +55,9 @@ def forget(before: Snapshot, pipeline: Pipeline, names: Sequence[str], note: str
         for key in (stored.mention.id, cache.digest(*stored.mention.span)):
             pipeline.services.kept_concepts.pop(key, None)
             tables.delete_concept(snapshot.db, key)
-    snapshot = snapshot.but(log=log, facts=facts).logged(Entry("forget", counts=(len(gone),)), note, who)
+    scrubbed = sum(old != new for old, new in zip(snapshot.log, entries, strict=True))
+    snapshot = snapshot.but(log=entries, facts=facts).logged(log.Forgotten(len(gone)), note, who)
     save(before, snapshot, pipeline)
-    scrubbed = sum(old != new for old, new in zip(before.log, log, strict=True))
     return Removal(len(gone), withdrawn, renamed, scrubbed, len(vanished.still_there))
 
 
@@ -112,14 +112,15 @@ def _redescribed(
 ) -> tuple[Snapshot, tuple[str, ...], tuple[str, ...]]:
     """Withdraw the untouched proposals that have no mention left, and reword the drafts that use a vanished word."""
     curation, drafts, withdrawn, renamed = snapshot.curation, [], [], []
-    spoken_of = {id for e in snapshot.log for id in (e.type, e.target, *(e.created if e.kind != "add" else ()))}
+    spoken_of = {id for entry in snapshot.log for id in log.named_types(entry)}
     spoken_of |= {draft.parent for draft in snapshot.drafts} | curation.adopted | set(curation.recognised)
     had_them = {curation.ids[curation.owners[stored.group]] for stored in gone}
     # A name that the curator has typed or accepted is theirs, and stays.
-    named = {e.type for e in curation.done if e.kind == "accept"}
-    named -= {e.type for e in curation.done if e.kind == "rename"}
-    named |= {id for e in snapshot.log if e.kind == "create" or e.text for id in e.created}
-    by_participant = {id for e in snapshot.log if vanished.in_(" ".join(e.words)) for id in e.created}
+    named = {e.type for e in curation.done if isinstance(e, log.Accepted)}
+    named -= {e.type for e in curation.done if isinstance(e, log.Renamed)}
+    splits = [entry for entry in snapshot.log if isinstance(entry, log.Split)]
+    named |= {e.type for e in snapshot.log if isinstance(e, log.Created)} | {e.type for e in splits if e.named}
+    by_participant = {split.type for split in splits if vanished.in_(" ".join(split.participants))}
     for draft in snapshot.drafts:
         groups = snapshot.groups_of(draft.id, labelled=True)
         if not len(groups) and draft.id in had_them and draft.id not in spoken_of:
@@ -157,11 +158,12 @@ def _reworded(snapshot: Snapshot, pipeline: Pipeline, draft: Draft, new_name: bo
     return replace(draft, name=name if new_name else draft.name, definition=definition)
 
 
-def _scrubbed(entry: Entry, vanished: _Vanished) -> Entry:
-    quotes = entry.kind == "define" and vanished.quoted_at_length_by(entry.text)
-    words = entry.words if entry.kind != "split" else tuple("" if vanished.in_(own) else own for own in entry.words)
-    note = REMOVED if vanished.quoted_by(entry.note) else entry.note
-    return replace(entry, note=note, text="" if quotes else entry.text, words=words)
+def _scrubbed(entry: log.Entry, vanished: _Vanished) -> log.Entry:
+    if isinstance(entry, log.Defined) and vanished.quoted_at_length_by(entry.definition):
+        entry = replace(entry, definition="")
+    elif isinstance(entry, log.Split):
+        entry = replace(entry, participants=tuple("" if vanished.in_(word) else word for word in entry.participants))
+    return replace(entry, note=REMOVED) if vanished.quoted_by(entry.note) else entry
 
 
 def _blanked(state: State, traces: Floats, duplicate: float) -> State:

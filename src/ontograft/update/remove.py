@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ontograft.curation.snapshot import Snapshot
 from ontograft.model.groups import Group
+from ontograft.model.log import Checked
 from ontograft.store import mentions
 from ontograft.store.mentions import Stored
 
@@ -22,4 +23,12 @@ def without(snapshot: Snapshot, gone: Sequence[Stored]) -> Snapshot:
         group: Group = replace(groups[number], size=len(left), key=groups[number].key if len(left) else "")
         groups.put(number, group, snapshot.vectors(left).sum(axis=0) / max(len(left), 1))
     mentions.delete(snapshot.db, [stored.row for stored in gone])
-    return snapshot.but(groups=groups, loaded_index=None)
+    # A later mention may get a deleted one's row.
+    rows = {stored.row for stored in gone}
+    log = [
+        replace(entry, verdicts={row: right for row, right in entry.verdicts.items() if row not in rows})
+        if isinstance(entry, Checked)
+        else entry
+        for entry in snapshot.log
+    ]
+    return snapshot.but(groups=groups, log=log, loaded_index=None)
