@@ -1,6 +1,5 @@
 """A project as one read-only HTML file, drawn by the review page's own scripts."""
 
-import re
 from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
@@ -16,9 +15,7 @@ STYLE_SHEETS = ("theme.css", "shell.css", "views.css")
 # For the page as well. Trusted Types make the browser refuse any string as markup.
 LOCKED_DOWN = "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
-_EXPORT = re.compile(r"^export ((?:async )?(?:function|class|const) (\w+))", re.MULTILINE)
-
+_START = 'import "report/report.js";'
 _PAGE = """<!doctype html>
 <html lang="en">
 <head>
@@ -26,13 +23,14 @@ _PAGE = """<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>ontograft report</title>
-<link rel="icon" href="data:image/svg+xml;base64,{icon}">
+<link rel="icon" href="{icon}">
 <style>{style}</style>
 </head>
 <body>
 <noscript>This report is drawn by a script. Save the file, and open it in a browser.</noscript>
 <script type="application/json" id="snapshot">{data}</script>
-<script type="module">{script}</script>
+<script type="importmap">{modules}</script>
+<script type="module">{start}</script>
 </body>
 </html>
 """
@@ -55,22 +53,22 @@ def write(
     # In JSON a "<" can only be part of a string, where its escape cannot end the element.
     data = msgspec.json.encode(content).decode().replace("<", "\\u003c")
     style = "".join(map(_read, STYLE_SHEETS))
-    script = _bundle("report.js", set())
-    policy = f"{LOCKED_DOWN}; img-src data:; style-src {_digest(style)}; script-src {_digest(script)}"
-    icon = b64encode(_read("icon.svg").encode()).decode()
-    stream.write(_PAGE.format(policy=policy, icon=icon, style=style, data=data, script=script).encode())
+    modules = _import_map()
+    scripts = f"{_digest(modules)} {_digest(_START)} data:"
+    policy = f"{LOCKED_DOWN}; img-src data:; style-src {_digest(style)}; script-src {scripts}"
+    icon = _data_url("image/svg+xml", _read("icon.svg"))
+    stream.write(_PAGE.format(policy=policy, icon=icon, style=style, data=data, modules=modules, start=_START).encode())
 
 
-def _bundle(name: str, done: set[str]) -> str:
-    """A module after those that it imports. Each keeps a scope of its own, and shares only what it exports."""
-    if name in done:
-        return ""
-    done.add(name)
-    source = _read(name)
-    imported = "".join(_bundle(other, done) for other in _IMPORT.findall(source))
-    exports = ", ".join(export for _, export in _EXPORT.findall(source))
-    body = _EXPORT.sub(r"\1", _IMPORT.sub("", source))
-    return f"{imported}const {{ {exports} }} = (() => {{\n{body}return {{ {exports} }};\n}})();\n"
+def _import_map() -> str:
+    """Every script as a data URL. Those have no folder, so they import each other by name."""
+    sources = {path.name: _read(path.name).replace(' from "./', ' from "report/') for path in STATIC.glob("*.js")}
+    imports = {f"report/{name}": _data_url("text/javascript", sources[name]) for name in sorted(sources)}
+    return msgspec.json.encode({"imports": imports}).decode()
+
+
+def _data_url(media_type: str, content: str) -> str:
+    return f"data:{media_type};base64,{b64encode(content.encode()).decode()}"
 
 
 def _read(name: str) -> str:

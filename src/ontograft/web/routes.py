@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, TypeVar
 
 import msgspec
@@ -75,11 +76,13 @@ _READS: dict[str, Callable[[Project, _Query], object]] = {
 
 
 def application(shared: SharedProject) -> Starlette:
-    files = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.suffix in _MEDIA_TYPES}
+    # The page's own files build on those that it shares with the report.
+    folders = {"": STATIC, "page/": Path(__file__).parent / "static"}
+    files = {prefix + path.name: path for prefix, folder in folders.items() for path in folder.iterdir()}
 
     def file(request: Request) -> Response:
         path = files.get(request.path_params["name"] or "page/index.html")
-        if path is None:
+        if path is None or path.suffix not in _MEDIA_TYPES:
             return Response(status_code=404)
         return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
 
