@@ -66,7 +66,7 @@ def seconds_a_step(trainer, targets, weights):
 
 
 def main(folder):
-    _, inputs = read_inputs(folder / "pool.jsonl", folder / "ontology.tsv", folder / "labelled.jsonl", Reading())
+    inputs = read_inputs(folder / "pool.jsonl", folder / "ontology.tsv", folder / "labelled.jsonl", Reading())
     labelled, pool = inputs.labelled[:MENTIONS_A_SET], inputs.pile.at(range(MENTIONS_A_SET))
     types, labels = np.unique([mention.type for mention in labelled], return_inverse=True)
     concepts = folder / "concepts.jsonl"

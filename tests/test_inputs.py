@@ -34,13 +34,13 @@ def refusal(pile=PILE, ontology=TREE, examples=None, **options):
 
 
 def test_labels_become_ids():
-    _, inputs = read_inputs([mention()], TREE, labelled("a", "ARMED_ATTACK", "Event > Flood", "Raid"), Reading())
+    inputs = read_inputs([mention()], TREE, labelled("a", "ARMED_ATTACK", "Event > Flood", "Raid"), Reading())
     assert [example.type for example in inputs.labelled] == ["a", "a", "NEW:0000001", "a"]
     assert inputs.notes == ["Labels of a deprecated type went to its replacement (Raid to Armed attack)."]
 
 
 def test_an_earlier_runs_types_are_known_now():
-    flood = read_inputs([mention()], TREE, None, Reading())[0]["NEW:0000001"]
+    flood = read_inputs([mention()], TREE, None, Reading()).master["NEW:0000001"]
     assert (flood.new, flood.status) == (False, None)
 
 
@@ -78,7 +78,7 @@ def test_refusals():
 
 def test_skip_bad_reports_a_bounded_list():
     pile = [mention(), *(mention(end=99) for _ in range(40))]
-    _, inputs = read_inputs(pile, TREE, labelled("a", "Flod"), Reading(skip_bad=True))
+    inputs = read_inputs(pile, TREE, labelled("a", "Flod"), Reading(skip_bad=True))
     assert (len(inputs.pile), len(inputs.labelled)) == (1, 1)
     assert inputs.notes[:2] == [
         "Skipped 41 bad records.",
@@ -100,7 +100,8 @@ def test_skip_bad_reports_a_bounded_list():
     ],
 )
 def test_labels_are_the_tree_when_none_is_given(labels, paths):
-    tree, inputs = read_inputs([mention()], None, labelled(*labels), Reading())
+    inputs = read_inputs([mention()], None, labelled(*labels), Reading())
+    tree = inputs.master
     assert [[tree[id].name for id in tree.path(example.type)] for example in inputs.labelled] == paths
     assert tree[tree.root].synthetic
 
@@ -117,5 +118,5 @@ def test_json_lines_and_a_table_load_no_format_library(example):
 def test_one_brat_folder_can_be_both_pile_and_labelled(tmp_path):
     (tmp_path / "a.txt").write_text("They hit it.")
     (tmp_path / "a.ann").write_text("T1\tRaid 5 8\thit\nE1\tRaid:T1\n")
-    _, inputs = read_inputs(tmp_path, None, tmp_path, Reading())
+    inputs = read_inputs(tmp_path, None, tmp_path, Reading())
     assert [found.trigger for found in (*inputs.pile, *inputs.labelled)] == ["hit", "hit"]

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
+
+from msgspec.structs import replace as with_fields
 
 from ontograft._util.files import PathLike
 from ontograft._util.progress import log
@@ -19,15 +21,16 @@ from ontograft.lexicon.concepts import FROM_FILE
 from ontograft.llm.address import Address, no_llm
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology
-from ontograft.model.recipe import Run
+from ontograft.model.recipe import NOUNS, Run, Unit
 from ontograft.model.results import Concept
 from ontograft.project import Project
-from ontograft.stages.recipes import DEFAULT_RECIPES, configure
+from ontograft.stages.recipes import DEFAULT_RECIPES, configure, read_recipe
 from ontograft.stages.registry import STAGES, method_class, traits
 from ontograft.stages.services import Services
 from ontograft.store.database import explained
 from ontograft.store.folder import check_target
 from ontograft.store.store import Store
+from ontograft.update.codes import catch_alls
 from ontograft.update.create import create
 from ontograft.update.inputs import (
     Inputs,
@@ -54,6 +57,7 @@ def expand(
     labelled: MentionSource | None = None,
     new_types: int | None = None,
     all_new: bool = False,
+    unit: Unit | None = None,
     method: str | None = None,
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
@@ -78,20 +82,26 @@ def expand(
         check_target(Path(out), force)
     if not 0 <= seed < 2**32:
         raise InputError(f"The seed {seed} is out of range.", f"Give one from 0 to {2**32 - 1}.")
-    recipe = configure(method or DEFAULT_RECIPES["trigger"], settings or {})
+    if method is not None and (unit := unit or read_recipe(method).unit) != read_recipe(method).unit:
+        raise InputError(f"The recipe {method!r} does not work with --unit {unit}.", "Leave --method or --unit out.")
     address = Address.of(llm, llm_url)
     if address is None and (asking := llm_methods(settings or {})):
         raise no_llm(asking[0])
-    how = Reading(**reading)
+    how = Reading(**reading, unit=unit)
     language = _checked_language(how)
     with explained():
-        tree, inputs = read_inputs(pile, ontology, labelled, how)
+        inputs = read_inputs(pile, ontology, labelled, how)
+        tree, by_record = cast(Ontology, inputs.master), inputs.unit == "record"
+        recipe = configure(method or DEFAULT_RECIPES[inputs.unit], settings or {})
         kept = {} if concepts is None else _checked_concepts(concepts, inputs, how)
         check_count(new_types, None if inputs.raw else len(inputs.pile))
-        inputs.notes.extend(_thin_evidence(tree, inputs.labelled))
+        inputs.notes.extend(_thin_evidence(tree, inputs.labelled, inputs.unit, how))
         declared = {stage: traits(method_class(stage, step.method)) for stage, step in recipe.steps.items()}
         space = language, declared["represent"].reads, declared["represent"].similarities
         run = Run(recipe, seed, all_new, prefix, _checked_base_iri(prefix, base_iri, tree), *space, root=how.root)
+        if by_record:
+            columns = {field: name if isinstance(name, str) else list(name) for field, name in how.columns.items()}
+            run = with_fields(run, columns=columns, catch_all=tuple(how.catch_all))
         given = Services(encoder_name=_text(encoder), llm_address=address, kept_concepts=kept, scheduler=scheduler)
         project = Project(create(run, tree), given)
         if any(stage.trains for stage in declared.values()) and (client := project.pipeline.services.llm):
@@ -212,14 +222,15 @@ def _checked_base_iri(prefix: str, base_iri: str | None, ontology: Ontology) -> 
     return base_iri
 
 
-def _thin_evidence(tree: Ontology, labelled: list[Mention]) -> list[str]:
+def _thin_evidence(tree: Ontology, labelled: list[Mention], unit: Unit, reading: Reading) -> list[str]:
+    vague = catch_alls(tree, reading.catch_all) if unit == "record" else set()
     counts = Counter(mention.type for mention in labelled)
     leaves = [id for id in tree if id != tree.root and not tree.children(id) and not tree[id].deprecated]
-    thin = sorted(tree[id].name for id in leaves if counts[id] < THIN_EVIDENCE)
+    thin = sorted(tree[id].name for id in leaves if counts[id] < THIN_EVIDENCE and id not in vague)
     if not thin:
         return []
     listed = ", ".join(thin[:5]) + (", …" if len(thin) > 5 else "")
     return [
         f"Thin evidence for {len(thin)} of the tree's {len(leaves)} leaves ({listed}): with under {THIN_EVIDENCE} "
-        "labelled mentions, a type is known mostly by its name and definition."
+        f"labelled {NOUNS[unit]}s, a type is known mostly by its name and definition."
     ]

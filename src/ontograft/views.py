@@ -5,12 +5,16 @@ from typing import Literal
 from msgspec import Struct
 
 from ontograft.actions import Action
+from ontograft.model.recipe import Unit
 
 Standing = Literal["given", "proposed", "deferred", "accepted", "retired", "rejected", "merged"]
 
 
 class Excerpt(Struct, frozen=True):
-    """A mention, cut at its trigger so that no reader needs offsets. `type` is its type's id today."""
+    """A mention, cut at its trigger so that no reader needs offsets. `type` is its type's id today.
+
+    A record's `trigger` is the phrase that speaks most for its type, if any, and `highlights` are all such phrases.
+    """
 
     id: str
     before: str
@@ -24,6 +28,7 @@ class Excerpt(Struct, frozen=True):
     date: str | None = None
     source: str | None = None
     modality: str | None = None
+    highlights: tuple[str, ...] = ()
 
 
 class Trend(Struct, frozen=True):
@@ -60,6 +65,15 @@ class TypeRow(Struct, frozen=True):
     sources: int = 0
 
 
+class Reopened(Struct, frozen=True):
+    """Where the records of a catch-all are today: the types' ids with their counts, the largest first, and the rest."""
+
+    id: str
+    name: str
+    types: tuple[tuple[str, int], ...]
+    left: int
+
+
 class Overview(Struct, frozen=True):
     """`types` is the tree, each type before its children. `set_aside` has what was rejected or merged away.
 
@@ -77,6 +91,8 @@ class Overview(Struct, frozen=True):
     undo: str | None
     redo: str | None
     notes: tuple[str, ...]
+    unit: Unit = "trigger"
+    reopened: tuple[Reopened, ...] = ()
 
 
 class Neighbour(Struct, frozen=True):

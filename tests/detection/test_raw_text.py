@@ -152,8 +152,3 @@ def test_plain_text_alone_grows_a_tree_that_can_grow_further(cli, tmp_path, enco
     project.export("owl", tmp_path / "tree.owl")
     again = ontograft.expand(example.pile, ontology=tmp_path / "tree.owl")
     assert len(again.base) == len(tree)
-
-
-def test_assign_refuses_raw_text_and_points_to_detect(project):
-    with pytest.raises(InputError, match="ontograft detect"):
-        project.assign([{"text": STORY}])

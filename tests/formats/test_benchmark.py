@@ -38,7 +38,7 @@ def test_maven_is_capped_split_and_hidden(files):
     assert not any("type" in mention for mention in mixed + test)
     assert not {mention["text"] for mention in test} & {mention["text"] for mention in mixed + labelled}
     assert gold["new"]["Escaping"] == ["Action_vir", "Motion_vir", "Self_motion"]
-    assert len(read_inputs(out / "pool.jsonl", out / "ontology.tsv", out / "labelled.jsonl", Reading())[0]) == 29
+    assert len(read_inputs(out / "pool.jsonl", out / "ontology.tsv", out / "labelled.jsonl", Reading()).master) == 29
 
 
 def records(*types):

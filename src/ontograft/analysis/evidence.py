@@ -6,6 +6,7 @@ import numpy as np
 
 from ontograft.analysis.audit import audit
 from ontograft.analysis.counts import TRIGGERS, Counts
+from ontograft.analysis.reopened import reopened
 from ontograft.arrays import Floats, Ints, unit
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import trigger_counts
@@ -44,6 +45,8 @@ class Analysis:
             undo=undo or None,
             redo=redo or None,
             notes=snapshot.facts.run.notes,
+            unit=snapshot.facts.run.recipe.unit,
+            reopened=reopened(snapshot),
         )
 
     @cached_property

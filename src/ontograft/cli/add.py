@@ -12,7 +12,9 @@ from ontograft.cli.output import print_lines
 
 
 @options.bundled(
-    models=options.MODELS, reading=options.MENTION_FILES | options.TREE_FILES | options.DATES, entry=options.LOG_ENTRY
+    models=options.MODELS,
+    reading=options.MENTION_FILES | options.TREE_FILES | options.DATES | options.CODES,
+    entry=options.LOG_ENTRY,
 )
 def add(
     folder: options.ProjectFolder,

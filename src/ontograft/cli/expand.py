@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -25,16 +25,22 @@ def demo(
 
 
 @options.bundled(
-    models=options.MODELS, reading=options.MENTION_FILES | options.TREE_FILES | options.LANGUAGE | options.DATES
+    models=options.MODELS,
+    reading=options.MENTION_FILES | options.TREE_FILES | options.LANGUAGE | options.DATES | options.CODES,
 )
 def expand(
-    pile: Annotated[list[Path], typer.Argument(metavar="PILE...", help="Mentions without types, or raw text.")],
+    pile: Annotated[
+        list[Path], typer.Argument(metavar="PILE...", help="Mentions without types, raw text, or a sheet of records.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The project folder to write.")],
     ontology: Annotated[Path | None, typer.Option(metavar="FILE", help="The tree of known types, if any.")] = None,
-    labelled: Annotated[Path | None, typer.Option(metavar="FILE", help="Mentions of known types.")] = None,
+    labelled: Annotated[Path | None, typer.Option(metavar="FILE", help="Mentions or records of known types.")] = None,
     new_types: Annotated[int | None, typer.Option(metavar="K", help="How many are missing, if you know.")] = None,
     all_new: Annotated[bool, typer.Option("--all-new", help="The pile holds no known type.")] = False,
-    method: Annotated[str, typer.Option(metavar="NAME", help="A recipe; see `ontograft methods`.")] = "graft",
+    unit: Annotated[
+        Literal["trigger", "record"] | None, typer.Option(help="What one event is: a trigger, or a whole row.")
+    ] = None,
+    method: Annotated[str | None, typer.Option(metavar="NAME", help="A recipe; see `ontograft methods`.")] = None,
     settings: options.Settings = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")] = 0,
     prefix: Annotated[str, typer.Option(help="What new ids start with.")] = "NEW",
@@ -51,6 +57,7 @@ def expand(
         labelled=labelled,
         new_types=new_types,
         all_new=all_new,
+        unit=unit,
         method=method,
         settings=options.pairs("--set", settings),
         seed=seed,

@@ -39,9 +39,18 @@ MentionFormat = Annotated[
 ]
 OntologyFormat = Annotated[str | None, typer.Option(metavar="FORMAT", help="The tree's format, where it is ambiguous.")]
 Columns = Annotated[
-    list[str] | None, typer.Option("--column", metavar="FIELD=NAME", help="The column or key that holds a field.")
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="FIELD=NAME", help="The column or key that holds a field. A record's text may be repeated."
+    ),
 ]
 Language = Annotated[str | None, typer.Option(metavar="CODE", help="The language of the text, if it is not English.")]
+CatchAll = Annotated[
+    list[str],
+    typer.Option(
+        metavar="CODE", help="Reopen the records under this code, or `none`. Default: Other, n.e.c. and such."
+    ),
+]
 OutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")]
 
 Command = Callable[..., None]
@@ -60,6 +69,7 @@ MENTION_FILES: Bundle = {"format": (MentionFormat, None), **ANY_FILE, "skip_bad"
 TREE_FILES: Bundle = {"ontology_format": (OntologyFormat, None), "root": (Root, None), **ANY_FILE}
 LANGUAGE: Bundle = {"language": (Language, None)}
 DATES: Bundle = {"date_order": (DateOrder, None)}
+CODES: Bundle = {"catch_all": (CatchAll, [])}
 LOG_ENTRY: Bundle = {"note": (Note, ""), "who": (Who, None)}
 
 
@@ -69,7 +79,7 @@ def bundled(**bundles: Bundle) -> Callable[[Command], Command]:
     def decorate(function: Command) -> Command:
         def command(**given: Any) -> None:
             if "columns" in given:
-                given["columns"] = pairs("--column", given["columns"])
+                given["columns"] = _columns(given["columns"] or [])
             values = {name: {key: given.pop(key) for key in bundle} for name, bundle in bundles.items()}
             function(**given, **values)
 
@@ -100,3 +110,8 @@ def pairs(option: str, given: list[str] | None) -> dict[str, str]:
         if "=" not in pair:
             raise InputError(f"{option} {pair} has no value.", f"Write it as {option} KEY=VALUE.")
     return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in given or [])}
+
+
+def _columns(given: list[str]) -> dict[str, str | list[str]]:
+    texts = [name for pair in given for field, name in pairs("--column", [pair]).items() if field == "text"]
+    return {**pairs("--column", given), **({"text": texts} if len(texts) > 1 else {})}

@@ -9,18 +9,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ontograft._util.blas import one_blas_thread
-from ontograft.arrays import Ints, group_sums
+from ontograft.arrays import Ints, group_sums, unit
 from ontograft.curation import participants
 from ontograft.curation.snapshot import Snapshot
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology
-from ontograft.model.results import Assignment
+from ontograft.model.results import Assignment, TypedMention
 from ontograft.stages.data import NO_GUIDE, Answers, Batch
 from ontograft.stages.pipeline import Pipeline
 from ontograft.stages.prediction import Prediction
 
 if TYPE_CHECKING:
+    from ontograft.stages.classify import Classifier
     from ontograft.stages.feedback import Feedback
+
+Grounds = tuple[str | None, tuple[str, ...], str | None]
 
 
 @dataclass(frozen=True)
@@ -34,27 +37,74 @@ class Predictor:
     def ontology(self) -> Ontology:
         return self.snapshot.ontology
 
-    def assign(
-        self, mentions: Sequence[Mention], nearest: bool = False, stored: Mapping[int, int] = MappingProxyType({})
-    ) -> list[Assignment]:
-        """With `nearest`, a mention that fits no type gets the nearest, scored 0.
+    def assign(self, mentions: Sequence[Mention], nearest: bool = False) -> list[Assignment]:
+        """With `nearest`, a mention that fits no type gets the nearest, scored 0."""
+        return [typed.assignment for typed in self.explain(mentions, nearest)]
 
-        `stored` has the group of each row that the project's pile holds too. Such a row has that group's type.
+    def explain(
+        self,
+        mentions: Sequence[Mention],
+        nearest: bool = False,
+        stored: Mapping[int, int] = MappingProxyType({}),
+        precision: float | None = None,
+    ) -> list[TypedMention]:
+        """As `assign`. With a `precision`, from which a type counts as sure, the answers have their grounds.
+
+        `stored` has the group of each row that the project holds too. Such a row has that group's type.
         """
-        if not mentions:
-            return []
+        answered = [TypedMention(mention, None, 0.0) for mention in mentions]
+        if not (rows := [row for row, mention in enumerate(mentions) if mention.text]):
+            return answered
+        snapshot, ids, groups = (
+            self.snapshot,
+            self.snapshot.curation.ids,
+            np.array([stored.get(r, NO_GUIDE) for r in rows]),
+        )
         with one_blas_thread():
-            prediction = self.pipeline.predict(self.pipeline.represent(mentions))
-            answers, vectors = self.answer(prediction), prediction.batch.vectors
-            answers.guides[list(stored)] = list(stored.values())
-            codes = self.visible_types(answers)
-            typed = self.snapshot.scored(codes, answers.types, answers.scores, vectors.__getitem__)
-            fallbacks = self.snapshot.typed.nearest_types(vectors) if nearest else np.zeros_like(codes)
-        ids = self.snapshot.curation.ids
-        return [
-            Assignment(mention.id, type_ or ids[fallback], score)
-            for mention, (type_, score), fallback in zip(mentions, typed, fallbacks.tolist(), strict=True)
-        ]
+            prediction = self.pipeline.predict(self.pipeline.represent([mentions[row] for row in rows]))
+            answers, batch = self.answer(prediction), prediction.batch
+            np.copyto(answers.guides, groups, where=groups != NO_GUIDE)
+            codes, by_person = self.visible_types(answers), (groups != NO_GUIDE) & (answers.probabilities is not None)
+            if answers.probabilities is None:
+                scores = [
+                    score
+                    for _, score in snapshot.scored(codes, answers.types, answers.scores, batch.vectors.__getitem__)
+                ]
+            else:
+                chances = np.where(by_person, 1, answers.probabilities[np.arange(len(rows)), codes]) * (codes > 0)
+                scores = chances.astype(float).round(3).tolist()
+            codes = np.where(codes > 0, codes, snapshot.typed.nearest_types(batch.vectors)) if nearest else codes
+            grounds: list[Grounds] = (
+                [(None, (), None)] * len(rows) if precision is None else self._grounds(batch, codes, answers, precision)
+            )
+        for row, code, score, more, given in zip(
+            rows, codes.tolist(), scores, grounds, by_person.tolist(), strict=True
+        ):
+            answered[row] = TypedMention(mentions[row], ids[code], score, self._path(code), *more, given)
+        return answered
+
+    def evidence(self, mentions: Sequence[Mention], codes: Ints) -> list[tuple[str, ...]]:
+        """The words that speak most for each mention's type: those that the classifier names, or the trigger."""
+        if (state := self.pipeline.states.get("classify")) is None:
+            return [(mention.trigger,) if mention.end else () for mention in mentions]
+        classifier: Classifier = self.pipeline.method("classify")
+        heirs = self.snapshot.curation.heirs[self._label_codes[:-1]].tolist()
+        # A type's own label comes before that of a type which was merged into it.
+        label_of = {
+            code: label
+            for column in (heirs, self._label_codes[:-1].tolist())
+            for label, code in enumerate(column)
+            if code
+        }
+        rows = [row for row, code in enumerate(codes.tolist()) if code in label_of]
+        labels = np.array([label_of[codes[row]] for row in rows], np.intp)
+        spans = (
+            classifier.explain(state, [mentions[row] for row in rows], labels, self.pipeline.services) if rows else []
+        )
+        words: list[tuple[str, ...]] = [()] * len(mentions)
+        for row, found in zip(rows, spans, strict=True):
+            words[row] = tuple(dict.fromkeys(mentions[row].text[start:end] for start, end in found))
+        return words
 
     def answer(self, prediction: Prediction) -> Answers:
         """The stages' prediction in the project's codes, with what the decisions teach."""
@@ -91,6 +141,30 @@ class Predictor:
         """The code of each of the stages' labels. The last is that of no label."""
         model, codes = self.snapshot.facts.model, self.snapshot.curation.codes
         return np.array([codes.get(id, 0) for id in (*model.known_types, *model.cluster_types, None)])
+
+    def _path(self, code: int) -> tuple[str, ...]:
+        id, ontology = self.snapshot.curation.ids[code], self.ontology
+        return () if id is None else tuple(ontology[above].name for above in ontology.path(id) or [id])
+
+    def _grounds(self, batch: Batch, codes: Ints, answers: Answers, precision: float) -> list[Grounds]:
+        """For each mention: the runner-up, the evidence, and the lowest sure type above an unsure one."""
+        curation, groups, ontology = self.snapshot.curation, self.snapshot.typed, self.ontology
+        usable = groups.in_use & (np.array(curation.ids) != ontology.root)
+        chances = answers.probabilities
+        ranks = (unit(batch.vectors) @ groups.centres.T if chances is None else chances) * usable
+        ranks[np.arange(len(codes)), codes] = 0
+        runners_up = [self._path(code)[-1] if code else None for code in ranks.clip(0).argmax(axis=1).tolist()]
+        sure: list[str | None] = [None] * len(codes)
+        if chances is not None:
+            below = chances * usable
+            for id in reversed(list(ontology.descend())):
+                if parent := ontology[id].parent:
+                    below[:, curation.codes[parent]] += below[:, curation.codes[id]]
+            for row, code in enumerate((chances * usable).argmax(axis=1).tolist()):
+                path = ontology.path(curation.ids[code] or ontology.root)
+                passing = [id for id in path if below[row, curation.codes[id]] >= precision]
+                sure[row] = ontology[passing[-1]].name if passing and passing[-1] != curation.ids[codes[row]] else None
+        return list(zip(runners_up, self.evidence(batch.mentions, codes), sure, strict=True))
 
     def _apply_rules(self, batch: Batch, answers: Answers) -> None:
         """A split by participant goes on sending mentions with that participant to the new type."""

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
+from typing import get_args
 
 from ontograft.errors import InputError
 from ontograft.formats.dates import ORDERS, Dates
 from ontograft.model.mention import Sentence
+from ontograft.model.recipe import Unit
 
 # A long list of repairs hides the rest of a run's output.
 _MOST_NAMED = 10
@@ -17,19 +20,35 @@ _MOST_NAMED = 10
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read. `columns` maps one of ontograft's fields to the name that the file has for it."""
+    """How to read. `columns` maps one of ontograft's fields to the name that the file has for it.
+
+    A record's `text` may be a list of columns. `usual_columns` apply where a file has them.
+    """
 
     root: str | None = None
     skip_bad: bool = False
     format: str | None = None
     ontology_format: str | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     language: str | None = None
     date_order: str | None = None
+    unit: Unit | None = "trigger"  # None lets the input decide
+    catch_all: Sequence[str] = ()
+    usual_columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.date_order is not None and self.date_order not in ORDERS:
             raise InputError(f"There is no date order {self.date_order!r}.", f"Choose from: {', '.join(ORDERS)}.")
+        if self.unit not in (None, *get_args(Unit)):
+            raise InputError(f"There is no unit {self.unit!r}.", f"Choose from: {', '.join(get_args(Unit))}.")
+        if self.unit == "trigger" and (self.further_text or self.catch_all):
+            raise InputError("Several text columns, and catch-alls, are for whole records.", "Give --unit record.")
+
+    @property
+    def further_text(self) -> Sequence[str]:
+        """A record's text columns after the first."""
+        names = self.columns.get("text") or self.usual_columns.get("text", "")
+        return () if isinstance(names, str) else names[1:]
 
     @property
     def base_language(self) -> str:
@@ -49,11 +68,11 @@ class Remarks:
         self._first.setdefault(sentence, case)
 
     def sentences(self) -> Iterator[str]:
-        for sentence, count in self._counts.items():
+        for sentence, times in self._counts.items():
             if not (case := self._first[sentence]):
                 yield sentence
             else:
-                cases = case if count == 1 else f"{count:,} cases, the first: {case}"
+                cases = case if times == 1 else f"{times:,} cases, the first: {case}"
                 yield f"{sentence.removesuffix('.')} ({cases})."
 
 
@@ -63,7 +82,12 @@ class Context(Remarks):
     def __init__(self, reading: Reading) -> None:
         super().__init__()
         self.reading = reading
-        self.columns = tuple(reading.columns.items())
+        mapped = {**reading.usual_columns, **reading.columns}
+        self.columns = tuple((field, name if isinstance(name, str) else name[0]) for field, name in mapped.items())
+        self.unit = "record" if reading.further_text or reading.catch_all else reading.unit
+        self.keeps_rows = False  # a mention gets the user's whole row, as a record always does
+        self.rows: dict[str, bytes] = {}  # those of raw text, by document
+        self.positions = count()
         self.mapped_fields: set[str] = set()
         self.companions: set[Path] = set()  # files that were read as part of another
         self.documents: set[str] = set()  # the names given to text files

@@ -21,7 +21,8 @@ class Group(Struct, frozen=True, gc=False, array_like=True):
 
     `origin` is its type before any decision, and `scored_as` the one for which its mentions' scores were made.
     It was made when the log had `since` entries, and shares what was decided until then on the group that it `follows`.
-    A group is `held` where its origin is not what the stages would say of it.
+    A group is `held` where its origin is not what the stages would say of it. Its records were coded as the
+    catch-all `reopened`, if any.
     """
 
     kind: int
@@ -32,6 +33,7 @@ class Group(Struct, frozen=True, gc=False, array_like=True):
     since: int = 0
     follows: int | None = None
     held: bool = False
+    reopened: str | None = None
 
 
 @dataclass

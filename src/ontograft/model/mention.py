@@ -1,4 +1,4 @@
-"""A mention: one trigger in its text."""
+"""A mention: one trigger in its text, or a whole record."""
 
 import hashlib
 from typing import Literal
@@ -19,7 +19,10 @@ class Sentence(Struct, frozen=True, gc=False):
 
 
 class Mention(Struct, frozen=True, omit_defaults=True, gc=False):
-    """`text[start:end]` is the trigger, counted in code points. `type` is a type's id, where the mention has one."""
+    """`text[start:end]` is the trigger, counted in code points. `type` is a type's id, where the mention has one.
+
+    A whole record has no trigger: its `start` and `end` are 0. `row` is the user's own row, packed.
+    """
 
     id: str
     text: str
@@ -31,6 +34,7 @@ class Mention(Struct, frozen=True, omit_defaults=True, gc=False):
     date: str | None = None
     source: str | None = None
     modality: Modality | None = None
+    row: bytes | None = None
 
     @property
     def trigger(self) -> str:

@@ -8,6 +8,7 @@ from ontograft.model.similarities import Similarities
 
 # What counts as one event: a trigger in its sentence, or the whole text of a row.
 Unit = Literal["trigger", "record"]
+NOUNS: dict[Unit, str] = {"trigger": "mention", "record": "record"}
 # The pretrained model that a representer reads text with.
 Reader = Literal["encoder", "bert"]
 # The method of an optional stage that a recipe leaves out.
@@ -56,3 +57,6 @@ class Run(Struct, frozen=True):
     llm: str | None = None
     notes: tuple[str, ...] = ()
     root: str | None = None
+    # For records: the columns that were named, which later files are expected to have too, and the catch-alls.
+    columns: dict[str, str | list[str]] = {}
+    catch_all: tuple[str, ...] = ()

@@ -14,6 +14,30 @@ class Assignment(Struct, frozen=True, gc=False):
     score: float
 
 
+class TypedMention(Struct, frozen=True, gc=False):
+    """An assignment with its grounds. `path`, `runner_up` and `sure_of` are types' names.
+
+    Where the type is unsure, `sure_of` is the lowest one above it that is sure. `by_person` marks a given code.
+    """
+
+    mention: Mention
+    type: str | None
+    score: float
+    path: tuple[str, ...] = ()
+    runner_up: str | None = None
+    evidence: tuple[str, ...] = ()
+    sure_of: str | None = None
+    by_person: bool = False
+
+    @property
+    def name(self) -> str | None:
+        return self.path[-1] if self.path else self.type
+
+    @property
+    def assignment(self) -> Assignment:
+        return Assignment(self.mention.id, self.type, self.score)
+
+
 class Concept(Struct, frozen=True, gc=False):
     """What a mention's trigger means: a short category and one sentence."""
 

@@ -1,19 +1,28 @@
-"""Gives types to mentions that the project has not seen, and scores itself on them."""
+"""Gives types to text that the project has not seen, and scores itself on it."""
 
+import os
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
 
+import msgspec
+
+from ontograft import formats
 from ontograft._util.files import PathLike
 from ontograft._util.progress import track
 from ontograft.curation.predictor import Predictor
 from ontograft.curation.snapshot import Snapshot
 from ontograft.errors import InputError
+from ontograft.formats import typed_table
 from ontograft.model.mention import Mention
-from ontograft.model.results import Assignment
+from ontograft.model.results import Assignment, TypedMention
 from ontograft.project.queries import QueryMethods
+from ontograft.project.typed_rows import USUAL_PRECISION, TypedRows
 from ontograft.store import database, mentions
 from ontograft.store.spool import Spool
-from ontograft.update.inputs import MentionSource, Reading, read_pile, read_scored
+from ontograft.update.inputs import MentionSource, read_scored, read_unseen
+
+ASSIGN_FORMATS = ("jsonl", *typed_table.FORMATS)
 
 
 class AssignMethods(QueryMethods):
@@ -30,12 +39,42 @@ class AssignMethods(QueryMethods):
         self, mentions: MentionSource, *, nearest: bool = False, **reading: Any
     ) -> Iterator[list[Assignment]]:
         """As `assign`, for more mentions than fit in memory. All input is checked before the first answer."""
-        notes: list[str] = []
-        self._services.connect()
         with database.explained():
-            pile = read_pile(mentions, Reading(**reading), notes)
-            self._tell(notes)
-            yield from self._assign(pile, nearest)
+            for shard in self._typed(self._unseen(mentions, reading, keep_rows=False)[0], nearest):
+                yield [typed.assignment for typed in shard]
+
+    def assign_table(
+        self, source: MentionSource, *, nearest: bool = False, precision: float | None = None, **reading: Any
+    ) -> list[dict[str, Any]]:
+        """The input's own rows, each with its type's id, name and path, its score, the runner-up and the evidence.
+
+        Raw text gives a row for each trigger. With a `precision`, records also get `needs_review` and `sure_of`.
+        """
+        with database.explained():
+            return list(self._typed_rows(source, nearest, precision, reading, keep_rows=True).table())
+
+    def assign_to(
+        self,
+        source: MentionSource,
+        out: PathLike | BinaryIO,
+        table_format: str | None = None,
+        *,
+        nearest: bool = False,
+        precision: float | None = None,
+        **reading: Any,
+    ) -> None:
+        """Write `assign_table` as csv, tsv, xlsx or parquet, or else a JSON line for each answer.
+
+        Without a `table_format`, the ending of `out` decides.
+        """
+        ending = Path(out).suffix.lower()[1:] if isinstance(out, str | os.PathLike) else ""
+        format = formats.check_format(table_format or (ending if ending in ASSIGN_FORMATS else "jsonl"), ASSIGN_FORMATS)
+        with database.explained(), formats.destination(out) as stream:
+            rows = self._typed_rows(source, nearest, precision, reading, keep_rows=format != "jsonl")
+            if format == "jsonl":
+                stream.writelines(msgspec.json.encode(line) + b"\n" for line in rows.lines())
+            else:
+                typed_table.write(format, rows.table, rows.columns, stream)
 
     def evaluate(
         self, mentions: MentionSource, gold: PathLike | None = None, *, bertscore: str | None = None, **reading: Any
@@ -50,7 +89,7 @@ class AssignMethods(QueryMethods):
             raise InputError("BERTScore compares names with their true paths.", "Give these with --gold.")
         key = None if gold is None else evaluation.read_gold(gold)
         notes: list[str] = []
-        scored = read_scored(mentions, Reading(**reading), notes)
+        scored = read_scored(mentions, self._how_to_read(reading), notes)
         self._tell(notes)
         labels = [(key.types.get(m.id) if key else None) or m.type for m in scored]
         if None in labels:
@@ -63,26 +102,62 @@ class AssignMethods(QueryMethods):
         ids |= {label: label for label in (key.new if key else ())}
         paths = key.paths_in(base) if key else {}
         scorer = evaluation.bertscorer(bertscore) if bertscore else None
-        answers = (answer for shard in self._assign(Spool(scored), nearest=False) for answer in shard)
+        answers = (answer for shard in self._typed(Spool(scored), nearest=False) for answer in shard)
         pairs = [(answer.type, ids[label or ""]) for answer, label in zip(answers, labels, strict=True)]
         scores = evaluation.score(ontology, pairs, paths or None, now.facts.run.all_new)
         if scorer:
             scores["bertscore"] = scorer(evaluation.matched_names(ontology, pairs, paths))
         return scores
 
-    def _assign(self, pile: Spool, nearest: bool) -> Iterator[list[Assignment]]:
-        self._services.check_legible(pile.some_texts())
-        for shard in track(pile.shards(), "Assigning", unit="shards"):
-            given = pile.at(shard)
+    def _unseen(self, source: MentionSource, options: dict[str, Any], keep_rows: bool) -> tuple[Spool, bool]:
+        """The mentions to type, and whether any were found in raw text."""
+        notes: list[str] = []
+        self._services.connect()
+        unseen, raw, rows = read_unseen(source, self._how_to_read(options), notes, keep_rows)
+        self._tell(notes)
+        if raw:
+            from ontograft.detection.raw_text import mentions_of
+
+            detected = mentions_of(raw, self.labelled, self._services.for_detection)
+            unseen.extend(msgspec.structs.replace(m, row=rows.get(m.document or "")) for m in detected)
+        return unseen, bool(raw)
+
+    def _typed_rows(
+        self, source: MentionSource, nearest: bool, precision: float | None, options: dict[str, Any], keep_rows: bool
+    ) -> TypedRows:
+        recipe = self.run.recipe
+        if precision is not None and not recipe.has("classify"):
+            raise InputError("This project's scores are no probabilities.", "--precision needs one made of records.")
+        if precision is not None and not 0 < precision < 1:
+            raise InputError(f"A precision of {precision} cannot be met.", "Give a share between 0 and 1, such as 0.9.")
+        unseen, is_raw = self._unseen(source, options, keep_rows)
+        shards = self._typed(
+            unseen, nearest, (precision or USUAL_PRECISION) if keep_rows or recipe.has("classify") else None
+        )
+        return TypedRows(shards, recipe.unit, is_raw, precision)
+
+    def _typed(self, unseen: Spool, nearest: bool, precision: float | None = None) -> Iterator[list[TypedMention]]:
+        self._services.check_legible(unseen.some_texts())
+        for shard in track(unseen.shards(), "Assigning", unit="shards"):
+            given = unseen.at(shard)
             with self._reading() as snapshot:
                 predictor = self.predictor()
-                # Until something is decided or added, the stages give a mention of the pile the type that it has there.
-                stored = _stored_groups(snapshot, given) if snapshot.log or predictor.has_feedback else {}
-            yield predictor.assign(given, nearest, stored)
+                stored = _stored_groups(snapshot, given, predictor.has_feedback)
+            yield predictor.explain(given, nearest, stored, precision)
 
 
-def _stored_groups(snapshot: Snapshot, given: list[Mention]) -> dict[int, int]:
-    """The group of each of these mentions that the pile has too, by its row."""
-    in_pile = mentions.with_ids(snapshot.db, (mention.id for mention in given), labelled=False)
-    same = ((row, mention, in_pile.get(mention.id)) for row, mention in enumerate(given))
+def _stored_groups(snapshot: Snapshot, given: list[Mention], has_feedback: bool) -> dict[int, int]:
+    """By their rows, the groups of the mentions that keep the type which they have in the project.
+
+    A record keeps it only where a person gave it, since the coder may have learnt more since it was stored.
+    """
+    by_record = snapshot.facts.run.recipe.unit == "record"
+    if not by_record and not snapshot.log and not has_feedback:
+        return {}
+    ids = [mention.id for mention in given]
+    by_id = mentions.with_ids(snapshot.db, ids, labelled=False)
+    if by_record:
+        by_id = {id: stored for id, stored in by_id.items() if snapshot.curation.decided[stored.group]}
+        by_id |= mentions.with_ids(snapshot.db, ids, labelled=True)
+    same = ((row, mention, by_id.get(mention.id)) for row, mention in enumerate(given))
     return {row: stored.group for row, mention, stored in same if stored and stored.mention.span == mention.span}

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock
+from typing import Any
 
 from ontograft._util.blas import one_blas_thread
 from ontograft._util.files import PathLike
 from ontograft.curation.snapshot import Snapshot
+from ontograft.errors import InputError
+from ontograft.formats.reading import Reading
 from ontograft.model.ontology import Ontology
 from ontograft.model.recipe import Run
 from ontograft.stages.pipeline import Pipeline
@@ -110,6 +113,15 @@ class Base:
         services.manifest.update(facts.run.manifest)
         services.kept_concepts.update(tables.concepts(snapshot.db) | self._given_concepts)
         self._pipeline = Pipeline(facts.run, services, self._store.states(), facts.model.own_space)
+
+    def _how_to_read(self, options: dict[str, Any]) -> Reading:
+        """What the user says of this input, and else what they said when they made the project."""
+        run = self.run
+        if options.get("unit") not in (None, run.recipe.unit):
+            raise InputError(f"The project's unit is the {run.recipe.unit}.", "Make another project for other input.")
+        usual = {"root": run.root, "language": run.language, "catch_all": run.catch_all, "unit": run.recipe.unit}
+        chosen: dict[str, Any] = {key: options.get(key) or value for key, value in usual.items()}
+        return Reading(**options | chosen, usual_columns=run.columns)
 
     def _tell(self, notes: list[str]) -> None:
         for note in notes:

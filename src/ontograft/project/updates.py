@@ -1,7 +1,6 @@
 """More input for a project, and less."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from ontograft._util.blas import one_blas_thread
@@ -12,7 +11,7 @@ from ontograft.model.ontology import Ontology
 from ontograft.project.base import Base
 from ontograft.store import database
 from ontograft.update.identity import difference
-from ontograft.update.inputs import Inputs, MentionSource, OntologySource, Reading, check_count, read_additions
+from ontograft.update.inputs import Inputs, MentionSource, OntologySource, check_count, read_inputs
 from ontograft.views import Addition, Removal
 
 
@@ -35,8 +34,7 @@ class UpdateMethods(Base):
 
         if pile is None and ontology is None and labelled is None:
             raise InputError("There is nothing to add.", "Give a pile, --labelled or --ontology.")
-        note, how = checked_text(note, "note"), Reading(**reading)
-        how = replace(how, root=how.root or self.run.root, language=how.language or self.run.language)
+        note, how = checked_text(note, "note"), self._how_to_read(reading)
 
         def types(master: Ontology | None) -> tuple[Ontology, dict[str, str]]:
             """The tree in which to look labels up, and the successors of the ids that it has lost."""
@@ -46,7 +44,7 @@ class UpdateMethods(Base):
                 return after.ontology, {id: heir for id in tree.fates if (heir := tree.heir(id))}
 
         with database.explained():
-            return self._take_in(read_additions(pile, ontology, labelled, how, types), None, note, who)
+            return self._take_in(read_inputs(pile, ontology, labelled, how, types), None, note, who)
 
     def _take_in(self, inputs: Inputs, count: int | None, note: str = "", who: str | None = None) -> Addition:
         """The work of `expand` and of `add`. `count` is the number of new types, if the user knows it."""

@@ -46,6 +46,7 @@ def append(
     db: sqlite3.Connection,
     first_row: int,
     mentions: Sequence[Mention],
+    words: Sequence[str],
     groups: Ints,
     scores: Floats,
     batch: int,
@@ -55,7 +56,7 @@ def append(
     triggers: dict[str, int] = {}
     lines["row"], lines["batch"], lines["score"] = first_row + np.arange(len(lines)), batch, scores
     lines["day"] = [days.get(mention.date or "", 0) for mention in mentions]
-    lines["trigger"] = [triggers.setdefault(mention.plain_trigger, len(triggers)) for mention in mentions]
+    lines["trigger"] = [triggers.setdefault(word, len(triggers)) for word in words]
     lines["document"] = _hashed([mention.document for mention in mentions])
     lines["source"] = _hashed([mention.source for mention in mentions])
     _put(db, first_row, lines, list(triggers), groups)
@@ -83,13 +84,19 @@ def read(db: sqlite3.Connection, sizes: Ints, batches: int) -> MentionIndex:
     return MentionIndex(row, group, day, batch, score, trigger, documents, sources, list(numbers))
 
 
-def move(db: sqlite3.Connection, mention_index: MentionIndex, rows: Ints) -> None:
-    """Save the groups that the mention index has for these rows."""
+def move(db: sqlite3.Connection, index: MentionIndex, rows: Ints, rescored: bool) -> None:
+    """Save the groups that the index has for these rows, and if `rescored` their scores."""
     firsts = _firsts(db)
-    edges = np.append(np.searchsorted(mention_index.row, firsts), len(mention_index.row))
+    edges = np.append(np.searchsorted(index.row, firsts), len(index.row))
     for shard in np.unique(np.searchsorted(firsts, rows, "right") - 1).tolist():
-        groups = mention_index.group[edges[shard] : edges[shard + 1]].astype(_GROUP)
-        db.execute("UPDATE census_cells SET cells = ? WHERE first = ?", (groups.tobytes(), firsts[shard]))
+        part, first = slice(edges[shard], edges[shard + 1]), firsts[shard]
+        db.execute(
+            "UPDATE census_cells SET cells = ? WHERE first = ?", (index.group[part].astype(_GROUP).tobytes(), first)
+        )
+        if rescored:
+            lines = _shard(db, first)[0]
+            lines["score"] = index.score[part]
+            db.execute("UPDATE census SET lines = ? WHERE first = ?", (lines.tobytes(), first))
 
 
 def delete(db: sqlite3.Connection, rows: Sequence[int]) -> None:

@@ -12,6 +12,7 @@ from ontograft._util.workers import batched
 from ontograft.arrays import Floats, Ints
 from ontograft.model.mention import Mention
 from ontograft.store import mention_index
+from ontograft.store import rows as user_rows
 from ontograft.store.database import DamageError
 from ontograft.store.tables import matrix
 
@@ -40,8 +41,15 @@ class Arrival(NamedTuple):
 
 
 def insert(
-    db: sqlite3.Connection, mentions: Sequence[Mention], vectors: Floats, groups: Ints, scores: Floats, arrival: Arrival
+    db: sqlite3.Connection,
+    mentions: Sequence[Mention],
+    vectors: Floats,
+    groups: Ints,
+    scores: Floats,
+    arrival: Arrival,
+    words: Sequence[str] = (),
 ) -> None:
+    """`words` stand for the mentions in counts. By default they are the triggers."""
     first_row, first_text = (
         db.execute(f"SELECT coalesce(max(rowid), 0) + 1 FROM {table}").fetchone()[0] for table in ("mentions", "texts")
     )
@@ -57,7 +65,10 @@ def insert(
         for row, (m, group, score) in enumerate(zip(mentions, groups.tolist(), scores.tolist(), strict=True), first_row)
     )
     db.executemany(f"INSERT INTO mentions VALUES ({', '.join('?' * 13)})", rows)
-    mention_index.append(db, first_row, mentions, groups, scores, batch, days)
+    user_rows.insert(db, first_row, mentions, batch)
+    mention_index.append(
+        db, first_row, mentions, words or [m.plain_trigger for m in mentions], groups, scores, batch, days
+    )
 
 
 def at(db: sqlite3.Connection, rows: Iterable[int]) -> list[Stored]:
@@ -115,16 +126,23 @@ def texts(db: sqlite3.Connection) -> Iterator[str]:
 
 
 def move(db: sqlite3.Connection, before: mention_index.MentionIndex, after: mention_index.MentionIndex) -> None:
-    moved = before.group != after.group
-    changes = zip(after.group[moved].tolist(), after.row[moved].tolist(), strict=True)
-    db.executemany("UPDATE mentions SET cell = ? WHERE row = ?", changes)
-    mention_index.move(db, after, after.row[moved])
+    """Save the groups and scores that differ."""
+    moved = (before.group != after.group) | (before.score != after.score)
+    changes = zip(
+        after.group[moved].tolist(),
+        after.score[moved].astype(float).round(3).tolist(),
+        after.row[moved].tolist(),
+        strict=True,
+    )
+    db.executemany("UPDATE mentions SET cell = ?, score = ? WHERE row = ?", changes)
+    mention_index.move(db, after, after.row[moved], rescored=before.score is not after.score)
 
 
 def delete(db: sqlite3.Connection, rows: Sequence[int]) -> None:
     mention_index.delete(db, rows)
     wanted = json.dumps(rows)
-    for table in ("mentions", "vectors"):
+    user_rows.insert(db, 0, [], 0)
+    for table in ("mentions", "vectors", "user_rows"):
         db.execute(f"DELETE FROM {table} WHERE row IN (SELECT value FROM json_each(?))", [wanted])
     db.execute("DELETE FROM texts WHERE id NOT IN (SELECT text FROM mentions)")
 

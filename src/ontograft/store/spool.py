@@ -40,7 +40,7 @@ class Spool:
     def extend(self, mentions: Iterable[Mention]) -> None:
         pack = msgspec.msgpack.Encoder().encode
         rows = (
-            (m.text, m.start, m.end, m.id, pack((m.type, m.document, m.offset, m.date, m.source, m.modality)))
+            (m.text, m.start, m.end, m.id, pack((m.type, m.document, m.offset, m.date, m.source, m.modality, m.row)))
             for m in mentions
         )
         self._length += max(0, self._db.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?)", rows).rowcount)

@@ -13,6 +13,7 @@ from ontograft.update.arrivals import Arrivals
 from ontograft.update.inputs import Inputs
 from ontograft.update.insert import insert
 from ontograft.update.propose import propose_rare_types
+from ontograft.update.recode import recode
 from ontograft.update.refit import refit
 from ontograft.update.remove import without
 from ontograft.update.save import save
@@ -44,19 +45,21 @@ def add(
     who: str | None = None,
 ) -> Addition:
     """`count` is the number of new types, if the user knows it."""
-    snapshot = with_master(before, inputs.master, note, who)
+    snapshot = before if before.is_new else with_master(before, inputs.master, note, who)
     pile, labelled, new_master = len(arrivals.pile), len(arrivals.labelled), snapshot is not before
     repeated = len(inputs.pile) + len(inputs.labelled) - pile - labelled
     if not pile and not labelled and not new_master:
         return Addition(0, 0, repeated, (), (), len(before.curation.conflicts))
     recognised = tuple(snapshot.curation.recognised.items()) if new_master else ()
-    facts = replace(snapshot.facts, batches=snapshot.facts.batches + bool(pile))
+    facts = replace(snapshot.facts, batches=snapshot.facts.batches + bool(pile or before.is_new))
     snapshot = without(snapshot.but(facts=facts), mentions.at(snapshot.db, arrivals.replaced))
 
     size, prediction = int(snapshot.tally(PILE).sum()) + pile, None
     is_stale = size >= (1 + REFIT_GROWTH) * facts.model.fitted_on or new_master or labelled
     if before.is_new or (is_stale and size and not pipeline.trains):
         snapshot, prediction = refit(snapshot, pipeline, arrivals, count, new_parents=before.is_new)
+        if facts.run.recipe.has("classify") and not before.is_new:
+            snapshot = recode(snapshot, pipeline)
     earlier = {} if before.is_new else before.trees[-1]
     described = [type_ for id, type_ in sorted(snapshot.trees[-1].items()) if type_ != earlier.get(id)]
     snapshot = insert(snapshot, pipeline, described, arrivals, prediction, inputs.days)

@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from msgspec.structs import replace
 
+from ontograft._util.progress import counted
 from ontograft.errors import InputError
 from ontograft.formats.dates import AmbiguousDate
-from ontograft.formats.labels import without_filler
+from ontograft.formats.labels import spelling, without_filler
 from ontograft.formats.mentions import MentionSource, read_mentions
 from ontograft.formats.mentions.ids import Found, identified
 from ontograft.formats.reading import Context, Reading, job
@@ -16,7 +19,9 @@ from ontograft.formats.trees import OntologySource, read_tree
 from ontograft.formats.trees.paths import tree_of_labels
 from ontograft.model.mention import Mention, Sentence
 from ontograft.model.ontology import EventType, Ontology
+from ontograft.model.recipe import NOUNS, Unit
 from ontograft.store.spool import Spool
+from ontograft.update.codes import catch_alls, two_codes, usual_spellings
 
 __all__ = [
     "Inputs",
@@ -24,19 +29,24 @@ __all__ = [
     "OntologySource",
     "Reading",
     "check_count",
-    "read_additions",
     "read_inputs",
     "read_pile",
     "read_scored",
     "read_text",
+    "read_unseen",
 ]
 
 ROOT_OF_NEW_TREE = "Event"
+# Gives a project's tree after a newer master, if any, and the successors of the ids that it has lost.
+ProjectTypes = Callable[[Ontology | None], tuple[Ontology, Mapping[str, str]]]
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """`days` has the ordinal of each date as it is written. `master` is a newer tree for a project."""
+    """`master` is the tree that was given, and `days` has the ordinal of each date as it is written.
+
+    A mention of the pile has a type only if it was reopened from that catch-all.
+    """
 
     master: Ontology | None
     labelled: list[Mention]
@@ -44,59 +54,52 @@ class Inputs:
     notes: list[str]
     raw: list[Sentence]
     days: dict[str, int]
+    unit: Unit
 
     def some_texts(self) -> list[str]:
         """Enough to tell their language by."""
-        return [own.text for own in self.labelled] + [own.text for own in self.raw] + self.pile.some_texts()
+        return [m.text for m in self.labelled] + [sentence.text for sentence in self.raw] + self.pile.some_texts()
 
 
 def read_inputs(
-    pile: MentionSource, ontology: OntologySource | None, labelled: MentionSource | None, reading: Reading
-) -> tuple[Ontology, Inputs]:
-    """The tree, the labelled mentions with their types' ids, and the pile: its mentions and its raw text."""
-    notes: list[str] = []
-    with job(reading, notes) as context:
-        tree = None if ontology is None else _as_known(read_tree(ontology, context))
-        examples = [] if labelled is None else list(read_mentions(labelled, "labelled", context))
-        if tree is None:
-            tree = _tree_of_labels(examples, context)
-        known = list(identified(_typed(examples, tree, context), context))
-        if labelled is not None and not known:
-            raise _nothing("There are no labelled mentions.", labelled, context)
-        raw: list[Sentence] = []
-        context.raw = raw
-        if not (mentions := _pile(pile, context)) and not raw:
-            raise _nothing("The pile has no mentions.", pile, context)
-        try:
-            days = context.days()
-        except AmbiguousDate as error:
-            # Dates change nothing that `expand` finds, so it goes on without them.
-            context.note(f"{error} Until then the dates are not used, and trends go by batch.")
-            days = {}
-    return tree, Inputs(None, known, mentions, notes, raw, days)
-
-
-def read_additions(
     pile: MentionSource | None,
     ontology: OntologySource | None,
     labelled: MentionSource | None,
     reading: Reading,
-    types: Callable[[Ontology | None], tuple[Ontology, Mapping[str, str]]],
+    project_types: ProjectTypes | None = None,
 ) -> Inputs:
-    """`types` gives the project's tree after the newer one, if any, and the successors of the ids that it has lost."""
+    """The input of `expand`, whose `master` is never None, or with `project_types` that of `add`."""
     notes: list[str] = []
     with job(reading, notes) as context:
         master = None if ontology is None else _as_known(read_tree(ontology, context))
-        known: list[Mention] = []
-        if labelled is not None:
-            tree, successors = types(master)
-            examples = read_mentions(labelled, "labelled", context)
-            known = list(identified(_typed(examples, tree, context, successors), context))
+        examples = [] if labelled is None else list(read_mentions(labelled, "labelled", context))
+        if labelled is not None and not examples and project_types is None:
+            raise _nothing("There are no labelled mentions.", labelled, context)
+        tree, successors = project_types(master) if project_types else (master, {})
+        examples = examples if tree is None else list(_typed(examples, tree, context, successors))
+
         raw: list[Sentence] = []
-        context.raw = raw
-        mentions = Spool() if pile is None else _pile(pile, context)
-        days = context.days()
-    return Inputs(master, known, mentions, notes, raw, days)
+        context.raw, coded = raw, list[Found]()
+        spool = Spool(() if pile is None else _uncoded(_pile(pile, context, with_codes=True), coded, context))
+        unit = context.unit or "trigger"
+        if tree is None:
+            examples, coded = _respelt(examples, coded, context) if unit == "record" else (examples, coded)
+            master = tree = _tree_of_labels([*examples, *coded], context)
+            examples = list(_typed(examples, tree, context, successors))
+        known = list(identified(chain(examples, _typed(coded, tree, context, successors)), context))
+        if unit == "record":
+            known = _reopen(known, tree, spool, context)
+        if project_types is None and pile is not None and not (spool or raw or coded):
+            raise _nothing(f"The pile has no {NOUNS[unit]}s.", pile, context)
+        try:
+            days = context.days()
+        except AmbiguousDate as error:
+            if project_types:
+                raise
+            # Dates change nothing that `expand` finds, so it goes on without them.
+            context.note(f"{error} Until then the dates are not used, and trends go by batch.")
+            days = {}
+    return Inputs(master, known, spool, notes, raw, days, unit)
 
 
 def read_text(source: MentionSource, reading: Reading, notes: list[str]) -> list[Sentence]:
@@ -106,16 +109,25 @@ def read_text(source: MentionSource, reading: Reading, notes: list[str]) -> list
         context.raw = sentences
         marked: dict[tuple[str, str | None, int | None], Sentence] = {}
         for m in identified(read_mentions(source, "text", context), context):
-            own = Sentence(m.text, m.document or m.id, m.offset or 0, m.date, m.source)
-            marked.setdefault((m.text, m.document, m.offset), own)
+            sentence = Sentence(m.text, m.document or m.id, m.offset or 0, m.date, m.source)
+            marked.setdefault((m.text, m.document, m.offset), sentence)
     return [*sentences, *marked.values()]
+
+
+def read_unseen(
+    source: MentionSource, reading: Reading, notes: list[str], keep_rows: bool
+) -> tuple[Spool, list[Sentence], dict[str, bytes]]:
+    """What is to be typed, in input order: mentions or records, raw sentences, and the raw documents' own rows."""
+    with job(reading, notes) as context:
+        raw: list[Sentence] = []
+        context.dates, context.raw, context.keeps_rows = None, raw, keep_rows
+        return Spool(found.mention for found in _pile(source, context)), raw, context.rows
 
 
 def read_pile(source: MentionSource, reading: Reading, notes: list[str]) -> Spool:
     """Mentions in input order, without their types."""
     with job(reading, notes) as context:
-        context.dates = None
-        return _pile(source, context)
+        return Spool(found.mention for found in _pile(source, context))
 
 
 def read_scored(source: MentionSource, reading: Reading, notes: list[str]) -> list[Mention]:
@@ -132,14 +144,61 @@ def check_count(new_types: int | None, mentions: int | None) -> None:
         raise InputError(f"{new_types} new types were asked for{size}.", remedy)
 
 
-def _pile(source: MentionSource, context: Context) -> Spool:
-    def untyped(found: Found) -> Found:
-        if found.mention.type is None:
-            return found
-        context.note("Types in the pile were ignored.", found.where)
-        return found._replace(mention=replace(found.mention, type=None))
+def _pile(source: MentionSource, context: Context, with_codes: bool = False) -> Iterator[Found]:
+    """With ids, and still with their places. A mention loses its type, and so does a record unless `with_codes`."""
+    latest: list[Found] = []
 
-    return Spool(identified(map(untyped, read_mentions(source, "pile", context)), context))
+    def untyped(found: Found) -> Found:
+        if found.mention.type is not None and context.unit != "record":
+            context.note("Types in the pile were ignored.", found.where)
+        if found.mention.type is not None and not (with_codes and context.unit == "record"):
+            found = found._replace(mention=replace(found.mention, type=None))
+        latest[:] = [found]
+        return found
+
+    for mention in identified(map(untyped, read_mentions(source, "pile", context)), context):
+        yield Found(mention, latest[0].where, latest[0].unique_id)
+
+
+def _uncoded(stream: Iterable[Found], coded: list[Found], context: Context) -> Iterator[Mention]:
+    """Records that have a code go to `coded`."""
+    for found in stream:
+        if not found.mention.text:
+            context.note("A row without text was passed over.", found.where)
+        elif found.mention.type is None:
+            yield found.mention
+        else:
+            coded.append(found)
+
+
+def _reopen(known: list[Mention], tree: Ontology, pile: Spool, context: Context) -> list[Mention]:
+    """Move the records under a catch-all to the pile, and return the others."""
+    vague = catch_alls(tree, context.reading.catch_all)
+    if reopened := [record for record in known if record.type in vague]:
+        pile.extend(reopened)
+        names = sorted({tree[record.type or ""].name for record in reopened})
+        listed = ", ".join(map(repr, names[:5])) + ", …" * (len(names) > 5)
+        context.note(
+            f"{counted(len(reopened), 'record')} under {listed} were reopened, as if they had no code. "
+            "--catch-all says which codes are catch-alls, and `--catch-all none` keeps every code."
+        )
+    return [record for record in known if record.type not in vague]
+
+
+def _respelt(examples: list[Found], coded: list[Found], context: Context) -> tuple[list[Found], list[Found]]:
+    """Without a tree to check them against, codes are checked against each other."""
+    usual = usual_spellings(found.mention.type for found in (*examples, *coded) if found.mention.type)
+    spellings = set(map(spelling, usual))
+    errors = {code: two_codes(code, lambda part: spelling(part) in spellings) for code in usual}
+
+    def respelt(stream: list[Found]) -> Iterator[Found]:
+        for found in stream:
+            if error := errors.get(found.mention.type or ""):
+                context.bad(error, found.where)
+            else:
+                yield found._replace(mention=replace(found.mention, type=usual.get(found.mention.type or "")))
+
+    return list(respelt(examples)), list(respelt(coded))
 
 
 def _as_known(tree: Ontology) -> Ontology:
@@ -156,12 +215,20 @@ def _tree_of_labels(examples: list[Found], context: Context) -> Ontology:
 
 
 def _typed(
-    examples: Iterable[Found], tree: Ontology, context: Context, successors: Mapping[str, str] | None = None
+    examples: Iterable[Found], tree: Ontology, context: Context, successors: Mapping[str, str]
 ) -> Iterator[Found]:
+    """With the ids of their types."""
+    noun = NOUNS[context.unit or "trigger"]
     outcomes: dict[str | None, str | InputError] = {
-        None: InputError("The labelled mention has no type.", "Give it one, or move it to the pile.")
+        None: InputError(f"The labelled {noun} has no type.", "Give it one, or move it to the pile.")
     }
-    outcomes.update((id, heir) for id, heir in (successors or {}).items())
+    outcomes.update(successors.items())
+
+    def is_code(label: str) -> bool:
+        with suppress(InputError):
+            return bool(tree.find(label))
+        return False
+
     for found in examples:
         label = found.mention.type
         if label is not None and label not in outcomes:
@@ -169,11 +236,11 @@ def _typed(
                 outcomes[label] = _current(tree.find(label if label in tree else without_filler(label)), tree, context)
             except InputError as error:
                 outside = f" Only the branch {context.reading.root!r} is in use." * (context.reading.root is not None)
-                outcomes[label] = InputError(error.cause + outside, error.remedy)
+                outcomes[label] = two_codes(label, is_code) or InputError(error.cause + outside, error.remedy)
         outcome = outcomes[label]
         if isinstance(outcome, InputError):
             context.bad(outcome, found.where)
-        else:
+        elif found.mention.text:
             yield found if outcome == label else found._replace(mention=replace(found.mention, type=outcome))
 
 

@@ -31,20 +31,24 @@ def insert(
     days: Mapping[str, int],
 ) -> Snapshot:
     """`described` has the types whose name or definition is new. `prediction`, if any, starts with the arrivals."""
-    grouper, arrival = Grouper(snapshot), mentions.Arrival(snapshot.facts.batches, days)
+    grouper, predictor, ids = Grouper(snapshot), Predictor(snapshot, pipeline), snapshot.curation.ids
+
+    def store(batch: Batch, groups: Ints, codes: Ints, scores: Floats, labelled: bool) -> None:
+        words = [" ".join("".join(found[:1]).lower().split()) for found in predictor.evidence(batch.mentions, codes)]
+        arrival = mentions.Arrival(snapshot.facts.batches, days, labelled)
+        mentions.insert(snapshot.db, batch.mentions, batch.vectors, groups, scores, arrival, words)
+
     if described:
         grouper.put_names([type_.id for type_ in described], pipeline.embed(list(map(as_mention, described))))
     if len(arrivals.labelled):
         batch = pipeline.refined(arrivals.labelled)
         groups = grouper.put(LABELLED, batch, [m.type for m in batch.mentions], np.full(len(batch), NO_GUIDE))
-        mentions.insert(
-            snapshot.db, batch.mentions, batch.vectors, groups, np.ones(len(batch)), arrival._replace(labelled=True)
-        )
-    predictor, ids = Predictor(snapshot, pipeline), snapshot.curation.ids
+        codes = np.array([snapshot.curation.codes[mention.type] for mention in batch.mentions])
+        store(batch, groups, codes, np.ones(len(batch)), labelled=True)
     for predicted, size in _predictions(pipeline, arrivals, prediction):
         answers, batch = predictor.answer(predicted), predicted.batch.take(np.arange(size))
         groups = grouper.put(PILE, batch, [ids[code] for code in answers.types[:size]], answers.guides[:size])
-        mentions.insert(snapshot.db, batch.mentions, batch.vectors, groups, answers.scores[:size], arrival)
+        store(batch, groups, answers.types[:size], answers.scores[:size], labelled=False)
     return snapshot.but(groups=grouper.groups, loaded_index=None)
 
 
@@ -64,12 +68,12 @@ class Grouper:
         self.groups = snapshot.groups.copy()
         self._since, self._same_group = len(snapshot.log), snapshot.similarities.same_group
         self._decided = set(np.flatnonzero(snapshot.curation.decided).tolist())
-        # The groups that may take more mentions, by kind, key, origin and guide.
-        self._open: dict[tuple[int, str, str | None, int], list[int]] = {}
+        # The groups that may take more mentions, by kind, key, origin, guide and catch-all.
+        self._open: dict[tuple[int, str, str | None, int, str | None], list[int]] = {}
         for number, group in enumerate(self.groups.records):
             if group.size:
                 guide = number if group.held or number in self._decided else NO_GUIDE
-                self._open.setdefault((group.kind, group.key, group.origin, guide), []).append(number)
+                self._open.setdefault((group.kind, group.key, group.origin, guide, group.reopened), []).append(number)
 
     def put_names(self, ids: Sequence[str], vectors: Floats) -> None:
         """The vectors of types' names and definitions, in place of any that they had."""
@@ -82,24 +86,25 @@ class Grouper:
 
     def put(self, kind: int, batch: Batch, types: Sequence[str | None], guides: Ints) -> Ints:
         """Each mention's group."""
-        numbers: dict[tuple[str | None, int], int] = {}
-        pairs = zip(types, guides.tolist(), strict=True)
-        labels = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs], int)
-        grouping, outcomes = group_mentions(batch, self._same_group, labels), list(numbers)
+        numbers: dict[tuple[str | None, int, str | None], int] = {}
+        catch_alls = (mention.type if kind == PILE else None for mention in batch.mentions)
+        outcomes = zip(types, guides.tolist(), catch_alls, strict=True)
+        labels = np.array([numbers.setdefault(outcome, len(numbers)) for outcome in outcomes], int)
+        grouping, by_label = group_mentions(batch, self._same_group, labels), list(numbers)
         groups, first_new = self.groups, len(self.groups)
         created: list[Group] = []
         homes, means = [], []
         for key, label, size, mean in zip(
             grouping.keys, grouping.labels(labels).tolist(), grouping.sizes.tolist(), grouping.means, strict=True
         ):
-            type_, guide = outcomes[label]
+            type_, guide, reopened = by_label[label]
             origin = type_ if guide == NO_GUIDE else groups[guide].origin
-            siblings = self._open.setdefault((kind, key, origin, guide), [])
+            siblings = self._open.setdefault((kind, key, origin, guide, reopened), [])
             home = self._nearest([number for number in siblings if number < first_new], mean, guide != NO_GUIDE)
             if home is None:
                 home = first_new + len(created)
                 siblings.append(home)
-                group = Group(kind, key, origin, type_, size, self._since)
+                group = Group(kind, key, origin, type_, size, self._since, reopened=reopened)
                 created.append(group if guide == NO_GUIDE else replace(group, follows=guide, held=groups[guide].held))
                 means.append(mean)
             else:
@@ -110,6 +115,12 @@ class Grouper:
             homes.append(home)
         groups.extend(created, np.array(means))
         return np.array(homes, np.intp)[grouping.of]
+
+    def take_out(self, number: int, vectors: Floats) -> None:
+        group = self.groups[number]
+        left = group.size - len(vectors)
+        mean = (self.groups.means[number] * group.size - vectors.sum(axis=0)) / max(left, 1) * (left > 0)
+        self.groups.put(number, replace(group, size=left), mean / max(1, float(np.linalg.norm(mean))))
 
     def _nearest(self, candidates: list[int], mean: Floats, however_far: bool) -> int | None:
         if not candidates:

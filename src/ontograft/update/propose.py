@@ -1,6 +1,6 @@
 """Makes proposals of clusters, unless the curator has settled them already."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from ontograft.arrays import Ints, unit
 from ontograft.curation.snapshot import Snapshot
+from ontograft.curation.tree import Tree
 from ontograft.model.groups import PILE
-from ontograft.stages.data import Batch
+from ontograft.stages.data import Batch, Known
 from ontograft.stages.drafts import drafts_of, unique_names
 from ontograft.stages.pipeline import Pipeline
+from ontograft.update.codes import catch_alls
 from ontograft.update.sampling import sample
 
 if TYPE_CHECKING:
@@ -37,7 +39,7 @@ def propose(
     if not unsettled:
         return snapshot, ids
     examples = pipeline.keyed(_examples(snapshot))
-    known = pipeline.known(snapshot.ontology, examples if labelled is None else Batch.join([examples, labelled]))
+    known = known_types(snapshot, pipeline, examples if labelled is None else Batch.join([examples, labelled]))
     findings = pipeline.describe(known, [clusters[number] for number in unsettled], new_parents)
 
     # Undoing a decision may give an old name back to its type, so those are taken too.
@@ -65,6 +67,19 @@ def propose_rare_types(snapshot: Snapshot, pipeline: Pipeline, earlier_sizes: In
         for number in numbers.tolist():
             groups.put(number, replace(groups[number], origin=id, held=True))
     return after.but(groups=groups)
+
+
+def known_types(snapshot: Snapshot, pipeline: Pipeline, examples: Batch, without: Collection[str] = ()) -> Known:
+    """Today's tree for the stages. A catch-all is no type to them, unless it has examples or types below it."""
+    ontology, run, tree = snapshot.ontology, snapshot.facts.run, Tree(snapshot.ontology)
+    vague = {group.reopened for group in snapshot.groups.records}
+    if run.recipe.unit == "record":
+        vague |= catch_alls(snapshot.trees[0], run.catch_all)
+    vague -= {mention.type for mention in examples.mentions}
+    for id in ontology:
+        if id in without or (id in vague and not ontology.children(id)):
+            tree.end(id, "void", None)
+    return pipeline.known(tree.ontology({}, None), examples)
 
 
 def _settled_type(snapshot: Snapshot, cluster: Batch) -> str | None:

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from ontograft.arrays import Bools, Ints
 from ontograft.curation.predictor import Predictor
 from ontograft.curation.snapshot import Snapshot
-from ontograft.curation.tree import Tree
 from ontograft.model.groups import LABELLED, NAME, PILE
 from ontograft.model.state import Model
 from ontograft.stages.data import NO_GUIDE, Batch, Known
@@ -19,7 +18,7 @@ from ontograft.stages.pipeline import Pipeline
 from ontograft.stages.prediction import NO_LABEL, Prediction
 from ontograft.update import sampling
 from ontograft.update.arrivals import Arrivals
-from ontograft.update.propose import propose
+from ontograft.update.propose import known_types, propose
 
 # A cluster takes over a type's id if they share this much of the smaller of the two.
 SAME_TYPE_SHARE = 0.3
@@ -83,7 +82,10 @@ def refit(
         group, owner = snapshot.groups[number], curation.ids[curation.owners[number]]
         predicted = None if votes[number] == NO_LABEL else ids[votes[number]]
         agrees = predicted in curation.codes and curation.owner(predicted) == owner
-        if movable[number] and (predicted is not None or (votes[number] == NO_LABEL and not prediction.all_new)):
+        if movable[number] and pipeline.run.recipe.has("classify"):
+            # Its mentions are typed again one by one.
+            changed = replace(group, held=False)
+        elif movable[number] and (predicted is not None or (votes[number] == NO_LABEL and not prediction.all_new)):
             changed = replace(group, origin=group.origin if predicted and agrees else predicted, held=False)
         else:
             changed = replace(group, held=owner is not None and not agrees)
@@ -93,15 +95,17 @@ def refit(
 
 
 def _known(snapshot: Snapshot, pipeline: Pipeline, labelled: Batch) -> Known:
-    """The given types in use, and those new ones that have labels, or that the curator made from a name."""
+    """The given types in use, and those new ones that have examples, or that the curator made from a name.
+
+    A classifier learns from what the curator has decided or accepted as it does from labels.
+    """
     curation = snapshot.curation
-    described = {curation.ids[code] for code in curation.types[np.isin(snapshot.kinds, [LABELLED, NAME])]}
-    described |= {mention.type for mention in labelled.mentions}
-    tree = Tree(snapshot.ontology)
-    for type_ in snapshot.ontology.values():
-        if type_.new and type_.id not in described:
-            tree.end(type_.id, "void", None)
-    return pipeline.known(tree.ontology({}, None), Batch.join([pipeline.keyed(snapshot.labelled()), labelled]))
+    trusted = np.isin(snapshot.kinds, [LABELLED, NAME]) | (~curation.free & pipeline.run.recipe.has("classify"))
+    trusted &= (curation.types > 0) & ((snapshot.sizes > 0) | (snapshot.kinds == NAME))
+    described = {curation.ids[code] for code in curation.types[trusted]} | {m.type for m in labelled.mentions}
+    examples = pipeline.keyed(snapshot.typed_batch(snapshot.positions(np.flatnonzero(trusted))))
+    undescribed = {id for id, type_ in snapshot.ontology.items() if type_.new and id not in described}
+    return known_types(snapshot, pipeline, Batch.join([examples, labelled]), undescribed)
 
 
 def _sample(snapshot: Snapshot, pipeline: Pipeline, arrivals: Arrivals) -> _Sample:
@@ -116,7 +120,8 @@ def _sample(snapshot: Snapshot, pipeline: Pipeline, arrivals: Arrivals) -> _Samp
         positions[rows[rows >= len(by_key)] - len(by_key)],
     )
 
-    (types, origins), settled = np.zeros((2, len(arriving)), np.intp), np.zeros(len(arriving), bool)
+    types: Ints = np.zeros(len(arriving), np.intp)
+    origins, settled = types, np.zeros(len(arriving), bool)
     if len(arriving) and len(snapshot.groups):
         answers = Predictor(snapshot, pipeline).answer(pipeline.predict(arriving))
         guided = answers.guides != NO_GUIDE
@@ -155,7 +160,7 @@ def _matched(snapshot: Snapshot, sample: _Sample, clusters: Ints, count: int) ->
         if settled[cluster, code] >= cluster_sizes[cluster] / 2 > 0 and code:
             codes[cluster] = code
     # A cluster goes on standing for a type that was merged away, so that undoing the merge gives it back.
-    for cluster in np.flatnonzero(codes):
+    for cluster in np.flatnonzero(codes).tolist():
         origins = sample.origins[(clusters == cluster) & (curation.successors[sample.origins] == codes[cluster])]
         codes[cluster] = np.bincount(origins).argmax() if len(origins) else codes[cluster]
     return [curation.ids[code] for code in codes]

@@ -9,6 +9,7 @@ from ontograft.errors import InputError
 from ontograft.formats.fields import as_text, encodable
 from ontograft.formats.file import File
 from ontograft.formats.frames import Frame
+from ontograft.formats.mentions import records
 from ontograft.formats.mentions.ids import Found
 from ontograft.formats.mentions.offsets import Passage, cuts_word, locate
 from ontograft.formats.mentions.plain import MARK_TRIGGERS
@@ -41,7 +42,7 @@ def read_mentions(source: MentionSource | File, name: str, context: Context) -> 
             dates.notice(passage.date, where)
         for found in mentions:
             total += 1
-            if cuts_word(found.mention.text, found.mention.start, found.mention.end):
+            if found.mention.end and cuts_word(found.mention.text, found.mention.start, found.mention.end):
                 cut += 1
                 first_cut = first_cut or f"{found.mention.trigger[:40]!r} at {found.where}"
             yield found
@@ -53,6 +54,10 @@ def read_mentions(source: MentionSource | File, name: str, context: Context) -> 
 
 
 def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]:
+    context.unit = context.unit or "trigger"
+    if context.unit == "record":
+        yield Found(records.from_document(passage), where, False)
+        return
     if passage.spans == []:
         return
     if not encodable(passage.text, "text").strip():
@@ -65,7 +70,9 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]
             raise InputError("This is plain text, and marks no trigger.", MARK_TRIGGERS)
         from ontograft.formats.mentions import raw
 
-        context.raw += raw.sentences(passage, where, context)
+        context.raw += (sentences := list(raw.sentences(passage, where, context)))
+        if passage.row and sentences:
+            context.rows[sentences[0].document] = passage.row
         return
     seen = set()
     document = as_text(passage.document, "document")
@@ -79,7 +86,17 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]
                 text, offset = _sentence(text, passage.sentences, start, end)
                 start, end = start - offset, end - offset
             mention = Mention(
-                id, text, start, end, type_, document, offset, passage.date, passage.source, passage.modality
+                id,
+                text,
+                start,
+                end,
+                type_,
+                document,
+                offset,
+                passage.date,
+                passage.source,
+                passage.modality,
+                passage.row,
             )
             yield Found(mention, span.where or where, passage.unique_ids)
 

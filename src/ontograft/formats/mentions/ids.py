@@ -27,7 +27,7 @@ def identified(stream: Iterable[Found], context: Context) -> Iterator[Mention]:
     with closing(sqlite3.connect("")) as seen:
         seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, place BLOB, uses INTEGER) WITHOUT ROWID")
         for mention, where, unique_id in stream:
-            id = stem = mention.id or content_id(mention)
+            id = stem = mention.id or content_id(_content(mention))
             while not seen.execute("INSERT OR IGNORE INTO ids VALUES (?, ?, 1)", (id, os.fsencode(where))).rowcount:
                 seen.execute("UPDATE ids SET uses = uses + 1 WHERE id = ?", (stem,))
                 first, uses = seen.execute("SELECT place, uses FROM ids WHERE id = ?", (stem,)).fetchone()
@@ -38,3 +38,8 @@ def identified(stream: Iterable[Found], context: Context) -> Iterator[Mention]:
                 id = f"{stem}-{uses}"
             else:
                 yield mention if id == mention.id else replace(mention, id=id)
+
+
+def _content(mention: Mention) -> object:
+    """A record keeps its id when its code, or another of its cells, is corrected."""
+    return mention.text if not mention.end else mention if mention.row is None else replace(mention, row=None)

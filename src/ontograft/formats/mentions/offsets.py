@@ -42,6 +42,7 @@ class Passage(Struct, gc=False):
     source: str | None = None
     modality: Modality | None = None
     markdown: bool = False
+    row: bytes | None = None
 
 
 NOT_OFFSETS = "If start and end mean something else, give --column start= --column end=."

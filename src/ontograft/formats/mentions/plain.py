@@ -7,14 +7,17 @@ from numbers import Real
 from typing import Annotated, Any, BinaryIO
 
 import msgspec
+from msgspec.structs import replace
 
 from ontograft.errors import InputError
 from ontograft.formats.fields import Fields, Record, as_number, as_text, listed
 from ontograft.formats.mentions.offsets import NOT_OFFSETS, Passage, Span
 from ontograft.formats.reading import Context
 from ontograft.formats.tables import Table, View, find_table
+from ontograft.formats.typed_table import joined
 from ontograft.formats.writing import Export
 from ontograft.model.mention import Mention, Modality
+from ontograft.model.rows import unpack_row
 
 FIELDS = Fields(
     id="mention_id uid identifier",
@@ -31,7 +34,7 @@ FIELDS = Fields(
 )
 MARK_TRIGGERS = (
     "Give `text` with `start` and `end`, or with the words as `trigger`. --column maps other names. "
-    "`ontograft detect` finds the triggers in raw text."
+    "`ontograft detect` finds the triggers in raw text, and --unit record codes whole rows."
 )
 _MODALITIES: dict[str | None, Modality] = {"negated": "negated", "possible": "possible"}
 LARGEST_OFFSET = 2**62
@@ -65,6 +68,12 @@ def find(candidates: list[View], context: Context) -> Table | None:
 
 def has_trigger(keys: Iterable[Any], context: Context) -> bool:
     return not FIELDS.among(keys, context).keys().isdisjoint(_TRIGGER_FIELDS)
+
+
+def marks_trigger(record: Record, context: Context) -> bool:
+    """By its values, since columns called Start and End often hold times."""
+    keys = FIELDS.among(record, context)
+    return "trigger" in keys or any(_is_number(record[keys[field]]) for field in ("start", "end") if field in keys)
 
 
 def is_mention(keys: Iterable[Any], context: Context) -> bool:
@@ -105,7 +114,7 @@ def passages(record: Record, context: Context) -> Iterator[Passage]:
     value = {field: record[key] for field, key in keys.items()}.get
     text = text_of(record, context)
     document = as_text(value("document"), "document")
-    date, source = _remark(value("date")), _remark(value("source"))
+    date, source = remark(value("date")), remark(value("source"))
     words = as_text(value("trigger"), "trigger")
     # Columns called Start and End often hold times.
     has_offsets = _is_number(value("start")) or _is_number(value("end"))
@@ -123,7 +132,7 @@ def passages(record: Record, context: Context) -> Iterator[Passage]:
     offset = as_number(value("offset"), "offset") if document and _is_number(value("offset")) else None
     if abs(offset or 0) > LARGEST_OFFSET:
         raise InputError("The sentence's offset in its document is too large.", "Correct it, or leave it out.")
-    modality = _MODALITIES.get(_remark(value("modality")))
+    modality = _MODALITIES.get(remark(value("modality")))
     yield Passage(text, [span], document, offset, unique_ids=True, date=date, source=source, modality=modality)
 
 
@@ -138,7 +147,7 @@ def _offset(value: Any, field: str) -> int | None:
         raise InputError(error.cause, f"{error.remedy} {NOT_OFFSETS}") from None
 
 
-def _remark(value: Any) -> str | None:
+def remark(value: Any) -> str | None:
     """A field that is only carried along. One with a structure of its own is not ontograft's."""
     if isinstance(value, datetime.date):
         return None if value != value else value.isoformat().removesuffix("T00:00:00")
@@ -147,14 +156,18 @@ def _remark(value: Any) -> str | None:
 
 def records(export: Export) -> Iterator[dict[str, Any]]:
     for mention, score in export.mentions:
-        record: dict[str, Any] = msgspec.to_builtins(mention)
+        record: dict[str, Any] = msgspec.to_builtins(replace(mention, row=None))
+        if not mention.end:
+            del record["start"], record["end"]
         if not export.text:
             del record["text"]
         if export.from_project:
             record |= {"type": mention.type, "score": score and float(score)}
         if (name := export.type_name(mention.type)) != mention.type:
             record["type_name"] = name
-        yield record
+        # Any of the user's columns may hold their text.
+        cells = unpack_row(mention.row)[1] if mention.row and export.text else {}
+        yield joined({name: cell for name, cell in cells.items() if record.get(name, ...) != cell}, record)
 
 
 def write(export: Export, stream: BinaryIO) -> None:

@@ -11,18 +11,20 @@ from types import ModuleType
 from typing import Any
 
 from msgspec.structs import asdict
+from msgspec.structs import replace as with_fields
 
 from ontograft.errors import InputError
 from ontograft.formats import check_format
 from ontograft.formats.file import File, opened
 from ontograft.formats.frames import numbered_records
 from ontograft.formats.json_values import json_values
-from ontograft.formats.mentions import plain
+from ontograft.formats.mentions import plain, records
 from ontograft.formats.mentions.offsets import Passage
 from ontograft.formats.reading import Context
 from ontograft.formats.recognise import syntax, unreadable
 from ontograft.formats.tables import no_header, views
 from ontograft.model.mention import Mention
+from ontograft.model.rows import pack_row
 
 Placed = Iterator[tuple[str, Passage | Mention]]
 
@@ -71,7 +73,11 @@ def read_passages(source: Any, name: str, context: Context) -> Placed:
             with opened(item) as file:
                 yield from _file(file, context)
         else:
-            yield from _record(where, asdict(item) if isinstance(item, Mention) else item, context)
+            yield from _record(where, _as_row(item) if isinstance(item, Mention) else item, context)
+
+
+def _as_row(mention: Mention) -> dict[str, Any]:
+    return {field: value for field, value in asdict(mention).items() if value is not None and field != "row"}
 
 
 def holds_mentions(file: File, context: Context) -> bool:
@@ -207,12 +213,24 @@ def _wrapped(value: Any, context: Context) -> list[Any] | None:
 
 
 def _record(where: str, record: Any, context: Context, shape: str | None = None) -> Placed:
-    if shape is None and type(record) is dict and (mention := plain.as_written(record, context)):
-        yield where, mention
+    if context.unit is None and isinstance(record, Mapping) and _shape(record) == "plain":
+        records.choose_unit(record, context)
+    keeps_row = (context.keeps_rows or context.unit == "record") and isinstance(record, Mapping)
+    row = pack_row(next(context.positions), record) if keeps_row else None
+    if (
+        context.unit != "record"
+        and shape is None
+        and type(record) is dict
+        and (mention := plain.as_written(record, context))
+    ):
+        yield where, mention if row is None else with_fields(mention, row=row)
         return
     try:
         if type(record) is not dict and not isinstance(record, Mapping):
             raise InputError(f"{brief(record)} is not a record.", "Give an object with text, start and end.")
+        if context.unit == "record":
+            yield where, with_fields(records.from_row(record, context), row=row)
+            return
         # A record of the named format may have a `start` of its own, such as a date.
         if plain.has_trigger(record, context) and (shape is None or _shape(record) == "plain"):
             shape = "plain"
@@ -221,4 +239,5 @@ def _record(where: str, record: Any, context: Context, shape: str | None = None)
         context.bad(error, where)
     else:
         for passage in passages:
+            passage.row = row if (shape or _shape(record)) == "plain" else None
             yield where, passage
