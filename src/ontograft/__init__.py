@@ -1,5 +1,6 @@
 """Grow an event ontology from text: find the missing types, place them in the tree, name and define them."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from ontograft.model.results import Assignment, Proposal
     from ontograft.project import Project
     from ontograft.stages.registry import register
+
+# The libraries read these when they are imported. A Dask worker imports this package before it loads a model.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 __all__ = [
     "Assignment",

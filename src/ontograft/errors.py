@@ -1,7 +1,11 @@
 """The errors that ontograft explains to its user."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+# Control characters, and those that change the direction of text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class OntograftError(Exception):
@@ -16,7 +20,7 @@ class OntograftError(Exception):
         self.where = where
 
     def __str__(self) -> str:
-        return f"{self.where + ': ' if self.where else ''}{self.cause} {self.remedy}".rstrip()
+        return printable(f"{self.where + ': ' if self.where else ''}{self.cause} {self.remedy}".rstrip())
 
 
 class InputError(OntograftError):
@@ -31,6 +35,11 @@ class ConflictError(InputError):
 
 class ReplacedError(OntograftError):
     """The folder holds another project than the one that was opened."""
+
+
+def printable(text: str, keep: str = "") -> str:
+    """With whatever could steer a terminal written out as an escape, but for the characters in `keep`."""
+    return _UNPRINTABLE.sub(lambda match: match[0] if match[0] in keep else ascii(match[0])[1:-1], text)
 
 
 def suggest(given: str, choices: Iterable[str]) -> str:

@@ -118,7 +118,7 @@ def test_a_name_links_types_whose_ids_were_made_anew():
 
 
 def test_a_name_cannot_steer_the_terminal():
-    assert "is now a [2J b\n" in str(compare(OLD, edited(OLD, {"Stop": {"name": "a\x1b[2J\nb"}})))
+    assert "is now a\\x1b[2J b\n" in str(compare(OLD, edited(OLD, {"Stop": {"name": "a\x1b[2J\nb"}})))
 
 
 FORMATS = ["json", "tsv", "xlsx", "owl", "ttl", "skos", "obo", "obographs"]

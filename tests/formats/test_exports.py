@@ -241,7 +241,7 @@ def test_textee_gathers_a_sentence_and_cuts_tokens_at_triggers():
         for line in (first, second)
         for e in line["event_mentions"]
     ]
-    assert triggers == [(["attacked"], "E:1"), (["They"], None), (["裁", "员"], "N:0000001")]
+    assert triggers == [(["attacked"], "E:1"), (["裁", "员"], "N:0000001")]
 
 
 def test_label_studio_shows_names_as_predictions():
@@ -351,7 +351,7 @@ def test_other_columns_keys_and_sheets_are_kept(files):
     book.save(files.folder / "t.xlsx")
     saved = CalamineWorkbook.from_filelike(io.BytesIO(written("xlsx", grown(files.tree(files.folder / "t.xlsx")))))
     assert saved.get_sheet_by_name("Sheet", load_merged_cells=False).to_python() == [["Agreed in spring", 12]]
-    assert len(saved.get_sheet_by_name("Tree", load_merged_cells=False).to_python()) == 5
+    assert len(saved.get_sheet_by_name("Tree", load_merged_cells=False).to_python()) == 4
 
 
 def test_a_table_keeps_the_rows_outside_the_branch_in_use(files):

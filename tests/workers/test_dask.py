@@ -64,7 +64,7 @@ class Cluster:
     def _start(self, *arguments):
         home = self.folder / f"home{len(self.processes)}"
         home.mkdir()
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "ONTOGRAFT_", "XDG_"))}
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "ORT_", "ONTOGRAFT_", "XDG_"))}
         environment |= {"HOME": str(home), "TMPDIR": str(home), "HF_HUB_OFFLINE": "1"}
         quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         command = [sys.executable, "-c", LAUNCH, *map(str, arguments), *quiet]
@@ -124,6 +124,8 @@ def test_workers_give_the_local_result_though_one_is_killed(cluster, midway, pil
     assert list(mentions_of(sentences, labelled, Services())) == found
     assert encoded == []
     assert not [mention for mention in pile if mention.text[:30].encode() in cluster.written()]
+    # onnxruntime's telemetry would keep a device's id there.
+    assert not list(cluster.folder.glob("home*/.cache"))
     assert not list(cluster.folder.rglob("ontograft*"))
 
 

@@ -5,10 +5,21 @@ import sys
 from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
 
+from ontograft.errors import printable
+
 Item = TypeVar("Item")
 
 log = logging.getLogger("ontograft")
 _long_jobs: list[str] = []
+
+
+def _make_printable(record: logging.LogRecord) -> bool:
+    """Notices quote the names of types and files, which may come from anyone."""
+    record.msg, record.args = printable(record.getMessage()), ()
+    return True
+
+
+log.addFilter(_make_printable)
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None, unit: str = "it") -> Iterator[Item]:

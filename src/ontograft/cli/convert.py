@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ontograft.cli import options
-from ontograft.cli.export import FORMATS
+from ontograft.cli.export import FORMATS, ReplaceFile
 from ontograft.cli.options import Keywords
 
 
@@ -16,6 +16,7 @@ def convert(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A tree or mentions: a file, a folder, or - for input.")],
     to: Annotated[str, typer.Option(metavar="F", help=FORMATS)],
     out: options.OutFile = None,
+    force: ReplaceFile = False,
     *,
     reading: Keywords,
 ) -> None:
@@ -26,7 +27,7 @@ def convert(
     from ontograft.formats.convert import convert
 
     tree_format = reading.pop("ontology_format")
-    convert(file, to, out or sys.stdout.buffer, **reading | {"format": reading["format"] or tree_format})
+    convert(file, to, out or sys.stdout.buffer, force=force, **reading | {"format": reading["format"] or tree_format})
 
 
 def build_benchmark(

@@ -10,6 +10,7 @@ from ontograft.cli import options
 from ontograft.formats import MENTION_WRITERS, TREE_WRITERS
 
 FORMATS = f"For a tree: {', '.join(TREE_WRITERS)}. For mentions: {', '.join(MENTION_WRITERS)}."
+ReplaceFile = Annotated[bool, typer.Option("--force", help="Replace --out even if ontograft cannot give it back.")]
 
 
 def export(
@@ -19,10 +20,12 @@ def export(
     accepted: Annotated[bool, typer.Option("--accepted", help="Leave out proposals not yet accepted.")] = False,
     additions: Annotated[bool, typer.Option("--additions", help="Write the new types alone.")] = False,
     no_text: Annotated[bool, typer.Option("--no-text", help="Leave all of your sentences out.")] = False,
+    force: ReplaceFile = False,
 ) -> None:
     """Write the ontology, the typed mentions, or a report."""
     project = ontograft.load(folder)
-    project.export(format, out or sys.stdout.buffer, accepted=accepted, additions=additions, text=not no_text)
+    target = out or sys.stdout.buffer
+    project.export(format, target, accepted=accepted, additions=additions, text=not no_text, force=force)
 
 
 COMMANDS = (export,)

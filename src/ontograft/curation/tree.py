@@ -96,6 +96,8 @@ def accepted_part(ontology: Ontology) -> Ontology:
     for type_ in ontology.values():
         if type_.status == "proposed":
             tree.end(type_.id, "void", None)
+        elif type_.replaced_by in ontology and ontology[type_.replaced_by or ""].status == "proposed":
+            tree.change(type_.id, replaced_by=None)
     return tree.ontology(ontology.prefixes, ontology.source)
 
 

@@ -1,15 +1,13 @@
 """The files that ontograft reads and writes. A format's library is imported only when that format is used."""
 
-import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from ontograft._util.files import PathLike, whole
+from ontograft._util.files import PathLike
 from ontograft._util.progress import log
-from ontograft.errors import InputError, OntograftError
+from ontograft.errors import InputError
+from ontograft.formats.destination import MasterFile, destination
 
 if TYPE_CHECKING:
     from ontograft.model.mention import Mention
@@ -59,10 +57,13 @@ def export(
     *,
     additions: bool = False,
     text: bool = True,
+    force: bool = False,
+    master: MasterFile | None = None,
 ) -> None:
     """Write the tree or the scored mentions, as the format decides.
 
-    `additions` keeps to the new types. Without `text`, none of the user's sentences is written.
+    `additions` keeps to the new types. Without `text`, none of the user's sentences is written. `force` and
+    `master` are as for `destination`.
     """
     from ontograft.formats.textless import without_text
     from ontograft.formats.writing import Export
@@ -75,27 +76,10 @@ def export(
     if not text:
         without_text(job)
     write = import_module(f"{__name__}.{WRITERS[format]}").write
-    with destination(out) as stream:
+    job.replaces_master = bool(master and master.is_at(out))
+    with destination(out, force=force, master=master) as stream:
         write(job, stream)
+        if master:
+            master.is_kept = job.keeps_source
     for sentence in job.sentences():
         log.warning(sentence)
-
-
-@contextmanager
-def destination(out: PathLike | BinaryIO) -> Iterator[BinaryIO]:
-    """A stream to write to. A file appears whole or not at all."""
-    if not isinstance(out, str | os.PathLike):
-        yield out
-        return
-    path = Path(out)
-    try:
-        # A device or a pipe is written in place, since replacing it would destroy it.
-        with (
-            nullcontext(path) if path.exists() and not path.is_file() else whole(path) as draft,
-            draft.open("wb") as stream,
-        ):
-            yield stream
-    except OSError as error:
-        mistake = isinstance(error, PermissionError | IsADirectoryError | NotADirectoryError | FileExistsError)
-        failure = InputError if mistake else OntograftError
-        raise failure(f"The file cannot be written: {error.strerror}.", "Choose another place.", str(path)) from None

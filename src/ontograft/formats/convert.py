@@ -11,6 +11,7 @@ from ontograft._util.files import PathLike
 from ontograft._util.progress import log, track
 from ontograft.errors import InputError
 from ontograft.formats import MENTION_WRITERS, TREE_WRITERS, check_format, check_writable, export
+from ontograft.formats.destination import destination
 from ontograft.formats.file import File, opened
 from ontograft.formats.mentions import MentionSource, read_mentions
 from ontograft.formats.mentions.ids import identified
@@ -34,10 +35,12 @@ def convert(
     columns: Mapping[str, str] | None = None,
     language: str | None = None,
     skip_bad: bool = False,
+    force: bool = False,
 ) -> None:
     """Write a tree or mentions in the format `to`. Mentions are streamed; as a tree, they give that of their labels.
 
     `format` names the source's format where its name and content do not, and `root` picks a branch of a tree.
+    `force` replaces a file that ontograft could not give back, such as the source itself.
     """
     to = check_writable(to)
     format = format and check_format(format, MENTION_FORMATS | TREE_FORMATS)
@@ -46,15 +49,18 @@ def convert(
     with ExitStack() as stack, job(reading, notes) as context:
         context.dates = None
         given: Any = source
+        stream = stack.enter_context(
+            destination(out, force=force, inputs=source if isinstance(source, list | tuple) else [source])
+        )
         if isinstance(source, str | os.PathLike) and not Path(source).is_dir():
             given = stack.enter_context(opened(source))
         if to in MENTION_WRITERS:
             mentions = _mentions(given, context)
-            export(to, None, ((mention, None) for mention in track(mentions, "Converting", unit="mentions")), out)
+            export(to, None, ((mention, None) for mention in track(mentions, "Converting", unit="mentions")), stream)
         else:
             tree = _tree(given, context)
             context.check_columns()
-            export(to, tree, [], out)
+            export(to, tree, [], stream)
     for note in notes:
         log.warning(note)
 

@@ -34,7 +34,9 @@ def without_text(export: Export) -> None:
         return
     tree = export.ontology
     # Examples may stand in any column, annotation or comment of the user's own file.
-    if not export.additions and (any(t.extras for t in tree.values()) or (tree.source and tree.source.content)):
+    source = tree.source
+    has_more = source and source.content and (source.format != "table" or source.sheet)
+    if not export.additions and (has_more or any(type_.extras for type_ in tree.values())):
         export.note("With --no-text the tree alone is written, without the other columns and statements of its file.")
     texts = {text for type_ in tree.values() for text in (type_.definition, *type_.synonyms) if text}
     quoted = quoting(texts, (mention.text for mention, _ in export.mentions))

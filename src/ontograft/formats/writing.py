@@ -24,6 +24,8 @@ class Export(Remarks):
         self.mentions = mentions
         self.additions = additions
         self.text = True  # whether the user's sentences may be written
+        self.replaces_master = False  # the output goes to the file that the tree was read from
+        self.keeps_source = False  # the output holds all of that file
         self.from_project = ontology is not None  # so the mentions' types are ontograft's, not a file's
         self.ontology = ontology or Ontology([EventType("", "", synthetic=True)])
 
@@ -51,9 +53,10 @@ class Export(Remarks):
         return id
 
     def source(self, format: str) -> Source | None:
-        """The input file, if it has this format and the export is to hold all of it."""
+        """The input file, if it has this format and the export is to hold all of it. A writer that asks keeps it."""
         source = self.ontology.source
-        return source if source and source.format == format and self.text and not self.additions else None
+        self.keeps_source = bool(source and source.format == format and self.text and not self.additions)
+        return source if self.keeps_source else None
 
     def substitute(self, text: str, pattern: re.Pattern[str], replacement: str, what: str) -> str:
         """Replace what the format cannot hold, and say so."""

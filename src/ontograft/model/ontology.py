@@ -51,6 +51,8 @@ class Source(Struct, frozen=True):
     language: str | None = None  # the tag of the labels that were read
     asked_language: str | None = None  # the one that chose them, so that a second reading gives the same tree
     is_branch: bool = False  # the tree is one branch of the file's
+    digest: str = ""  # the file's SHA-256
+    columns: tuple[tuple[str, str], ...] = ()  # the mappings with which a table was read
 
 
 class Ontology(Mapping[str, EventType]):

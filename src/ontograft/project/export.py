@@ -1,5 +1,6 @@
 """Writes a project's tree, mentions or report for other tools and people."""
 
+import hashlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -9,6 +10,7 @@ from ontograft import formats
 from ontograft._util.files import PathLike
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.tree import accepted_part
+from ontograft.formats.destination import MasterFile, destination
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology
 from ontograft.project.queries import QueryMethods
@@ -29,35 +31,46 @@ class ExportMethods(QueryMethods):
         accepted: bool = False,
         additions: bool = False,
         text: bool = True,
+        force: bool = False,
     ) -> None:
         """Write the ontology, the typed pile, or the `html` report.
 
         `accepted` leaves out the proposals that still await a decision, and `additions` the given types.
-        Without `text`, none of the user's sentences is written.
+        Without `text`, none of the user's sentences is written. `force` replaces a file that ontograft could not give
+        back: any but an unchanged earlier output, or the master tree as last read if the export holds all of it.
         """
         format = formats.check_format(format, formats.EXPORTS)
-        with self._reading() as now:
+        with self._reading() as snapshot:
+            master = _master_file(snapshot)
             if format == formats.REPORT:
-                return self._report(now, out, accepted=accepted, additions=additions, text=text)
-            ontology = self.released if accepted else now.ontology
+                with destination(out, force=force, master=master) as stream:
+                    self._report(snapshot, stream, accepted=accepted, additions=additions, text=text)
+                return
+            ontology = self.released if accepted else snapshot.ontology
             # A tree's writer reads sentences only to find the definitions that quote one.
-            given = _sentences(now) if format in formats.TREE_WRITERS else _typed(now, ontology)
-            return formats.export(format, ontology, given, out, additions=additions, text=text)
+            scored = _sentences(snapshot) if format in formats.TREE_WRITERS else _typed(snapshot, ontology)
+            formats.export(format, ontology, scored, out, additions=additions, text=text, force=force, master=master)
 
-    def _report(self, now: Snapshot, out: PathLike | BinaryIO, **options: bool) -> None:
+    def _report(self, snapshot: Snapshot, stream: BinaryIO, **options: bool) -> None:
         from ontograft.formats.textless import quoting
         from ontograft.report import html
 
-        with formats.destination(out) as stream:
-            html.write(self, stream, quoting=lambda texts: quoting(texts, mentions.texts(now.db)), **options)
+        html.write(self, stream, quoting=lambda texts: quoting(texts, mentions.texts(snapshot.db)), **options)
 
 
-def _typed(now: Snapshot, ontology: Ontology) -> Iterator[tuple[Mention, float | None]]:
-    for shard in mentions.pile(now.db, by_id=True):
-        for stored, (type_, score) in zip(shard, now.answers(shard), strict=True):
+def _master_file(snapshot: Snapshot) -> MasterFile | None:
+    if (source := snapshot.trees[-1].source) is None:
+        return None
+    # Formats 1 and 2 kept the content of most files, and no digest.
+    return MasterFile(snapshot.facts.identity, source.digest or hashlib.sha256(source.content).hexdigest())
+
+
+def _typed(snapshot: Snapshot, ontology: Ontology) -> Iterator[tuple[Mention, float | None]]:
+    for shard in mentions.pile(snapshot.db, by_id=True):
+        for stored, (type_, score) in zip(shard, snapshot.answers(shard), strict=True):
             yield (replace(stored.mention, type=type_), score) if type_ in ontology else (stored.mention, None)
 
 
-def _sentences(now: Snapshot) -> Iterator[tuple[Mention, None]]:
-    for text in mentions.texts(now.db):
+def _sentences(snapshot: Snapshot) -> Iterator[tuple[Mention, None]]:
+    for text in mentions.texts(snapshot.db):
         yield Mention("", text, 0, 0), None

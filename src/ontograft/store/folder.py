@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ontograft._util.files import whole
-from ontograft._util.progress import log
+from ontograft._util.progress import counted, log
 from ontograft.errors import InputError
 from ontograft.store import array_files, database
 
@@ -29,9 +29,13 @@ def check_target(folder: Path, force: bool) -> None:
     replaceable = database.is_project(folder / DATABASE) or (folder.is_dir() and not any(folder.iterdir()))
     if not replaceable:
         raise InputError("This exists and is not an ontograft project.", "Choose a new folder.", str(folder))
+    _check_contained(folder)
+    if decisions := _count_decisions(folder):
+        cause = f"This project holds {counted(decisions, 'decision')}, which a new run would erase."
+        remedy = "Bring in new input with `ontograft add`. To start anew, choose another folder or delete this one."
+        raise InputError(cause, remedy, str(folder))
     if not force:
         raise InputError("This folder exists.", "Choose a new one, or replace it with --force.", str(folder))
-    _check_contained(folder)
 
 
 def connect(folder: Path) -> sqlite3.Connection:
@@ -71,6 +75,8 @@ def publish(db: sqlite3.Connection, files: Collection[tuple[str, bytes]], folder
                 raise
             check_target(folder, force)
     with locked(folder):
+        # Someone may have decided while this command waited.
+        check_target(folder, force)
         return replace(db, files, folder)
 
 
@@ -117,6 +123,14 @@ def _create(db: sqlite3.Connection, files: Collection[tuple[str, bytes]], folder
 def _copy(db: sqlite3.Connection, path: Path) -> None:
     with closing(database.connect(path, create=True)) as target:
         db.backup(target)
+
+
+def _count_decisions(folder: Path) -> int:
+    """A project of format 1 has no log, and one too damaged to be read has nothing left to lose."""
+    query = "SELECT count(*) FROM log WHERE json_extract(record, '$.kind') NOT IN ('add', 'master', 'forget')"
+    with suppress(sqlite3.DatabaseError), closing(database.connect(folder / DATABASE)) as db:
+        return int(db.execute(query).fetchone()[0])
+    return 0
 
 
 def _check_contained(folder: Path) -> None:

@@ -11,7 +11,8 @@ from ontograft._util.progress import log
 from ontograft.analysis.diff import writers
 from ontograft.analysis.diff.change import Change, Kind, Relabelling
 from ontograft.analysis.diff.matching import matched, same_scope
-from ontograft.formats import DIFF_FORMATS, check_format, destination
+from ontograft.formats import DIFF_FORMATS, check_format
+from ontograft.formats.destination import destination
 from ontograft.formats.trees.edits import Edit, Term
 from ontograft.model.ontology import Ontology, name_key
 
@@ -55,15 +56,15 @@ class Changes:
     def __repr__(self) -> str:
         return f"<Changes: {len(self):,}>"
 
-    def write(self, format: str, out: PathLike | BinaryIO) -> None:
-        """Write the changes as `text`, `kgcl` or `ids`."""
+    def write(self, format: str, out: PathLike | BinaryIO, force: bool = False) -> None:
+        """Write the changes as `text`, `kgcl` or `ids`. `force` replaces a file that ontograft cannot give back."""
         format = check_format(format, DIFF_FORMATS)
         notes: Sequence[str] = ()
         if format == "kgcl":
             text, notes = writers.as_kgcl(self.old, self.new, self.added, self.edits, self.removed)
         else:
             text = str(self) if format == "text" else writers.as_table(self.relabellings())
-        with destination(out) as stream:
+        with destination(out, force=force) as stream:
             stream.write(text.encode())
         for note in notes:
             log.warning(note)

@@ -1,6 +1,5 @@
 """A diff as text for people, as KGCL, and as a table."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
@@ -8,6 +7,7 @@ from typing import get_args
 from msgspec.structs import astuple
 
 from ontograft.analysis.diff.change import Change, Kind, Relabelling
+from ontograft.errors import printable
 from ontograft.formats.delimited import guard, join_rows
 from ontograft.formats.trees import kgcl
 from ontograft.formats.trees.edits import Edit, Term
@@ -15,15 +15,13 @@ from ontograft.formats.writing import Export
 from ontograft.model.ontology import EventType, Ontology
 
 _HEADINGS = {"parents": "Other parents", "split": "Split off"}
-# A name must not break its line, or steer the terminal.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 
 
 def for_people(changes: Sequence[Change], terms: Mapping[str, Term]) -> str:
     counts = Counter(change.kind for change in changes)
     sections = [
         [f"{_HEADINGS.get(kind, kind.capitalize())} ({counts[kind]:,})"]
-        + [f"  {_UNPRINTABLE.sub(' ', _line(change, terms))}" for change in changes if change.kind == kind]
+        + [f"  {printable(' '.join(_line(change, terms).split()))}" for change in changes if change.kind == kind]
         for kind in get_args(Kind)
         if counts[kind]
     ]

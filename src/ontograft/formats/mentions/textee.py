@@ -63,7 +63,11 @@ def write(export: Export, stream: BinaryIO) -> None:
                 "arguments": [],
             }
             for mention, _ in group
+            # A conversion keeps a pile's triggers, which have no types yet.
+            if mention.type or not export.from_project
         ]
+        if len(events) < len(group):
+            export.note("An event in TextEE needs a type, so mentions without one were left out.")
         document = group[0][0].document or f"text{number}"
         line = {"doc_id": document, "wnd_id": f"{document}_{number}", "text": text, "tokens": [t[0] for t in tokens]}
         stream.write(msgspec.json.encode(line | {"entity_mentions": [], "event_mentions": events}) + b"\n")

@@ -1,9 +1,12 @@
 """Reading a tree. Each format's reader gives a draft, which is checked and rooted in one place."""
 
+import hashlib
 import os
 from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import Any
+
+from msgspec.structs import replace
 
 from ontograft._util.files import PathLike
 from ontograft.errors import InputError
@@ -38,10 +41,20 @@ def read_tree(source: OntologySource | File, context: Context) -> Ontology:
     if isinstance(source, str | os.PathLike | File):
         with opened(source) as file, at(file.name):
             file.check_size(limits.TREE_FILE)
-            return build(_draft(file, context), file.name, context)
+            return build(_with_version(_draft(file, context), file, context), file.name, context)
     value = source if isinstance(source, Mapping) else [record for _, record in numbered_records(source, "ontology")]
     with at("ontology"):
         return build(nested.from_value(value, "ontology", context), "ontology", context)
+
+
+def _with_version(draft: Draft, file: File, context: Context) -> Draft:
+    """With what it takes to know the file again, and to edit a table in place."""
+    if draft.source:
+        draft.source = replace(draft.source, digest=hashlib.sha256(content := file.content()).hexdigest())
+        if draft.source.format == "table":
+            columns = tuple(sorted(pair for pair in context.columns if pair[0] in context.mapped_fields))
+            draft.source = replace(draft.source, content=content, columns=columns)
+    return draft
 
 
 def _draft(file: File, context: Context) -> Draft:

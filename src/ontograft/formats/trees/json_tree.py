@@ -14,6 +14,7 @@ from ontograft.formats.json_values import broken, check_escapes
 from ontograft.formats.reading import Context
 from ontograft.formats.trees import obographs
 from ontograft.formats.trees.build import Draft
+from ontograft.formats.trees.master import whole_tree
 from ontograft.formats.trees.nested import Located, from_value, wrapper
 from ontograft.formats.writing import Export
 from ontograft.model.ontology import DEFAULT_BASE, EventType, Source
@@ -78,6 +79,9 @@ def _object_lines(text: str, name: str) -> list[int]:
 
 
 def write(export: Export, stream: BinaryIO) -> None:
+    source = export.source("json")
+    if source and source.whole and export.replaces_master:
+        export.ontology = whole_tree(export.ontology, source)
     tree = export.ontology
     types = export.types if export.additions else list(tree.values())
     document: dict[str, Any] = {"types": [_record(type_, export) for type_ in types]}
@@ -86,7 +90,7 @@ def write(export: Export, stream: BinaryIO) -> None:
     prefixes = {p: base for p, base in sorted(tree.prefixes.items()) if p in used and base != f"{DEFAULT_BASE}{p}_"}
     if prefixes:
         document["prefixes"] = prefixes
-    if (source := export.source("json")) and source.content:
+    if source and source.content:
         document |= json.loads(source.content)
     stream.write(msgspec.json.format(msgspec.json.encode(document)) + b"\n")
 
