@@ -53,6 +53,10 @@ class Sense(msgspec.Struct, frozen=True, array_like=True, gc=False):
     derived: tuple[tuple[str, int, str], ...]
 
     @property
+    def gloss(self) -> str:
+        return f"{', '.join(self.words)}: {self.definition}"
+
+    @property
     def is_verb(self) -> bool:
         return self.field in VERB_FIELDS
 
@@ -86,7 +90,7 @@ def _build(folder: Path, encoder: Encoder) -> None:
     numbers = {synset.key: number for number, synset in enumerate(kept)}
     senses = [_sense(synset, kept, numbers) for synset in kept]
     index = Index(senses, _entries(numbers), wordnet.irregular_forms("verb"), wordnet.irregular_forms("noun"))
-    glosses = encoder.embed([f"{', '.join(s.words)}: {s.definition}" for s in senses], "Indexing the dictionary, once")
+    glosses = encoder.embed([sense.gloss for sense in senses], "Indexing the dictionary, once")
     folder.mkdir()
     (folder / "index.msgpack").write_bytes(msgspec.msgpack.encode(index))
     np.save(folder / "senses.npy", _spread(unit(glosses - glosses.mean(axis=0)), kept, numbers).astype(np.float16))

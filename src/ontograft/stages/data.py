@@ -96,13 +96,15 @@ class Batch:
 class Known:
     """The given tree and its labelled mentions. `embed` puts any mention into the space of their vectors.
 
-    `states` has what the earlier stages have learnt.
+    `states` has what the earlier stages have learnt. `embed_glosses` puts definitions into that space, where the
+    representer can.
     """
 
     ontology: Ontology
     examples: Batch
     embed: Callable[[Sequence[Mention]], Floats]
     states: Mapping[str, State] = field(default_factory=dict)
+    embed_glosses: Callable[[Sequence[str]], Floats] | None = None
 
     @cached_property
     def types(self) -> list[str]:

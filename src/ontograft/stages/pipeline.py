@@ -81,7 +81,9 @@ class Pipeline:
         return self.refined(self.represent(mentions)).vectors if self.own_space else self._vectors(mentions)
 
     def known(self, ontology: Ontology, examples: Batch) -> Known:
-        return Known(_sorted(ontology), examples, self.embed, self.states)
+        glosses = None if self.own_space else getattr(self.method("represent"), "glosses", None)
+        embed_glosses = glosses and (lambda texts: glosses(self.states["represent"], texts, self.services))
+        return Known(_sorted(ontology), examples, self.embed, self.states, embed_glosses)
 
     def fit(self, known: Known, pile: Batch, count: int | None) -> Prediction:
         """Fit the stages that type mentions, for `count` new types or as many as seem to be missing."""

@@ -13,6 +13,7 @@ class Representer(Protocol):
     """It may also have `keys(state, batch, services)`, which gives a string for each mention.
 
     Only mentions with the same key are grouped. Without that method, the key is the family of the trigger's word.
+    With `glosses(state, texts, services)` it also gives vectors for definitions, which are read as "words: meaning".
     """
 
     def fit(self, ontology: Ontology, mentions: Sequence[Mention], services: Services) -> tuple[State, Floats]:

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from ontograft.arrays import Floats, State, by_blocks, principal_axes, unit
 from ontograft.lexicon.dictionary import SenseWeights
+from ontograft.lexicon.glosses import gloss_vectors
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology
 from ontograft.stages.grouping import damped
@@ -18,6 +19,7 @@ from ontograft.stages.services import Services
 DICTIONARY_WEIGHT = 100
 DICTIONARY_SAMPLE = 1000
 MOST_FITTED = 6000
+GLOSS_AS_STATE = 0.5
 
 
 class Method(SenseWeights, frozen=True):
@@ -39,6 +41,11 @@ class Method(SenseWeights, frozen=True):
 
     def apply(self, state: State, mentions: Sequence[Mention], services: Services) -> Floats:
         return self._project(_views(mentions, self, services), state)
+
+    def glosses(self, state: State, texts: Sequence[str], services: Services) -> Floats:
+        """A definition is read as the dictionary reads its own, and so is compared mainly with a mention's senses."""
+        vectors = gloss_vectors(texts, services.encoder, services.dictionary)
+        return unit(np.concatenate([GLOSS_AS_STATE * vectors, vectors], axis=1) @ state["axes"])
 
     def _project(self, views: Floats, state: State) -> Floats:
         return by_blocks(lambda block: unit(self._join(block, state["centre"]) @ state["axes"]), views)
