@@ -138,8 +138,11 @@ def detect_lazily(
     return mentions_of(sentences, examples, services)
 
 
-def demo(out: PathLike | None = None, force: bool = False) -> Project:
-    """Run `expand` on the bundled example: model-written local news, and a tree that lacks some of its events."""
+def demo(out: PathLike | None = None, force: bool = False, unit: Unit = "trigger") -> Project:
+    """Run `expand` on a model-written example: local news with a tree that lacks some events, or a sheet of records."""
+    if unit == "record":
+        columns = {"id": "Report", "text": "Narrative", "type": "Category"}
+        return expand(EXAMPLE / "incidents.csv", unit=unit, columns=columns, out=out, force=force)
     tree, labelled = EXAMPLE / "ontology.tsv", EXAMPLE / "labelled.jsonl"
     return expand(EXAMPLE / "pile.jsonl", ontology=tree, labelled=labelled, out=out, force=force)
 

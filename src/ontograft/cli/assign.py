@@ -8,6 +8,7 @@ import typer
 
 import ontograft
 from ontograft.cli import options
+from ontograft.cli.export import ReplaceFile
 from ontograft.cli.options import Keywords
 
 _FORMATS = "jsonl, or your own rows with their types as csv, tsv, xlsx or parquet. Default: as --out ends, or jsonl."
@@ -22,13 +23,16 @@ def assign(
     out: options.OutFile = None,
     precision: Annotated[float | None, typer.Option(metavar="SHARE", help=_PRECISION)] = None,
     nearest: Annotated[bool, typer.Option("--nearest", help="Where no type fits, give the nearest.")] = False,
+    force: ReplaceFile = False,
     *,
     models: Keywords,
     reading: Keywords,
 ) -> None:
     """Type unseen mentions, records or raw text, in input order."""
     project = ontograft.load(folder, **models)
-    project.assign_to(file, out or sys.stdout.buffer, table_format, nearest=nearest, precision=precision, **reading)
+    project.assign_to(
+        file, out or sys.stdout.buffer, table_format, nearest=nearest, precision=precision, force=force, **reading
+    )
 
 
 COMMANDS = (assign,)

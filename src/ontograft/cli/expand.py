@@ -18,10 +18,11 @@ if TYPE_CHECKING:
 
 def demo(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save the project here.")] = None,
+    unit: Annotated[Literal["trigger", "record"], typer.Option(help="Which of the two examples.")] = "trigger",
     force: options.Force = False,
 ) -> None:
-    """Run `expand` on the bundled example of local news."""
-    _present(ontograft.demo(out, force), out)
+    """Run `expand` on a bundled example: local news, or a sheet of incident records."""
+    _present(ontograft.demo(out, force, unit), out)
 
 
 @options.bundled(

@@ -11,6 +11,7 @@ import numpy as np
 from ontograft._util.blas import one_blas_thread
 from ontograft.arrays import Ints, group_sums, unit
 from ontograft.curation import participants
+from ontograft.curation.evidence_words import evidence_words, label_codes
 from ontograft.curation.snapshot import Snapshot
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology
@@ -20,7 +21,6 @@ from ontograft.stages.pipeline import Pipeline
 from ontograft.stages.prediction import Prediction
 
 if TYPE_CHECKING:
-    from ontograft.stages.classify import Classifier
     from ontograft.stages.feedback import Feedback
 
 Grounds = tuple[str | None, tuple[str, ...], str | None]
@@ -84,27 +84,7 @@ class Predictor:
         return answered
 
     def evidence(self, mentions: Sequence[Mention], codes: Ints) -> list[tuple[str, ...]]:
-        """The words that speak most for each mention's type: those that the classifier names, or the trigger."""
-        if (state := self.pipeline.states.get("classify")) is None:
-            return [(mention.trigger,) if mention.end else () for mention in mentions]
-        classifier: Classifier = self.pipeline.method("classify")
-        heirs = self.snapshot.curation.heirs[self._label_codes[:-1]].tolist()
-        # A type's own label comes before that of a type which was merged into it.
-        label_of = {
-            code: label
-            for column in (heirs, self._label_codes[:-1].tolist())
-            for label, code in enumerate(column)
-            if code
-        }
-        rows = [row for row, code in enumerate(codes.tolist()) if code in label_of]
-        labels = np.array([label_of[codes[row]] for row in rows], np.intp)
-        spans = (
-            classifier.explain(state, [mentions[row] for row in rows], labels, self.pipeline.services) if rows else []
-        )
-        words: list[tuple[str, ...]] = [()] * len(mentions)
-        for row, found in zip(rows, spans, strict=True):
-            words[row] = tuple(dict.fromkeys(mentions[row].text[start:end] for start, end in found))
-        return words
+        return evidence_words(self.snapshot.curation, self.snapshot.facts.model, self.pipeline, mentions, codes)
 
     def answer(self, prediction: Prediction) -> Answers:
         """The stages' prediction in the project's codes, with what the decisions teach."""
@@ -139,8 +119,7 @@ class Predictor:
     @cached_property
     def _label_codes(self) -> Ints:
         """The code of each of the stages' labels. The last is that of no label."""
-        model, codes = self.snapshot.facts.model, self.snapshot.curation.codes
-        return np.array([codes.get(id, 0) for id in (*model.known_types, *model.cluster_types, None)])
+        return np.append(label_codes(self.snapshot.curation, self.snapshot.facts.model), 0)
 
     def _path(self, code: int) -> tuple[str, ...]:
         id, ontology = self.snapshot.curation.ids[code], self.ontology
@@ -151,7 +130,8 @@ class Predictor:
         curation, groups, ontology = self.snapshot.curation, self.snapshot.typed, self.ontology
         usable = groups.in_use & (np.array(curation.ids) != ontology.root)
         chances = answers.probabilities
-        ranks = (unit(batch.vectors) @ groups.centres.T if chances is None else chances) * usable
+        has_mentions = np.bincount(groups.types, groups.sizes, len(usable)) > 0
+        ranks = (unit(batch.vectors) @ groups.centres.T * has_mentions if chances is None else chances) * usable
         ranks[np.arange(len(codes)), codes] = 0
         runners_up = [self._path(code)[-1] if code else None for code in ranks.clip(0).argmax(axis=1).tolist()]
         sure: list[str | None] = [None] * len(codes)

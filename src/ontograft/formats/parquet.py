@@ -1,14 +1,14 @@
 """Records of a Parquet file, in and out."""
 
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import chain, count, islice
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ontograft.errors import InputError
-from ontograft.formats import limits
+from ontograft.formats import limits, typed_table
 from ontograft.formats.file import File
 from ontograft.formats.mentions import plain
 from ontograft.formats.writing import Export
@@ -33,8 +33,15 @@ def records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def write(export: Export, stream: BinaryIO) -> None:
-    rows = ({"type_name": record.get("type")} | record for record in plain.records(export))
+    records = (record | {"type_name": record.get("type_name", record.get("type"))} for record in plain.records(export))
+    first = list(islice(records, 1))
+    rows = chain(first, records)
+    if first and "start" not in first[0]:
+        # Whole records have the user's columns, whose types are known only after the last row.
+        table = list(rows)
+        return typed_table.write("parquet", lambda: table, (), stream)
     schema = _SCHEMA if export.text else _SCHEMA.remove(_SCHEMA.get_field_index("text"))
     with pq.ParquetWriter(stream, schema) as writer:
         while batch := list(islice(rows, 20_000)):
             writer.write_table(pa.Table.from_pylist(batch, schema))
+    return None

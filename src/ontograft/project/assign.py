@@ -14,6 +14,7 @@ from ontograft.curation.predictor import Predictor
 from ontograft.curation.snapshot import Snapshot
 from ontograft.errors import InputError
 from ontograft.formats import typed_table
+from ontograft.formats.destination import destination
 from ontograft.model.mention import Mention
 from ontograft.model.results import Assignment, TypedMention
 from ontograft.project.queries import QueryMethods
@@ -61,15 +62,19 @@ class AssignMethods(QueryMethods):
         *,
         nearest: bool = False,
         precision: float | None = None,
+        force: bool = False,
         **reading: Any,
     ) -> None:
         """Write `assign_table` as csv, tsv, xlsx or parquet, or else a JSON line for each answer.
 
-        Without a `table_format`, the ending of `out` decides.
+        Without a `table_format`, the ending of `out` decides. `force` replaces a file that is no earlier output.
         """
         ending = Path(out).suffix.lower()[1:] if isinstance(out, str | os.PathLike) else ""
         format = formats.check_format(table_format or (ending if ending in ASSIGN_FORMATS else "jsonl"), ASSIGN_FORMATS)
-        with database.explained(), formats.destination(out) as stream:
+        with (
+            database.explained(),
+            destination(out, force=force, inputs=source if isinstance(source, list | tuple) else [source]) as stream,
+        ):
             rows = self._typed_rows(source, nearest, precision, reading, keep_rows=format != "jsonl")
             if format == "jsonl":
                 stream.writelines(msgspec.json.encode(line) + b"\n" for line in rows.lines())

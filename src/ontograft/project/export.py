@@ -10,11 +10,13 @@ from ontograft import formats
 from ontograft._util.files import PathLike
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.tree import accepted_part
+from ontograft.errors import InputError
 from ontograft.formats.destination import MasterFile, destination
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology
 from ontograft.project.queries import QueryMethods
-from ontograft.store import mentions
+from ontograft.store import mentions, rows
+from ontograft.store.mentions import Stored
 
 
 class ExportMethods(QueryMethods):
@@ -48,7 +50,7 @@ class ExportMethods(QueryMethods):
                 return
             ontology = self.released if accepted else snapshot.ontology
             # A tree's writer reads sentences only to find the definitions that quote one.
-            scored = _sentences(snapshot) if format in formats.TREE_WRITERS else _typed(snapshot, ontology)
+            scored = _sentences(snapshot) if format in formats.TREE_WRITERS else _typed(snapshot, ontology, format)
             formats.export(format, ontology, scored, out, additions=additions, text=text, force=force, master=master)
 
     def _report(self, snapshot: Snapshot, stream: BinaryIO, **options: bool) -> None:
@@ -65,10 +67,20 @@ def _master_file(snapshot: Snapshot) -> MasterFile | None:
     return MasterFile(snapshot.facts.identity, source.digest or hashlib.sha256(source.content).hexdigest())
 
 
-def _typed(snapshot: Snapshot, ontology: Ontology) -> Iterator[tuple[Mention, float | None]]:
-    for shard in mentions.pile(snapshot.db, by_id=True):
+def _typed(snapshot: Snapshot, ontology: Ontology, format: str) -> Iterator[tuple[Mention, float | None]]:
+    """The pile by id, or all records as they came, with the user's columns."""
+    by_record = snapshot.facts.run.recipe.unit == "record"
+    if by_record and format not in ("jsonl", "parquet"):
+        raise InputError(f"The {format} format marks triggers, and records have none.", "Export jsonl or parquet.")
+    for shard in _records(snapshot) if by_record else mentions.pile(snapshot.db, by_id=True):
         for stored, (type_, score) in zip(shard, snapshot.answers(shard), strict=True):
             yield (replace(stored.mention, type=type_), score) if type_ in ontology else (stored.mention, None)
+
+
+def _records(snapshot: Snapshot) -> Iterator[list[Stored]]:
+    for shard in rows.in_order(snapshot.db):
+        records = zip(mentions.at(snapshot.db, (row for row, _ in shard)), shard, strict=True)
+        yield [stored._replace(mention=replace(stored.mention, row=cells)) for stored, (_, cells) in records]
 
 
 def _sentences(snapshot: Snapshot) -> Iterator[tuple[Mention, None]]:

@@ -13,8 +13,8 @@ def insert(db: sqlite3.Connection, first_row: int, mentions: Sequence[Mention], 
     db.executemany("INSERT INTO user_rows VALUES (?, ?, ?, ?)", ((n, batch, unpack_row(p)[0], p) for n, p in packed))
 
 
-def in_order(db: sqlite3.Connection) -> Iterator[list[tuple[int, bytes]]]:
+def in_order(db: sqlite3.Connection) -> Iterator[list[tuple[int, bytes | None]]]:
     """Shards of each mention's row number and packed cells, in the order in which they were given."""
-    cursor = db.execute("SELECT row, cells FROM user_rows ORDER BY batch, position, row")
+    cursor = db.execute("SELECT row, cells FROM mentions LEFT JOIN user_rows USING (row) ORDER BY batch, position, row")
     while shard := cursor.fetchmany(5000):
         yield shard

@@ -43,7 +43,7 @@ def encode(snapshot: Snapshot, pipeline: Pipeline, new: Difference) -> Arrivals:
 
     if snapshot.is_new:
         whole = len(pile) <= sampling.MOST_FITTED or pipeline.trains
-        sample = pile.at(pile.spread(len(pile) if whole else MOST_FOR_REPRESENTER))
+        sample = pile.at(range(len(pile)) if whole else pile.spread(MOST_FOR_REPRESENTER))
         fitted = pipeline.fit_representer(snapshot.trees[-1], [*examples, *sample])
         labelled = replace(fitted.take(np.arange(len(examples))), taken_from=None)
         if whole:
