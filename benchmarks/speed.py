@@ -2,7 +2,8 @@
 
     python benchmarks/speed.py FOLDER [--environment DIR] [--rounds N]
 
-FOLDER is a benchmark folder. BERTopic is installed into its own environment on first use. Needs Linux or macOS.
+FOLDER is a benchmark folder, of mentions or of records. BERTopic is installed into its own environment on first use.
+Needs Linux or macOS.
 """
 
 import argparse
@@ -52,6 +53,7 @@ def main() -> None:
     files = [given.folder / "labelled.jsonl", given.folder / "pool.jsonl"]
     new = len(json.loads((given.folder / "gold.json").read_text("utf-8"))["new"])
     known = len({json.loads(line)["type"] for line in files[0].read_bytes().splitlines()})
+    unit = "trigger" if "start" in json.loads(files[0].read_bytes().partition(b"\n")[0]) else "record"
 
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -59,6 +61,7 @@ def main() -> None:
         def both(labelled: Path, pool: Path) -> list[tuple[float, float]]:
             ours = [sys.executable, "-m", "ontograft", "expand", pool, "--labelled", labelled, "--all-new", "--force"]
             ours += ["--ontology", given.folder / "ontology.tsv", "--new-types", new, "--out", scratch / "project"]
+            ours += ["--unit", unit]
             theirs = [python, HERE / "bertopic_run.py", known + new, labelled, pool]
             return [measure(command, scratch) for command in (ours, theirs)]
 
