@@ -11,6 +11,7 @@ from ontograft.errors import InputError, OntograftError
 from ontograft.llm.address import OPENAI, Address
 from ontograft.llm.client import OUTAGES_IN_A_ROW, Client
 from ontograft.llm.prompts import CONCEPTE_DECODING, HALTON_DECODING, quoted
+from ontograft.stages.name._cleaning import is_name, last_part
 from tests.llm.scripted import Response, completion, error
 
 KEY = "secret-key-0123456789"
@@ -97,6 +98,7 @@ def test_an_answer_is_found_in_an_untidy_reply(server, client, content):
         (completion(None, refusal="No."), 1, "filtered or declined"),
         (error(400, "Blocked", code="content_filter"), 1, "refused: Blocked"),
         (error(400, "max_tokens exceeds the context length"), 1, "refused: max_tokens exceeds the context length"),
+        (error(403, "Flagged by moderation"), 2, "refused: Flagged by moderation"),
         (error(500), 3, "HTTP 500"),
         (Response(200, "<html>Sign in</html>"), 1, "not a chat completion"),
         (Response(200, {"choices": []}), 1, "not a chat completion"),
@@ -130,6 +132,54 @@ def test_a_one_line_answer_is_whole_once_its_line_has_ended(server, client):
     server.script = lambda prompt, request: completion(prompt, "length")
     prompts = ["Ambush\nThis is becau", "Ambu", "<think>\nPerhaps\nAmbush"]
     assert client().ask("tests", prompts, str, decoding=HALTON_DECODING) == ["Ambush", None, None]
+
+
+def test_a_moderated_first_request_fails_alone(server, client):
+    server.script = lambda prompt, request: error(403, "Forbidden") if prompt == "a" else "fine"
+    assert client().ask("tests", list("abc"), str) == [None, "fine", "fine"]
+
+
+def test_a_rate_limit_is_waited_out(server, client, notes, monkeypatch):
+    monkeypatch.setattr("ontograft.llm.client.SHORTEST_PAUSE", 0.001)
+    server.script = lambda prompt, request: error(429) if 5 < len(server.requests) < 80 else "fine"
+    assert (client().ask("tests", [str(number) for number in range(30)], str), notes) == (["fine"] * 30, [])
+
+
+def test_a_rate_limit_that_never_ends_is_given_up(server, client, notes, monkeypatch):
+    monkeypatch.setattr("ontograft.llm.client.RATE_LIMIT_PATIENCE", -1)
+    server.script = lambda prompt, request: error(429)
+    assert client().ask("tests", ["a"], str) == [None]
+    assert "HTTP 429: 1" in notes[0]
+
+
+@pytest.mark.parametrize("unfinished", [None, "<think>Let me see", "Let me see, since the sentence says\nthat"])
+def test_a_model_that_always_reasons_gets_room_for_it(server, client, unfinished):
+    def script(prompt, request):
+        return "So.</think>Ambush" if request["max_tokens"] > 1500 else completion(unfinished, "length")
+
+    server.script = script
+    replies = client().ask("tests", list("abc"), str, lambda _, reply: is_name(reply), decoding=HALTON_DECODING)
+    assert replies == ["Ambush"] * 3
+    assert [server.prompts.count(prompt) for prompt in "bc"] == [1, 1]
+
+
+def test_content_may_be_a_list_of_parts(server, client):
+    reasoning = [
+        {"type": "thinking", "thinking": [{"type": "text", "text": "Hm"}]},
+        {"type": "reasoning", "text": "So"},
+    ]
+    parts = [*reasoning, {"type": "text", "text": "Am"}, {"type": "text", "text": "bush"}]
+    server.script = lambda prompt, request: completion(parts)
+    assert client().ask("tests", ["a"], str) == ["Ambush"]
+
+
+@pytest.mark.parametrize(
+    "content", ['["flood","fraud"]', "['flood']", '{"name": "a", "other": "b"}', '```json\n[\n"flood"]', '"a", "b"']
+)
+def test_a_list_or_an_object_is_no_name(server, client, content):
+    server.script = lambda prompt, request: content
+    replies = client().ask("tests", ["a"], str, lambda _, reply: is_name(last_part(reply)), decoding=HALTON_DECODING)
+    assert replies == [None]
 
 
 def test_a_server_that_hangs_times_out(server, client, notes):
@@ -194,7 +244,7 @@ def test_what_no_retry_can_mend_stops_the_run_at_once(server, client, fault, rem
     server.script = lambda prompt, request: fault
     with pytest.raises(OntograftError, match=remedy) as stopped:
         client(key=KEY).ask("tests", list("abcdefgh"), str)
-    assert (len(server.requests), stopped.value.exit_code) == (1, code)
+    assert (len(set(server.prompts) & set("abcdefgh")), stopped.value.exit_code) == (1, code)
     assert KEY[:12] not in str(stopped.value)
     assert str(stopped.value).isprintable()
 

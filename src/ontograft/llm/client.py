@@ -1,24 +1,27 @@
 """Asks many questions at once, and takes only the replies that are usable."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from functools import partial
+from functools import cache, partial
 from threading import Event
 from typing import Any
 
 from msgspec.structs import replace
 
 from ontograft._util.cache import Cache, digest
-from ontograft._util.progress import log, track
+from ontograft._util.progress import counted, log, track
 from ontograft.llm import replies
 from ontograft.llm.address import Address
 from ontograft.llm.prompts import Decoding
 from ontograft.llm.replies import Reply
-from ontograft.llm.server import Answer, Messages, Server, Unanswered
+from ontograft.llm.server import ROOM_FOR_REASONING, Messages, RateLimited, Server, Unanswered
 
 OUTAGES_IN_A_ROW = 10
 LARGER_LIMIT = 8
+# In seconds. Limits are mostly counted by the minute.
+RATE_LIMIT_PATIENCE, SHORTEST_PAUSE, LONGEST_PAUSE = 300.0, 1.0, 20.0
 REMINDER = "\n\nAnswer in exactly the form that is asked for above, and add nothing."
 PLAIN = Decoding()
 
@@ -31,6 +34,8 @@ class Client:
         self._server = Server(address)
         self._cache = Cache("llm-replies")
         self._outages = 0
+        self._limited_since: float | None = None
+        self._always_reasons = False
 
     def check(self) -> None:
         """Stop now if the key is refused, rather than after long work."""
@@ -61,17 +66,12 @@ class Client:
             return reply if reply is not None and valid(number, reply) else None
 
         def obtain(number: int) -> str:
-            prompt, settings = prompts[number], decoding
+            prompt = prompts[number]
             for _ in range(decoding.attempts):
                 turns = [{"role": "system", "content": system}] * bool(system) + [{"role": "user", "content": prompt}]
-                answer = self._complete(turns, schema, settings)
-                if answer.cut_short and settings is decoding:
-                    settings = replace(decoding, limit=LARGER_LIMIT * decoding.limit)
-                    answer = self._complete(turns, schema, settings)
-                if answer.cut_short:
-                    raise Unanswered("cut short")
-                if read(number, answer.content) is not None:
-                    return answer.content
+                content = self._whole_reply(turns, schema, decoding, lambda line: read(number, line) is not None)
+                if read(number, content) is not None:
+                    return content
                 prompt = prompts[number] + REMINDER
             raise Unanswered("not in the form asked for")
 
@@ -80,7 +80,7 @@ class Client:
 
         waiting = {key: partial(obtain, number) for key, number in numbers.items() if cached(number) is None}
         if waiting:
-            plan = f"{_requests(len(waiting))} to {self.name} at {self._address.host}"
+            plan = f"{counted(len(waiting), 'request')} to {self.name} at {self._address.host}"
             log.info("For %s: sending %s. Cached replies: %d.", purpose, plan, len(numbers) - len(waiting))
         reasons = self._fill(purpose, waiting, contents) if waiting else Counter()
         results = [cached(number) for number in range(len(prompts))]
@@ -89,10 +89,25 @@ class Client:
             self._note(f"For {purpose}, {failed:,} of {len(prompts):,} got no usable reply and fell back ({listed}).")
         return results
 
-    def _complete(self, turns: Messages, schema: dict[str, Any] | None, decoding: Decoding) -> Answer:
-        answer = self._server.complete(turns, schema, decoding)
-        line, more, _ = replies.after_reasoning(answer.content).partition("\n")
-        return Answer(line, cut_short=False) if decoding.one_line and more else answer
+    def _whole_reply(
+        self, turns: Messages, schema: dict[str, Any] | None, decoding: Decoding, is_usable: Callable[[str], bool]
+    ) -> str:
+        """A reply that is cut short is asked for again with a larger limit, and then with room for reasoning."""
+        larger = LARGER_LIMIT * decoding.limit
+        limit, with_room = decoding.limit, larger + ROOM_FOR_REASONING
+        while True:
+            limit = with_room if self._always_reasons else limit
+            content, cut_short = self._server.complete(turns, schema, replace(decoding, limit=limit))
+            answer = replies.after_reasoning(content)
+            line, line_end, _ = answer.partition("\n")
+            if decoding.one_line and line_end and (not cut_short or is_usable(line)):
+                content, cut_short = line, False
+            if not cut_short:
+                self._always_reasons |= limit == with_room
+                return content
+            if limit == with_room or (limit == larger and schema and answer.startswith("{")):
+                raise Unanswered("cut short")
+            limit = larger if answer and limit < larger else with_room
 
     def _fill(
         self, purpose: str, waiting: Mapping[bytes, Callable[[], str]], contents: dict[bytes, bytes]
@@ -118,7 +133,11 @@ class Client:
         finally:
             stopped.set()
             pool.shutdown(wait=False, cancel_futures=True)
-        used = _requests(server.requests - before[0]), server.tokens_in - before[1], server.tokens_out - before[2]
+        used = (
+            counted(server.requests - before[0], "request"),
+            server.tokens_in - before[1],
+            server.tokens_out - before[2],
+        )
         log.info("For %s: %s used %d prompt tokens and %d completion tokens.", purpose, *used)
         return reasons
 
@@ -126,7 +145,7 @@ class Client:
         if stopped.is_set() or self._outages >= OUTAGES_IN_A_ROW:
             raise Unanswered("not sent, as the server kept failing")
         try:
-            content = request()
+            content = self._patiently(request, stopped)
         except Unanswered as error:
             self._outages = self._outages + 1 if error.outage else 0
             raise
@@ -136,6 +155,24 @@ class Client:
         self._outages = 0
         return content
 
+    def _patiently(self, request: Callable[[], str], stopped: Event) -> str:
+        """Wait out a rate limit, unless it has let no request through for long."""
+        pause = SHORTEST_PAUSE
+        while True:
+            try:
+                content = request()
+            except RateLimited:
+                if (since := self._limited_since) is None:
+                    since = self._limited_since = time.monotonic()
+                    _say_limited(self._address.host)
+                if time.monotonic() - since > RATE_LIMIT_PATIENCE or stopped.wait(pause):
+                    raise
+                pause = min(2 * pause, LONGEST_PAUSE)
+            else:
+                self._limited_since = None
+                return content
 
-def _requests(count: int) -> str:
-    return f"{count:,} request{'s' * (count != 1)}"
+
+@cache
+def _say_limited(host: str) -> None:
+    log.info("%s limits the rate of requests, so they wait their turn.", host)

@@ -5,7 +5,7 @@ from msgspec import Struct, json
 from ontograft.model.mention import Mention
 
 # Characters shown on each side of a trigger. Some servers drop what exceeds 4,000 tokens without a word.
-REACH = 400
+CONTEXT_CHARACTERS = 400
 
 
 class Decoding(Struct, frozen=True):
@@ -33,7 +33,7 @@ def quoted(value: object) -> str:
 
 def sentence(mention: Mention) -> str:
     """The mention's text, or where that is long the part around its trigger."""
-    return mention.text if len(mention.text) <= 2 * REACH else "".join(mention.excerpt(REACH))
+    return mention.text if len(mention.text) <= 2 * CONTEXT_CHARACTERS else "".join(mention.excerpt(CONTEXT_CHARACTERS))
 
 
 def shown(mention: Mention) -> str:

@@ -8,6 +8,8 @@ import msgspec
 
 Reply = TypeVar("Reply")
 
+_OPENING_FENCE = re.compile(r"\A```\w*\s*\n")
+
 
 def schema(shape: type) -> dict[str, Any] | None:
     """A JSON schema as strict mode wants it: an object at the top, every property required and no others."""
@@ -34,7 +36,7 @@ def read(content: str, shape: type[Reply]) -> Reply | None:
 def after_reasoning(content: str) -> str:
     """Reasoning may hold draft answers, and reasoning that never ends gives none."""
     answer = content.rpartition("</think>")[2].strip()
-    return "" if "<think>" in answer else answer
+    return "" if "<think>" in answer else _OPENING_FENCE.sub("", answer)
 
 
 def _last_object(answer: str) -> object:

@@ -17,8 +17,8 @@ Messages = list[dict[str, str]]
 _LIMITS = ("max_tokens", "max_completion_tokens")
 # OpenAI's own service refuses these. The last two switch reasoning off in vLLM, llama.cpp and Ollama.
 _EXTENSIONS = ("top_k", "chat_template_kwargs", "reasoning_effort")
-# The models that refuse `max_tokens` reason first, and that counts towards the limit.
-_ROOM_FOR_REASONING = 4000
+# Reasoning counts towards the limit of tokens.
+ROOM_FOR_REASONING = 4000
 _ABOUT_THE_TEXT = re.compile(r"content.?(filter|policy)|context.?(length|size|window)|too long", re.IGNORECASE)
 _PLAIN_HEADER = re.compile("host$|accept|connection$|content-|user-agent$|x-stainless-")
 
@@ -31,14 +31,30 @@ class Unanswered(Exception):
         self.outage = outage
 
 
+class RateLimited(Unanswered):
+    """The same request may succeed later."""
+
+
 class Answer(NamedTuple):
     content: str
     cut_short: bool
 
 
+class _Part(msgspec.Struct):
+    type: str = "text"
+    text: str = ""
+
+
 class _Message(msgspec.Struct):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        """Parts of other types hold reasoning."""
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content if part.type in ("text", "output_text"))
+        return self.content or ""
 
 
 class _Choice(msgspec.Struct):
@@ -57,7 +73,7 @@ class _Completion(msgspec.Struct):
 
 
 class Server:
-    """Threads may share it. The library retries timeouts, lost connections, 429 and 5xx, so nothing here does."""
+    """Threads may share it. The library retries timeouts, lost connections, 429 and 5xx twice."""
 
     def __init__(self, address: Address) -> None:
         self._address = address
@@ -92,7 +108,11 @@ class Server:
             try:
                 answer = self._send(messages, parameters)
             except openai.APIStatusError as error:
+                if error.status_code == 403 and self._takes_other_text(parameters):
+                    raise Unanswered(f"refused: {self._words(error)}") from None
                 self._stop_if_hopeless(error)
+                if error.status_code == 429:
+                    raise RateLimited("HTTP 429", outage=True) from None
                 if _ABOUT_THE_TEXT.search(str(error.body)):
                     raise Unanswered(f"refused: {self._words(error)}") from None
                 if blamed := _blamed(error, parameters):
@@ -117,6 +137,14 @@ class Server:
                     self._accepted = self._accepted | parameters.keys()
                 return answer
 
+    def _takes_other_text(self, parameters: dict[str, Any]) -> bool:
+        """Moderation and a key without rights both answer 403. A harmless request tells which it was."""
+        try:
+            self._send([{"role": "user", "content": "Reply with an empty JSON object."}], parameters)
+        except (openai.APIError, Unanswered) as error:
+            return not isinstance(error, openai.PermissionDeniedError | openai.AuthenticationError)
+        return True
+
     def _send(self, messages: Any, parameters: dict[str, Any]) -> Answer:
         with self._lock:
             self.requests += 1
@@ -134,7 +162,7 @@ class Server:
                 self.tokens_out += completion.usage.completion_tokens or 0
         if choice.finish_reason == "content_filter" or choice.message.refusal:
             raise Unanswered("filtered or declined")
-        return Answer(self._without_key(choice.message.content or ""), choice.finish_reason == "length")
+        return Answer(self._without_key(choice.message.text), choice.finish_reason == "length")
 
     def _stop_if_hopeless(self, error: openai.APIStatusError) -> None:
         said = f"The LLM server at {self._address.host} answered {error.status_code}: {self._words(error)}"
@@ -171,7 +199,8 @@ def _parameters(schema: dict[str, Any] | None, decoding: Decoding, refused: set[
     }
     wanted |= {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
     if "max_tokens" in refused:
-        wanted["max_completion_tokens"] = decoding.limit + _ROOM_FOR_REASONING
+        # The models that refuse it all reason first.
+        wanted["max_completion_tokens"] = decoding.limit + ROOM_FOR_REASONING
     else:
         wanted["max_tokens"] = decoding.limit
     if schema is not None and "json_schema" not in refused:

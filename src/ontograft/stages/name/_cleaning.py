@@ -16,4 +16,5 @@ def hyphenated(text: str) -> str:
 
 def is_name(text: str) -> bool:
     short = len(text) <= LONGEST and len(text.split()) <= MOST_WORDS
-    return short and text.isprintable() and any(char.isalnum() for char in text)
+    # Brackets and quotes are the remains of a list or an object.
+    return short and not set(text) & set('[]{}"') and text.isprintable() and any(char.isalnum() for char in text)

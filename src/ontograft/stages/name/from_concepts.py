@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from ontograft.llm.prompts import CONCEPTE_DECODING, REACH, quoted
+from ontograft.llm.prompts import CONCEPTE_DECODING, CONTEXT_CHARACTERS, quoted
 from ontograft.model.results import Concept
 from ontograft.stages._examples import joined_path, listed_types
 from ontograft.stages.data import Batch, Known, Naming, Placement
@@ -61,4 +61,7 @@ class Method(Struct, frozen=True):
 def _commonest(concepts: Sequence[Concept]) -> list[dict[str, object]]:
     descriptions = {concept.name: concept.description for concept, _ in reversed(Counter(concepts).most_common())}
     counts = Counter(concept.name for concept in concepts).most_common(CONCEPTS)
-    return [{"concept": name, "count": count, "description": descriptions[name][:REACH]} for name, count in counts]
+    return [
+        {"concept": name, "count": count, "description": descriptions[name][:CONTEXT_CHARACTERS]}
+        for name, count in counts
+    ]
