@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+from functools import partial
 from statistics import fmean, stdev
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import ontograft
 from ontograft.analysis import evaluation
 from ontograft.bench import bench, runs, tables
-from ontograft.bench.runs import Result, parse
+from ontograft.bench.runs import Result, code_version, parse
 from ontograft.model.ontology import EventType, Ontology
 from ontograft.stages.recipes import configure, recipe_names
 from tests.nn.small import SMALL_BERT
@@ -64,6 +65,16 @@ def test_a_run_is_not_kept_for_other_data(folder, tmp_path):
     (copy / "pool.jsonl").write_text((folder / "pool.jsonl").read_text().partition("\n")[2])
     bench(copy, ["graft"], out=tmp_path / "runs", draw=False)
     assert len(list(tmp_path.glob("runs/*.json"))) == 2
+
+
+def test_a_run_is_not_kept_for_other_code(folder, tmp_path, monkeypatch):
+    files = set()
+    for number, source in enumerate(["SIZE = 1", "SIZE = 2", "SIZE = 1"]):
+        (package := tmp_path / str(number)).mkdir()
+        (package / "stage.py").write_text(source)
+        monkeypatch.setattr(runs, "code_version", partial(code_version, package))
+        files.add(runs.Benchmark(folder, tmp_path, runs.Options({}, None, None, None, None)).file("graft", 0, ".json"))
+    assert len(files) == 2
 
 
 def test_a_trained_system_gets_its_published_figures_a_plot_and_bertscore(cli, folder, tmp_path):

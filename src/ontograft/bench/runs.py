@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from importlib.metadata import version
+from functools import cache, cached_property
 from pathlib import Path
 
 import msgspec
@@ -50,6 +49,13 @@ def parse(method: str, settings: Mapping[str, object]) -> tuple[str, dict[str, o
     if not all("=" in change for change in changes):
         raise InputError(f"A change in {method!r} has no value.", "Write it as in halton+place=type-similarity.")
     return recipe, {**settings, **dict(change.split("=", 1) for change in changes)}
+
+
+@cache
+def code_version(package: Path = Path(__file__).parents[1]) -> str:
+    """Changes with any code, recipe or weights of the package, also between releases."""
+    files = (path for path in sorted(package.rglob("*")) if path.suffix in (".py", ".toml", ".safetensors"))
+    return digest([(path.relative_to(package).as_posix(), path.read_bytes()) for path in files])
 
 
 class Benchmark:
@@ -105,7 +111,7 @@ class Benchmark:
         for path in [*(self._folder / name for name in FILES), *filter(None, [options.concepts])]:
             with opened(path) as file:
                 contents.append(digest(file.rewound().read()))
-        return digest(version("ontograft"), contents, options.encoder, options.llm)
+        return digest(code_version(), contents, options.encoder, options.llm)
 
     def _run(self, method: str, seed: int) -> tuple[Result, Floats]:
         """Only the number of new types reaches `expand`. Their labels and paths are used after it has finished."""
