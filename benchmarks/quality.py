@@ -16,8 +16,7 @@ from statistics import fmean
 import ontograft
 from benchmarks import simple
 from benchmarks.splits import read_lines
-from ontograft.analysis import evaluation
-from ontograft.stages import metrics
+from ontograft.analysis import evaluation, metrics
 
 SCORES = {
     "closed": ["bcubed", "accuracy", "taxo_f1", "taxo_f1_best_constant", "rouge_l", "name_shares_stem"],

@@ -150,11 +150,11 @@ def test_a_limit_that_is_no_size_is_refused(monkeypatch):
 
 def test_the_command_clears_only_what_is_ontografts(cli, cache_folder):
     theirs = ["notes.sqlite", "training/model.safetensors", "bench/maven/results.json"]
-    ours = [f"training/{'0' * 32}.safetensors", f"bench/maven/graft-seed0-{'0' * 10}.json", "llm-replies.sqlite"]
+    ours = [f"training/{'0' * 32}.safetensors", f"bench/maven/graft-seed0-{'0' * 10}.json"]
     for name in theirs + ours:
         (cache_folder / name).parent.mkdir(parents=True, exist_ok=True)
         (cache_folder / name).write_bytes(bytes(1000))
-    assert cli("cache").out == f"{cache_folder}: 3.0 kB of at most 4.0 GB\n"
+    assert cli("cache").out == f"{cache_folder}: 2.0 kB of at most 4.0 GB\n"
     Cache("test").put(entries(range(3)).items())
     assert cli("cache", "--clear").out == f"{cache_folder}: 0 bytes of at most 4.0 GB\n"
     assert {path for path in cache_folder.rglob("*") if path.is_file()} == {cache_folder / name for name in theirs}

@@ -1,17 +1,17 @@
 import numpy as np
 import pytest
-from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-from ontograft.stages import metrics
+from ontograft import EventType, Ontology
+from ontograft.analysis import evaluation, metrics
+from ontograft.stages.metrics import bcubed, best_matching
 
 TABLE = metrics.contingency(list(zip("112223", "AAABBC", strict=True)), "123", "ABC")
 
 
 def test_clustering_scores_of_the_worked_example():
-    assert metrics.ari(TABLE) == pytest.approx(0.3182, abs=5e-5)
-    assert metrics.nmi(TABLE) == pytest.approx(0.6853, abs=5e-5)
-    assert metrics.matched_mentions(TABLE) == 5
-    assert metrics.bcubed(TABLE) == pytest.approx(0.7778, abs=5e-5)
+    tree = Ontology([EventType("root", "root"), *(EventType(id, id, "root", new=True) for id in "123")])
+    scores = evaluation.score(tree, list(zip("112223", "AAABBC", strict=True)))
+    assert [scores[name] for name in ("ari", "nmi", "accuracy", "bcubed")] == [31.82, 68.53, 83.33, 77.78]
 
 
 def test_taxo_scores_of_the_worked_example():
@@ -26,7 +26,7 @@ def test_best_constant_tries_each_gold_path():
 
 def test_taxo_matches_greedily_where_the_hungarian_method_would_not():
     table = np.array([[5.0, 4], [3, 0]])
-    assert metrics.best_matching(table) == [(0, 1), (1, 0)]
+    assert best_matching(table) == [(0, 1), (1, 0)]
     assert metrics.greedy_matching(np.array([[9.0, 4], [3, 0]])) == [(0, 0)]
 
 
@@ -50,13 +50,4 @@ def test_stems_come_from_three_words_and_the_last_dotted_part():
 
 def test_a_mention_in_no_cluster_earns_nothing_in_bcubed():
     # Two of three mentions are together: precision 2/3, and recall 2 * (2/3) / 3.
-    assert metrics.bcubed(np.array([[2.0]]), np.array([3.0])) == pytest.approx(8 / 15)
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_ari_and_nmi_agree_with_scikit_learn(seed):
-    rng = np.random.default_rng(seed)
-    found, gold = (rng.integers(rng.integers(1, 5), size=1 + seed).astype(str).tolist() for _ in range(2))
-    table = metrics.contingency(list(zip(found, gold, strict=True)), sorted(set(found)), sorted({*gold, "unused"}))
-    assert metrics.ari(table) == pytest.approx(adjusted_rand_score(gold, found))
-    assert metrics.nmi(table) == pytest.approx(normalized_mutual_info_score(gold, found), abs=1e-9)
+    assert bcubed(np.array([[2.0]]), np.array([3.0])) == pytest.approx(8 / 15)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 import ontograft
 from ontograft import EventType, Ontology
-from ontograft.stages import metrics
+from ontograft.analysis import metrics
 from ontograft.stages.data import Batch, Known
 from ontograft.stages.place._tree_arrays import TreeArrays
 from tests.marked import record

@@ -39,13 +39,13 @@ _SENTENCE_BYTES = 12
 _STARTED = time.time()
 _DRAFT = r"\.ontograft-[0-9a-f]{12}\.part(-journal)?"
 # ONTOGRAFT_CACHE may name a folder that holds other things, so a file is known by its whole name.
-_OWN_FILES = {
-    "*": rf"(ontograft-.+-[0-9a-f]{{16}}|llm-replies|states-[0-9a-f]{{16}}-b?float16)\.sqlite(-journal)?|{_DRAFT}",
+_FILE_NAMES = {
+    "*": rf"ontograft-.+-[0-9a-f]{{16}}\.sqlite(-journal)?|{_DRAFT}",
     "training/*": rf"[0-9a-f]{{32}}\.safetensors|{_DRAFT}",
     "bench/*/*": rf".+-seed\d+-[0-9a-f]{{10}}\.(json|npy|png)|{_DRAFT}",
 }
 # These say that the file is out of reach for now. Any other error says that it is damaged.
-_HINDRANCES = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "IOERR", "PERM")
+_PASSING_ERRORS = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "IOERR", "PERM")
 
 
 def digest(*parts: object) -> str:
@@ -68,36 +68,36 @@ class Cache:
 
     def through(self, keys: Sequence[bytes], make: Callable[[list[int]], Iterable[Entry]]) -> list[bytes]:
         """Each key's value. `make` gets the positions of the distinct missing keys, and may yield further entries."""
-        found = self.get(keys)
-        if missing := {key: row for row, key in enumerate(keys) if key not in found}:
+        values = self.get(keys)
+        if missing := {key: row for row, key in enumerate(keys) if key not in values}:
 
             def noted() -> Iterator[Entry]:
                 for key, value in make(list(missing.values())):
                     if key in missing:
-                        found[key] = value
+                        values[key] = value
                     yield key, value
 
             self.put(noted())
-        return [found[key] for key in keys]
+        return [values[key] for key in keys]
 
     def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
         """The entries that are there."""
-        found: dict[bytes, bytes] = {}
+        values: dict[bytes, bytes] = {}
         wanted = list(keys)
         for path in reversed(self._files()):
-            before = len(found)
-            if not (wanted := [key for key in wanted if key not in found]):
+            before = len(values)
+            if not (wanted := [key for key in wanted if key not in values]):
                 break
             with _tolerated(path), _opened(path) as db:
                 for first in range(0, len(wanted), _KEYS_A_QUERY):
                     some = wanted[first : first + _KEYS_A_QUERY]
                     query = f"SELECT key, value, checksum FROM entries WHERE key IN ({','.join('?' * len(some))})"
-                    found.update(map(_checked, db.execute(query, some).fetchall()))
-            if len(found) > before:
+                    values.update(map(_checked, db.execute(query, some).fetchall()))
+            if len(values) > before:
                 # What is in use counts as new.
                 with suppress(OSError):
                     os.utime(path)
-        return found
+        return values
 
     def put(self, entries: Iterable[Entry]) -> None:
         """Store entries as they come. A kill loses those of the last few seconds."""
@@ -141,9 +141,9 @@ class Cache:
 
     def _files(self) -> list[Path]:
         """The oldest first."""
-        folder, own = text_cache_folder(), re.compile(rf"{re.escape(self._stem)}[0-9a-f]{{16}}\.sqlite")
+        folder, pattern = text_cache_folder(), re.compile(rf"{re.escape(self._stem)}[0-9a-f]{{16}}\.sqlite")
         try:
-            return [folder / name for name in sorted(os.listdir(folder)) if own.fullmatch(name)]  # noqa: PTH208 (speed)
+            return [folder / name for name in sorted(os.listdir(folder)) if pattern.fullmatch(name)]  # noqa: PTH208 (speed)
         except OSError:
             return []
 
@@ -157,7 +157,7 @@ class Usage(NamedTuple):
 
 
 def usage() -> Usage:
-    return Usage(text_cache_folder(), sum(status.st_size for status in _own_files().values()), limit())
+    return Usage(text_cache_folder(), sum(status.st_size for status in _cache_files().values()), limit())
 
 
 def limit() -> int:
@@ -170,7 +170,7 @@ def limit() -> int:
 
 def trim() -> None:
     """Remove the files that were used longest ago, down to the limit and to half of the room that the disk offers."""
-    files = {path: status for path, status in _own_files().items() if path.suffix != ".sqlite-journal"}
+    files = {path: status for path, status in _cache_files().items() if path.suffix != ".sqlite-journal"}
     size = sum(status.st_size for status in files.values())
     with suppress(OSError):
         room = min(limit(), (size + shutil.disk_usage(text_cache_folder()).free) // 2)
@@ -185,17 +185,17 @@ def trim() -> None:
 
 def clear() -> None:
     """Remove all that was derived from users' text, and no other file."""
-    for path in _own_files():
+    for path in _cache_files():
         _must_remove(path)
 
 
 def tie(others: Mapping[str, Iterable[str]]) -> None:
     """When one of these sentences is forgotten, so are its others, which the caller may no longer have by then."""
     ties = Cache(_TIES)
-    wanted = {sentence_key(text): set(map(sentence_key, own)) for text, own in others.items()}
+    wanted = {sentence_key(text): set(map(sentence_key, keys)) for text, keys in others.items()}
     had = {key: set(msgspec.msgpack.decode(value)) for key, value in ties.get(wanted).items()}
-    grown = {key: own | had.get(key, set()) for key, own in wanted.items()}
-    ties.put((key, msgspec.msgpack.encode(own)) for key, own in grown.items() if own != had.get(key))
+    grown = {key: keys | had.get(key, set()) for key, keys in wanted.items()}
+    ties.put((key, msgspec.msgpack.encode(keys)) for key, keys in grown.items() if keys != had.get(key))
 
 
 def forget(texts: Iterable[str]) -> None:
@@ -205,7 +205,7 @@ def forget(texts: Iterable[str]) -> None:
     tied = map(msgspec.msgpack.decode, Cache(_TIES).get(named).values())
     keys = [key.hex().upper() for key in chain(named, *tied)]
     cleared = False
-    for path in sorted(_own_files()):
+    for path in sorted(_cache_files()):
         if not path.name.startswith(f"ontograft-{BY_SENTENCE}"):
             cleared = True
             _must_remove(path)
@@ -232,21 +232,21 @@ def _delete_rows(path: Path, keys: list[str]) -> None:
         _must_remove(path)
 
 
-def _own_files() -> dict[Path, os.stat_result]:
-    found = {}
-    for place, name in _OWN_FILES.items():
+def _cache_files() -> dict[Path, os.stat_result]:
+    files = {}
+    for place, name in _FILE_NAMES.items():
         with suppress(OSError):
             for path in text_cache_folder().glob(place):
                 if re.fullmatch(name, path.name):
                     with suppress(FileNotFoundError):
                         if S_ISREG((status := path.stat()).st_mode):
-                            found[path] = status
-    return found
+                            files[path] = status
+    return files
 
 
 def _remove(path: Path) -> None:
-    for own in (path, path.with_name(f"{path.name}-journal")):
-        own.unlink(missing_ok=True)
+    for file in (path, path.with_name(f"{path.name}-journal")):
+        file.unlink(missing_ok=True)
 
 
 def _must_remove(path: Path) -> None:
@@ -277,7 +277,7 @@ def _tolerated(path: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, ValueError) as error:
-        if not getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_HINDRANCES):
+        if not getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_PASSING_ERRORS):
             with suppress(OSError):
                 _remove(path)
                 log.warning("The cache file %s was damaged. What it held is computed again.", path)

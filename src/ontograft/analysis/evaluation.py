@@ -11,10 +11,11 @@ import msgspec
 import numpy as np
 
 from ontograft._util.files import PathLike
+from ontograft.analysis import metrics
 from ontograft.arrays import Floats
 from ontograft.errors import InputError
 from ontograft.model.ontology import Ontology
-from ontograft.stages import metrics
+from ontograft.stages.metrics import bcubed, best_matching, harmonic
 
 # The papers' reference for a type directly under the root starts with this word, whatever the tree calls its root.
 ROOT_IN_REFERENCES = "event_type"
@@ -61,8 +62,8 @@ class Overlap:
     @classmethod
     def of(cls, ontology: Ontology, pairs: Pairs, types: list[str]) -> "Overlap":
         wanted = set(types)
-        kept = [(found, gold) for found, gold in pairs if gold in wanted and found and ontology[found].new]
-        clusters = sorted({found for found, _ in kept})
+        kept = [(assigned, gold) for assigned, gold in pairs if gold in wanted and assigned and ontology[assigned].new]
+        clusters = sorted({assigned for assigned, _ in kept})
         return cls(ontology, clusters, types, metrics.contingency(kept, clusters, types))
 
     def paths(self) -> list[list[str]]:
@@ -72,10 +73,10 @@ class Overlap:
     def names(self, gold_paths: Mapping[str, Sequence[str]]) -> Names:
         """For each matched pair: the cluster's path and name, and the reference's."""
         paths, pairs = self.paths(), []
-        for row, column in metrics.best_matching(self.table):
-            found = [self.ontology[id].name for id in (*paths[row], self.clusters[row])]
+        for row, column in best_matching(self.table):
+            assigned = [self.ontology[id].name for id in (*paths[row], self.clusters[row])]
             above = [self.ontology[id].name if id in self.ontology else id for id in gold_paths[self.types[column]]]
-            pairs.append((found, [*(above or [ROOT_IN_REFERENCES]), self.types[column]]))
+            pairs.append((assigned, [*(above or [ROOT_IN_REFERENCES]), self.types[column]]))
         return pairs
 
 
@@ -90,8 +91,8 @@ def score(
     A gold type is new unless it is the id of a given type. With `all_new`, mentions of given types are not scored.
     """
     is_new = {gold: gold not in ontology or ontology[gold].new for _, gold in pairs}
-    of_new = [(found, gold) for found, gold in pairs if is_new[gold]]
-    of_known = [] if all_new else [(found, gold) for found, gold in pairs if not is_new[gold]]
+    of_new = [(assigned, gold) for assigned, gold in pairs if is_new[gold]]
+    of_known = [] if all_new else [(assigned, gold) for assigned, gold in pairs if not is_new[gold]]
     if not of_new and not of_known:
         raise InputError("No mention of a new type is there to score.", "Give mentions of types outside the tree.")
     if gold_paths and (unlisted := {gold for _, gold in of_new} - gold_paths.keys()):
@@ -102,20 +103,20 @@ def score(
 
     shares: dict[str, float] = {}
     if of_known:
-        shares["known_accuracy"] = fmean(found == gold for found, gold in of_known)
+        shares["known_accuracy"] = fmean(assigned == gold for assigned, gold in of_known)
     if of_new:
         clustering = _clustering(overlap, of_new)
         if of_known:
             shares["new_accuracy"] = clustering["accuracy"]
-            shares["h_score"] = metrics.harmonic(shares["known_accuracy"], shares["new_accuracy"])
+            shares["h_score"] = harmonic(shares["known_accuracy"], shares["new_accuracy"])
         shares |= clustering
         shares |= _naming_and_placing(overlap, gold_paths)
 
     scored = [*of_known, *of_new]
     return _percentages(shares) | {
         "mentions": len(scored),
-        "untyped": sum(found is None for found, _ in scored),
-        "new_types": len({found for found, _ in scored if found and ontology[found].new}),
+        "untyped": sum(assigned is None for assigned, _ in scored),
+        "new_types": len({assigned for assigned, _ in scored if assigned and ontology[assigned].new}),
         "true_new_types": len(types),
     }
 
@@ -131,7 +132,7 @@ def bertscorer(model: str) -> Callable[[Names], float]:
     scorer = BertScore(model)
 
     def mean(names: Names) -> float:
-        texts = [(f"{':'.join(found[:-1])}:{found[-1]}", ":".join(gold).lower()) for found, gold in names]
+        texts = [(f"{':'.join(assigned[:-1])}:{assigned[-1]}", ":".join(gold).lower()) for assigned, gold in names]
         return round(100 * fmean(scorer(texts) or [0]), 2)
 
     return mean
@@ -157,7 +158,7 @@ def _taxo(table: Floats, paths: Sequence[Sequence[str]], gold_paths: Mapping[str
 
 
 def _naming_and_placing(overlap: Overlap, gold_paths: Mapping[str, Sequence[str]] | None) -> dict[str, float]:
-    matched = metrics.best_matching(overlap.table)
+    matched = best_matching(overlap.table)
     stems = [metrics.shares_stem(overlap.ontology[overlap.clusters[r]].name, overlap.types[c]) for r, c in matched]
     shares = {"name_shares_stem": fmean(stems or [0])}
     if gold_paths:
@@ -171,13 +172,16 @@ def _clustering(overlap: Overlap, of_new: Pairs) -> dict[str, float]:
 
     It earns nothing in BCubed. ARI and NMI have no score for one mention, so they are scaled by the share placed.
     """
+    from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+
     placed = overlap.table.sum() / len(of_new)
     if not placed:
         return dict.fromkeys(("ari", "nmi", "accuracy", "bcubed"), 0.0)
+    labels = np.repeat(np.nonzero(overlap.table), overlap.table[overlap.table > 0].astype(int), axis=1)
     sizes = Counter(gold for _, gold in of_new)
     return {
-        "ari": metrics.ari(overlap.table) * placed,
-        "nmi": metrics.nmi(overlap.table) * placed,
+        "ari": adjusted_rand_score(*labels) * placed,
+        "nmi": normalized_mutual_info_score(*labels) * placed,
         "accuracy": metrics.matched_mentions(overlap.table) / len(of_new),
-        "bcubed": metrics.bcubed(overlap.table, np.array([sizes[type_] for type_ in overlap.types], float)),
+        "bcubed": bcubed(overlap.table, np.array([sizes[type_] for type_ in overlap.types], float)),
     }

@@ -59,7 +59,7 @@ def quoting(texts: Iterable[str], sentences: Iterable[str]) -> set[str]:
     for text in texts:
         for phrase in _phrases(text):
             texts_by_phrase.setdefault(phrase, set()).add(text)
-    quotations = set()
+    quotations: set[str] = set()
     for passage in sentences if texts_by_phrase else ():
         # A record's text may hold several sentences.
         for sentence in {passage, *_SENTENCE_END.split(passage)}:

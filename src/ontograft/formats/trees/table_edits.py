@@ -18,7 +18,7 @@ from ontograft.formats.xlsx_edits import Cells
 from ontograft.model.ontology import EventType, Ontology, Source
 
 # What every row is made to state, in the order of trial. Levels or codes imply ids and parents, but not all edits.
-_RESTATED = (set(), {"id", "levels"}, {"id", "name", "parent", "levels"})
+_RESTATED = (set[str](), {"id", "levels"}, {"id", "name", "parent", "levels"})
 
 
 def fields_of(type_: EventType, tree: Ontology) -> dict[str, str]:
