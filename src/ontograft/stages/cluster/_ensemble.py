@@ -22,7 +22,9 @@ def consensus(points: Floats, sizes: Ints, count: int, runs: int, spreading: flo
         # Multiples of irrational numbers cover the three ranges evenly, whatever the seed.
         width, power, reach = (run * np.sqrt([2, 3, 5])) % 1
         view = unit((points + spreading * reach * pull)[:, : round(points.shape[1] * (1 - width / 2))])
-        labels = _kmeans(view.astype(np.float32), (sizes ** (0.65 + 0.4 * power)).astype(np.float32), count, rng)
+        labels = spherical_kmeans(
+            view.astype(np.float32), (sizes ** (0.65 + 0.4 * power)).astype(np.float32), count, rng
+        )
         together += labels[:, None] == labels
     return _ward(together / runs, sizes**0.9, count)
 
@@ -37,7 +39,7 @@ def _neighbourhood(points: Floats) -> Floats:
     return pull
 
 
-def _kmeans(points: Floats, weights: Floats, count: int, rng: np.random.Generator) -> Ints:
+def spherical_kmeans(points: Floats, weights: Floats, count: int, rng: np.random.Generator) -> Ints:
     """Weighted k-means on the sphere, from a greedy k-means++ start."""
     distances, chosen = np.full(len(points), 2, np.float32), []
     for _ in range(count):

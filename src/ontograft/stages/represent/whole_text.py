@@ -13,7 +13,7 @@ from ontograft.model.ontology import Ontology
 from ontograft.model.recipe import Unit
 from ontograft.model.similarities import Similarities
 from ontograft.stages import _terms
-from ontograft.stages.cluster._ensemble import _kmeans
+from ontograft.stages.cluster._ensemble import spherical_kmeans
 from ontograft.stages.data import Batch
 from ontograft.stages.services import Services
 
@@ -41,7 +41,7 @@ class Method(Struct, frozen=True):
         joined = self._join(state, states, terms)
         state["axes"] = principal_axes(joined, np.ones(len(joined), np.float32), self.dimensions)
         vectors = unit(joined @ state["axes"])
-        keys = _kmeans(
+        keys = spherical_kmeans(
             vectors, np.ones(len(vectors), np.float32), min(1 + len(vectors) // RECORDS_A_KEY, MOST_KEYS), rng
         )
         state["key_centres"] = unit(np.array([vectors[keys == key].sum(axis=0) for key in np.unique(keys)]))
