@@ -5,6 +5,7 @@ import io
 import shutil
 import sys
 import tempfile
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,33 +16,60 @@ from typing import IO
 from ontograft._util.files import PathLike
 from ontograft.errors import InputError
 from ontograft.formats import limits
+from ontograft.formats.reading import Context
 
 STANDARD_INPUT = "-"
 _HEAD = 1 << 16
+_ENCODING_SAMPLE = 4 * limits.MEGABYTE
+# Text that fits in seven bits is read as UTF-8, which the rest of a long file is likely to be.
+_SEVEN_BIT_ENCODINGS = ("ascii", "utf-7", "hz")
 
 
 class File:
     """Seekable bytes, with the name to use in messages."""
 
-    def __init__(self, path: Path, stream: IO[bytes]) -> None:
+    def __init__(self, path: Path, stream: IO[bytes], context: Context | None = None) -> None:
         self.path = path
         self.name = "standard input" if str(path) == STANDARD_INPUT else str(path)
         self.suffix = Path(path.name.lower().removesuffix(".gz")).suffix
         self.size = stream.seek(0, io.SEEK_END)
         self._stream = stream
+        self._context = context
+        self.signature = self.rewound().read(16)
 
     def rewound(self) -> IO[bytes]:
         self._stream.seek(0)
         return self._stream
 
     @cached_property
+    def encoding(self) -> str:
+        if self._context and self._context.reading.encoding:
+            return self._context.reading.encoding
+        import chardet
+
+        sample = self.rewound().read(_ENCODING_SAMPLE)
+        guess = chardet.detect(
+            sample, max_bytes=_ENCODING_SAMPLE, exclude_encodings=_SEVEN_BIT_ENCODINGS, prefer_superset=True
+        )
+        return guess["encoding"] or "utf-8"
+
+    @cached_property
     def head(self) -> str:
         """The opening, by which a format is recognised."""
-        return self.rewound().read(_HEAD).decode("utf-8-sig", "replace")
+        encoding = "latin-1" if self.is_zip else self.encoding
+        return self.rewound().read(_HEAD).decode(encoding, "replace").removeprefix("\ufeff")
 
     @property
     def is_zip(self) -> bool:
-        return self.head.startswith("PK\x03\x04")
+        return self.signature.startswith(b"PK\x03\x04")
+
+    def zip_sizes(self) -> dict[str, int]:
+        """The unpacked size of each part of an archive. A damaged one has none."""
+        try:
+            with zipfile.ZipFile(self.rewound()) as archive:
+                return {part.filename: part.file_size for part in archive.infolist()}
+        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+            return {}
 
     def content(self, limit: int = limits.TREE_FILE) -> bytes:
         self.check_size(limit)
@@ -64,23 +92,28 @@ class File:
 
     def pieces(self, longest: int) -> Iterator[str]:
         """The text line by line, with a line cut where it is longer than `longest`."""
-        reader = io.TextIOWrapper(self.rewound(), "utf-8-sig", newline="")
+        encoding = self.encoding
+        if self._context and not encoding.lower().startswith("utf-8") and not self._context.reading.encoding:
+            self._context.note_once(f"A file was read as {encoding}. --encoding names another.", self.name)
+        reader = io.TextIOWrapper(self.rewound(), encoding, newline="")
         line = 1
         try:
-            while piece := reader.readline(longest):
+            piece = reader.readline(longest).removeprefix("\ufeff")
+            while piece:
                 yield piece
                 line += piece[-1] in "\r\n"
-        except UnicodeDecodeError as error:
-            line += error.object.count(b"\n", 0, error.start)
-            remedy = "Save it with the encoding UTF-8; spreadsheets call that CSV UTF-8."
-            raise InputError("The file is not UTF-8 text.", remedy, f"{self.name}:{line}") from None
+                piece = reader.readline(longest)
+        except UnicodeError as error:
+            line += error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0
+            remedy = "Name its encoding, as in --encoding cp1252, or save it as UTF-8."
+            raise InputError(f"The file is not {encoding} text.", remedy, f"{self.name}:{line}") from None
         finally:
             if not reader.closed:
                 reader.detach()
 
 
 @contextmanager
-def opened(location: PathLike | File) -> Iterator[File]:
+def opened(location: PathLike | File, context: Context | None = None) -> Iterator[File]:
     if isinstance(location, File):
         yield location
         return
@@ -91,15 +124,15 @@ def opened(location: PathLike | File) -> Iterator[File]:
             stream: IO[bytes] = sys.stdin.buffer if piped else stack.enter_context(path.open("rb"))
             if piped or not stream.seekable():
                 shutil.copyfileobj(stream, stream := stack.enter_context(tempfile.TemporaryFile()))
-            file = File(path, stream)
-            if file.rewound().read(2) == b"\x1f\x8b":
-                file = _unpack(file, stack.enter_context(tempfile.TemporaryFile()))
+            file = File(path, stream, context)
+            if file.signature.startswith(b"\x1f\x8b"):
+                file = File(path, _unpacked(file, stack.enter_context(tempfile.TemporaryFile())), context)
         except OSError as error:
             raise InputError(f"The file cannot be read: {error.strerror}.", "Check the path.", str(path)) from None
         yield file
 
 
-def _unpack(packed: File, spool: IO[bytes]) -> File:
+def _unpacked(packed: File, spool: IO[bytes]) -> IO[bytes]:
     try:
         with gzip.open(packed.rewound()) as archive:
             while block := archive.read(limits.MEGABYTE):
@@ -107,4 +140,4 @@ def _unpack(packed: File, spool: IO[bytes]) -> File:
                 limits.check_growth(packed.size, spool.tell(), packed.name)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError("The gzip file is damaged or cut short.", "Copy or make it again.", packed.name) from None
-    return File(packed.path, spool)
+    return spool

@@ -28,23 +28,74 @@ _XML_ROOTS = {"<source_file": "ace", "<deft_ere": "ere", "<hoppers": "ere"}
 _TAGGED = re.compile(r"\S.*[ \t](O|[BIESLU](-\S.*)?)\s*")
 CONFLICT_MARKER = re.compile(r"(<{7}|>{7}|\|{7}(?= \w))( |\r?$)")
 CONFLICT = ("The line is a marker of a merge conflict.", "Resolve the conflict, and remove its markers.")
-_FOREIGN = {
-    "\ufffd\ufffd\x11": ("an old Excel or Word file", "Save it as .xlsx or CSV."),
-    "%PDF": ("a PDF file", "Save its text first."),
-    "Prefix(": ("OWL functional syntax", "Convert it with `robot convert --format owl`."),
-    "Prefix:": ("OWL Manchester syntax", "Convert it with `robot convert --format owl`."),
+DOCUMENTS = {
+    "docx": "a Word file",
+    "pdf": "a PDF file",
+    "rtf": "an RTF file",
+    "html": "a web page",
+    "eml": "an email",
+    "subtitles": "a subtitle file",
+}
+_DOCUMENT_SUFFIXES = {
+    **{f".{kind}": kind for kind in ("docx", "pdf", "html", "eml")},
+    **dict.fromkeys([".htm", ".xhtml"], "html"),
+    **dict.fromkeys([".srt", ".vtt"], "subtitles"),
+}
+_DOCUMENT_OPENINGS = {
+    "rtf": r"\{\\rtf",
+    "html": r"(?is)\s*+(<\?xml[^>]*+>\s*+)?(<!--.*?-->\s*+)?<(!doctype html|html)\b",
+    "eml": r"(?i)([\w-]++:.*+\n([ \t].*+\n)*+)+?(message-id|mime-version):",
+    "subtitles": r"WEBVTT|\s*+\d++\s++\d\d:\d\d:\d\d[,.]\d++ -->",
+}
+_AS_TABLE = "Save it as .xlsx, .docx, CSV or text."
+_AS_OWL = "Convert it with `robot convert --format owl`."
+_AS_TREE = "Give the tree as a table, JSON, OWL, SKOS or OBO."
+_FOREIGN_SIGNATURES = {
+    b"\xd0\xcf\x11\xe0": ("an old or encrypted Office file, or an Outlook message", _AS_TABLE),
+    b"SQLite format": ("an SQLite database", "Export its table as CSV."),
+}
+_FOREIGN_ZIP_PARTS = {
+    "ppt/presentation.xml": "a PowerPoint file",
+    "content.xml": "an OpenDocument file",
+    "META-INF/container.xml": "an EPUB book",
+    "xl/workbook.bin": "a binary Excel workbook",
+}
+# Each is matched after any comment lines.
+_FOREIGN_OPENINGS = {
+    r"(Prefix|Ontology)\(": ("OWL functional syntax", _AS_OWL),
+    r"(Prefix|Ontology):.{0,99}<\w+:|Class: .*+\s++SubClassOf:": ("OWL Manchester syntax", _AS_OWL),
+    r"(.*+\n)?ID[\t,](.*[\t,])?(LABEL|SC %)": ("a ROBOT template", "Run `robot template` on it, and give the OWL."),
+    r"(create (node|edge)|delete( edge)?|obsolete|rename|move) <?\w+:\S|(add|change) definition ('|of \w+:)": (
+        "a list of KGCL changes",
+        "Apply them to their ontology, and give that.",
+    ),
+    r"(strict )?(di)?graph\b.{0,99}\{|(```mermaid\s++)?(graph|flowchart) (TD|TB|LR)\b|@startuml": (
+        "a diagram",
+        _AS_TREE,
+    ),
+    r'\{\s*+"\$schema":\s*+"https?://json-schema': ("a JSON Schema", _AS_TREE),
+    r"(?s:.*\n)?(default_prefix|default_range):": ("a LinkML schema", "Make OWL of it with `gen-owl`."),
+    r"<\?xml[^>]*+>\s*+<xmi:XMI": ("UIMA CAS XMI", "Export from INCEpTION as CoNLL 2002 or brat."),
+    r"1\t[^\t]++\t[^\t]++\t[A-Z]{1,5}(\t[^\t\n]++){6}\n": ("CoNLL-U", "Give the plain text."),
+    r"From \S++ .*\d{4}\r?\n[\w-]++:": ("an mbox of emails", "Save each as an .eml file."),
+    r"diff --git |--- .*+\n\+\+\+ ": ("a patch", "Give the file that it changes."),
 }
 
 
 def syntax(file: File) -> str:
-    """One of table, parquet, json, yaml, xml, turtle, obo, brat, standoff, ace, ere, conll, foreign and text."""
-    head = file.head
+    """One of table, parquet, json, yaml, xml, turtle, obo, brat, standoff, ace, ere, conll, text and foreign.
+
+    A document has one of the kinds in `DOCUMENTS`.
+    """
+    if file.signature.startswith(b"PAR1"):
+        return "parquet"
+    if kind := _document_kind(file):
+        return kind
+    if _foreign_format(file):
+        return "foreign"
     if file.is_zip:
         return "table"
-    if head.startswith("PAR1"):
-        return "parquet"
-    if head.startswith(tuple(_FOREIGN)):
-        return "foreign"
+    head = file.head
     named = _BY_SUFFIX.get(file.suffix)
     if named not in ("table", "standoff", "conll") and is_xml(head):
         return next((name for mark, name in _XML_ROOTS.items() if mark in head), "xml")
@@ -52,8 +103,35 @@ def syntax(file: File) -> str:
         return named
     if _is_tagged(head):
         return "conll"
-    found = (name for name, pattern in _BY_CONTENT.items() if re.search(pattern, head, re.MULTILINE))
-    return named or next(found, "text")
+    matches = (name for name, pattern in _BY_CONTENT.items() if re.search(pattern, head, re.MULTILINE))
+    return named or next(matches, "text")
+
+
+def _document_kind(file: File) -> str | None:
+    if file.signature.startswith(b"%PDF"):
+        return "pdf"
+    if file.is_zip and "word/document.xml" in file.zip_sizes():
+        return "docx"
+    by_content = (kind for kind, opening in _DOCUMENT_OPENINGS.items() if re.match(opening, file.head))
+    return next(by_content, _DOCUMENT_SUFFIXES.get(file.suffix))
+
+
+def _foreign_format(file: File) -> tuple[str, str] | None:
+    """The name of a format that ontograft does not read, and what to do with it."""
+    if file.is_zip:
+        parts = file.zip_sizes()
+        if name := next((name for part, name in _FOREIGN_ZIP_PARTS.items() if part in parts), None):
+            return name, _AS_TABLE
+        return ("a zip archive", "Unpack it.") if parts and not any(part.startswith("xl/") for part in parts) else None
+    for signature, description in _FOREIGN_SIGNATURES.items():
+        if file.signature.startswith(signature):
+            return description
+    if file.head.startswith("#FORMAT=WebAnno"):
+        return "WebAnno TSV", "Export from INCEpTION as CoNLL 2002 or brat."
+    if "\0" in file.head[:1000] and file.suffix not in _BY_SUFFIX:
+        return "a binary file", "Give text, a table or a document."
+    opening = re.sub(r"\A(\s*+#.*+)*+\s*+", "", file.head)
+    return next((description for pattern, description in _FOREIGN_OPENINGS.items() if re.match(pattern, opening)), None)
 
 
 def is_xml(head: str) -> bool:
@@ -63,10 +141,12 @@ def is_xml(head: str) -> bool:
 
 def unreadable(file: File, wanted: str) -> InputError:
     """The error for a file that cannot hold what is wanted."""
-    for mark, (what, remedy) in _FOREIGN.items():
-        if file.head.startswith(mark):
-            return InputError(f"This is {what}, which ontograft does not read.", remedy, file.name)
-    cause = f"The file looks like {syntax(file)}, in which ontograft finds no {wanted}."
+    if (kind := syntax(file)) in DOCUMENTS:
+        remedy = "Give it as the pile. If it lists the types, paste them into a text file or a spreadsheet."
+        return InputError(f"This is {DOCUMENTS[kind]}, from which ontograft reads no {wanted}.", remedy, file.name)
+    if foreign := _foreign_format(file):
+        return InputError(f"This is {foreign[0]}, which ontograft does not read.", foreign[1], file.name)
+    cause = f"The file looks like {kind}, in which ontograft finds no {wanted}."
     return InputError(cause, "Check that the pile and the ontology have not changed places.", file.name)
 
 

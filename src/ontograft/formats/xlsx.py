@@ -3,7 +3,6 @@
 import io
 import re
 import warnings
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -25,8 +24,7 @@ def views(file: File, indented: bool = False) -> list[View]:
     from openpyxl import load_workbook
 
     with _decoding(file):
-        with zipfile.ZipFile(file.rewound()) as archive:
-            limits.check_growth(file.size, sum(part.file_size for part in archive.infolist()), file.name)
+        limits.check_growth(file.size, sum(file.zip_sizes().values()), file.name)
         book = load_workbook(file.rewound(), read_only=True, data_only=True, keep_links=False)
     return [View(partial(_rows, file, sheet, indented), sheet.title) for sheet in book.worksheets]
 

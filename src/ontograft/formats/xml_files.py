@@ -7,6 +7,7 @@ from xml.parsers import expat
 
 from ontograft.errors import InputError
 from ontograft.formats import limits
+from ontograft.formats.reading import Context
 
 _REFERENCE = re.compile(r"&([^#;&\s]+);")
 _LONGEST_ENTITY = 1000
@@ -62,5 +63,16 @@ def scan(content: bytes, name: str, start: Start, builder: TreeBuilder | None = 
 def parse(content: bytes, name: str) -> Element:
     """The root element. Each element has its place as the attribute `where`."""
     builder = TreeBuilder()
-    scan(content, name, lambda tag, found, line: builder.start(tag, found | {"where": f"{name}:{line}"}), builder)
+    scan(
+        content,
+        name,
+        lambda tag, attributes, line: builder.start(tag, attributes | {"where": f"{name}:{line}"}),
+        builder,
+    )
     return builder.close()
+
+
+def note_omissions(root: Element, context: Context, **names_by_tag: str) -> None:
+    for tag, name in names_by_tag.items():
+        if root.find(f".//{tag}") is not None:
+            context.omit(name)

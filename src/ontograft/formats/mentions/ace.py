@@ -16,6 +16,7 @@ def read(file: File, context: Context) -> Iterator[tuple[str, Passage]]:
     root = xml_files.parse(file.content(limits.RECORD), file.name)
     name = re.sub(r"(\.apf)?\.xml$", "", file.path.name, flags=re.IGNORECASE)
     source = companion_text(file, [file.path.with_name(f"{name}.sgm")], f"{name}.sgm", context)
+    xml_files.note_omissions(root, context, event_mention_argument="arguments", entity="entities", relation="relations")
     spans = []
     for event in root.iter("event"):
         type_ = ":".join(filter(None, (event.get("TYPE"), event.get("SUBTYPE"))))

@@ -18,7 +18,7 @@ def companion_text(file: File, candidates: Iterable[Path], expected: str, contex
     if path is None:
         raise InputError("The text that these annotations mark is missing.", f"Put {expected} beside them.", file.name)
     context.companions.add(path)
-    with opened(path) as source:
+    with opened(path, context) as source:
         return source.text(limits.RECORD)
 
 

@@ -22,6 +22,7 @@ def read(file: File, context: Context) -> Iterator[tuple[str, Passage]]:
     stem = re.sub(r"(\.(rich_|light_)?ere)?\.xml$", "", file.path.name, flags=re.IGNORECASE)
     name = root.get("doc_id", stem)
     source = companion_text(file, _sources(file.path, [stem, Path(name).name]), f"{stem}.txt", context)
+    xml_files.note_omissions(root, context, em_arg="arguments", entity="entities", relation="relations")
     spans: list[Span] = []
     for mention in root.iter("event_mention"):
         if (trigger := mention.find("trigger")) is None:

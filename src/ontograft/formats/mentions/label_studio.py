@@ -1,6 +1,7 @@
 """Label Studio's tasks, from its JSON and JSON-MIN exports and for its import."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import msgspec
@@ -20,6 +21,7 @@ class _Region(Struct):
     end: int
     text: str | None = None
     labels: list[str] = []
+    taxonomy: list[list[str]] = []
 
 
 class _Result(Struct):
@@ -43,7 +45,18 @@ class _Task(Struct):
 def regions_of(record: Record) -> list[Any]:
     """The regions of a JSON-MIN task, under whatever key the project chose."""
     lists = (value for value in record.values() if isinstance(value, list))
-    return [item for value in lists for item in value if isinstance(item, Mapping) and "labels" in item]
+    items = (item for value in lists for item in value if isinstance(item, Mapping))
+    return [item for item in items if "labels" in item or ("taxonomy" in item and "start" in item)]
+
+
+def from_row(row: Record) -> Record:
+    """A row of the CSV export as the JSON-MIN task that it is: a cell holds its regions as JSON."""
+    task = dict(row)
+    for key, cell in row.items():
+        if isinstance(cell, str) and cell.startswith('[{"'):
+            with suppress(msgspec.DecodeError, RecursionError):
+                task[key] = msgspec.json.decode(cell)
+    return task
 
 
 def passages(record: Record, context: Context) -> Iterator[Passage]:
@@ -58,25 +71,34 @@ def passages(record: Record, context: Context) -> Iterator[Passage]:
         return
     data = task.data or record
     text = _text(data, context)
+    document = as_text(data.get("document") or record.get("id"), "id")
+    # Annotators who agree have marked one mention. JSON-MIN has a record for each of them.
+    marked = context.task_spans.setdefault((document, hash(text)), set()) if regions and document else set()
     spans: list[Span] = []
     for annotation in annotations:
-        # Annotators who agree have marked one mention.
-        marked = {(span.start, span.end, span.type) for span in spans}
         if not annotation.was_cancelled:
-            spans += [span for span in _spans(annotation, text) if (span.start, span.end, span.type) not in marked]
-    yield Passage(text, spans, as_text(data.get("document") or record.get("id"), "id"))
+            new = [
+                span for span in _spans(annotation, text, context) if (span.start, span.end, span.type) not in marked
+            ]
+            marked.update((span.start, span.end, span.type) for span in new)
+            spans += new
+    yield Passage(text, spans, document)
 
 
-def _spans(annotation: _Annotation, text: str) -> Iterator[Span]:
+def _spans(annotation: _Annotation, text: str, context: Context) -> Iterator[Span]:
     for result in annotation.result:
         if result.type == "hypertextlabels" or "startOffset" in result.value:
             cause = "The task is HTML or paragraphs, whose offsets do not count the characters of a text."
             raise InputError(cause, "Annotate with the Text tag.")
-        if result.type == "labels":
+        if result.type == "relation":
+            context.omit("relations")
+        elif result.type not in ("labels", "taxonomy") or (result.type == "taxonomy" and "start" not in result.value):
+            context.note("Label Studio results that label no span were passed over.", result.type)
+        else:
             region = as_shape(result.value, _Region, "Label Studio JSON")
             # Label Studio escapes a line break in a region's own text.
             words = region.text if not region.text or region.text in text else region.text.replace("\\n", "\n")
-            for label in region.labels or [""]:
+            for label in region.labels or [" > ".join(path) for path in region.taxonomy] or [""]:
                 yield Span(region.start, region.end, words, label, as_text(result.id, "id"))
 
 

@@ -24,12 +24,16 @@ def read(file: File, context: Context) -> Iterator[tuple[str, Passage]]:
     text = companion_text(file, [source], source.name, context)
     spans: dict[str, Span] = {}
     events: list[tuple[str, str, str]] = []
-    for where, line in _lines(file):
+    for where, line in _lines(file, context):
         if span := _SPAN.fullmatch(line):
             spans[span[1]] = _span(span, text, f"{name}:{span[1]}", where, context)
         elif event := _EVENT.fullmatch(line):
             events.append((event[1], event[2], where))
-        elif line and line[0] not in "RAMN#*":
+            if event[3]:
+                context.omit("arguments")
+        elif line.startswith(("R", "A", "M", "*")):
+            context.omit("relations and attributes")
+        elif line and line[0] not in "N#":
             remedy = "Write a span as T1, a tab, `Attack 10 16`, a tab and its words."
             context.bad(InputError("The line is not a standoff annotation.", remedy, where))
     if context.reading.format == "brat-spans":
@@ -38,18 +42,27 @@ def read(file: File, context: Context) -> Iterator[tuple[str, Passage]]:
         context.note("A document has spans but no events. If spans alone mark triggers, use --from brat-spans.", name)
     triggers: dict[tuple[int | None, int | None, str], Span] = {}
     for type_, id, where in events:
-        if (found := spans.get(id)) is None:
+        if (span_of_event := spans.get(id)) is None:
             context.bad(InputError(f"The event's trigger {id} is not defined.", "Add its T line.", where))
         else:
-            trigger = Span(found.start, found.end, found.words, type_, found.id, found.where)
-            triggers.setdefault((found.start, found.end, type_), trigger)
+            trigger = Span(
+                span_of_event.start,
+                span_of_event.end,
+                span_of_event.words,
+                type_,
+                span_of_event.id,
+                span_of_event.where,
+            )
+            triggers.setdefault((span_of_event.start, span_of_event.end, type_), trigger)
+    if len({id for _, id, _ in events}) < len(spans):
+        context.omit("entities")
     yield file.name, document(text, list(triggers.values()), name, context, line_ends_sentence=True)
 
 
-def _lines(file: File) -> Iterator[tuple[str, str]]:
+def _lines(file: File, context: Context) -> Iterator[tuple[str, str]]:
     brat = file.path if file.suffix == ".ann" else file.path.with_suffix(".ann")
     for path in filter(Path.is_file, [brat] if brat.is_file() else map(file.path.with_suffix, (".a1", ".a2"))):
-        with opened(path) as part:
+        with opened(path, context) as part:
             part.check_size(limits.RECORD)
             yield from ((f"{part.name}:{number}", line.strip()) for number, line in part.lines())
 

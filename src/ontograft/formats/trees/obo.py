@@ -15,8 +15,14 @@ from ontograft.formats.trees.build import Draft, Node
 from ontograft.formats.trees.iris import OBO
 from ontograft.model.ontology import Source
 
-# fastobo panics at a comment line within a stanza, and refuses the loose dates and references of many older files.
-_PASSED_OVER = re.compile(r"^[ \t]*+(!|(date|creation_date|xref|property_value):).*", re.MULTILINE)
+# fastobo sees only the lines that bear on a tree. It refuses the unknown tags, loose dates and loose references of
+# older files, and panics at a comment line within a stanza.
+_TAGS = "id|name|def|synonym|is_a|intersection_of|is_obsolete|replaced_by|idspace|import"
+_PASSED_OVER = rf"^[ \t]*+(?:!|(?!(?:{_TAGS}):)[\w-]++:).*"
+_OLDER_SYNONYM = re.compile(r"^[ \t]*+(?:exact|narrow|broad|related)_(?=synonym:)", re.MULTILINE)
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+# A quoted text may run over several lines. Its scope and references are not needed, and are often missing or loose.
+_CLAUSES = re.compile(rf"^[ \t]*+(def|synonym):[ \t]*+({_QUOTED}).*|{_PASSED_OVER}", re.MULTILINE)
 
 
 def read(file: File, context: Context) -> Draft:
@@ -25,7 +31,9 @@ def read(file: File, context: Context) -> Draft:
         f"{file.name}:{number}" for number, line in enumerate(text.split("\n"), 1) if line.lstrip().startswith("[Term]")
     )
     try:
-        frames = fastobo.iter(io.BytesIO(_PASSED_OVER.sub("", text).encode() + b"\n"), threads=1)
+        frames = fastobo.iter(
+            io.BytesIO(_CLAUSES.sub(_simplified, _OLDER_SYNONYM.sub("", text)).encode() + b"\n"), threads=1
+        )
         header = frames.header()
         terms = limits.few_types(frame for frame in frames if isinstance(frame, fastobo.term.TermFrame))
         nodes = [_node(term, next(places, file.name)) for term in terms]
@@ -38,6 +46,10 @@ def read(file: File, context: Context) -> Draft:
     return Draft(nodes, prefixes, Source("obo", text.encode()), imports)
 
 
+def _simplified(clause: re.Match[str]) -> str:
+    return f"{clause[1]}: {clause[2]} {'EXACT ' * (clause[1] == 'synonym')}[]" if clause[1] else ""
+
+
 def _prefixes(nodes: list[Node]) -> Iterator[str]:
     ids = (id for node in nodes for id in (node.id, *node.parents))
     return (match[1] for id in ids if (match := re.match(r"(?!urn:)(\w+):(?!//)", id)))
@@ -45,6 +57,7 @@ def _prefixes(nodes: list[Node]) -> Iterator[str]:
 
 def _node(frame: Any, where: str) -> Node:
     node = Node(_id(frame.id), "", where)
+    defining_parents = {}
     for clause in frame:
         match clause.raw_tag():
             case "name":
@@ -55,11 +68,14 @@ def _node(frame: Any, where: str) -> Node:
                 node.synonyms += (synonym,)
             case "is_a":
                 node.parents.setdefault(_id(clause.term), where)
+            case "intersection_of" if clause.typedef is None:
+                defining_parents[_id(clause.term)] = where
             case "is_obsolete":
                 node.deprecated = clause.obsolete
             case "replaced_by":
                 node.replaced_by = node.replaced_by or _id(clause.term)
     node.name = node.name or node.id
+    node.parents = node.parents or defining_parents
     return node
 
 

@@ -1,6 +1,5 @@
 """OBO Graphs JSON. Only classes and their `is_a` edges make the tree."""
 
-import codecs
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any, BinaryIO
@@ -53,19 +52,33 @@ class _Graph(Struct):
 
 def from_document(document: Mapping[str, Any], file: File) -> Draft:
     graphs = as_shape(document["graphs"], list[_Graph], _FORMAT)
-    edges = [(where, edge) for where, edge in _shaped([g.edges for g in graphs], _Edge, file) if edge.pred in _IS_A]
+    all_edges = list(_shaped([graph.edges for graph in graphs], _Edge, file))
+    edges = [(where, edge) for where, edge in all_edges if edge.pred in _IS_A]
     linked = {id for _, edge in edges for id in (edge.sub, edge.obj)}
+    # Where a node states no type, its edges may show it to be a property or an individual.
+    others = {edge.pred for _, edge in all_edges}
+    others |= {
+        id for _, edge in all_edges if edge.pred in ("subPropertyOf", "inverseOf") for id in (edge.sub, edge.obj)
+    }
+    others |= {edge.sub for _, edge in all_edges if edge.pred in ("type", "rdf:type")}
     nodes: dict[str, Node] = {}
+    no_classes = set()
     for where, stated in _shaped([graph.nodes for graph in graphs], _Node, file):
-        is_class = stated.type == "CLASS" if stated.type else stated.lbl or stated.id in linked
+        is_class = (
+            stated.type == "CLASS" if stated.type else stated.id in linked or (stated.lbl and stated.id not in others)
+        )
         if is_class and not stated.id.endswith("owl#Thing"):
             nodes.setdefault(obo_curie(stated.id), _node(stated, where))
+        else:
+            no_classes.add(obo_curie(stated.id))
+    no_classes -= nodes.keys()
     for where, edge in edges:
-        if (child := nodes.get(obo_curie(edge.sub))) and not edge.obj.endswith("owl#Thing"):
-            child.parents.setdefault(obo_curie(edge.obj), where)
+        child, parent = nodes.get(obo_curie(edge.sub)), obo_curie(edge.obj)
+        if child and parent not in no_classes and not parent.endswith("owl#Thing"):
+            child.parents.setdefault(parent, where)
     ids = (id for node in nodes.values() for id in (node.id, *node.parents) if ":" in id and "://" not in id)
     prefixes = {prefix: f"{OBO}{prefix}_" for id in ids if (prefix := id.partition(":")[0]) != "urn"}
-    return Draft(nodes.values(), prefixes, Source("obographs", file.content().removeprefix(codecs.BOM_UTF8)))
+    return Draft(nodes.values(), prefixes, Source("obographs", file.text().encode()))
 
 
 def _shaped(lists: list[list[Any] | None], shape: type[Shape], file: File) -> Iterator[tuple[str, Shape]]:

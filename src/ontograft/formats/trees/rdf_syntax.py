@@ -18,6 +18,7 @@ OWL = "http://www.w3.org/2002/07/owl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 DCTERMS = "http://purl.org/dc/terms/"
 PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "skos": SKOS, "dcterms": DCTERMS, "obo": OBO, "oboInOwl": OBO_IN_OWL}
+_SINGLE_QUOTED_ENTITY = re.compile(rb"(<!ENTITY\s++\S{1,200}+\s++)'([^']*+)'")
 
 
 class Document:
@@ -38,7 +39,7 @@ class Document:
 
     def statements(self, base: str | None = ONTOLOGY) -> Iterator[tuple[int, Quad]]:
         """Each statement with the line that the parser had reached."""
-        feed: Any = _LineFeed(self.content)
+        feed: Any = _LineFeed(self._with_double_quotes() if self._root else self.content)
         parser = parse(feed, self.syntax, base_iri=base)
         try:
             for statement in parser:
@@ -54,6 +55,10 @@ class Document:
         except MemoryError:
             raise limits.too_large("A value", 16 * limits.MEGABYTE, f"{self.name}:{feed.line}") from None
         self.prefixes |= parser.prefixes
+
+    def _with_double_quotes(self) -> bytes:
+        """pyoxigraph reads no entity whose value is in single quotes."""
+        return _SINGLE_QUOTED_ENTITY.sub(lambda m: b'%b"%b"' % (m[1], m[2].replace(b'"', b"&quot;")), self.content)
 
     def _see_element(self, tag: str, attributes: dict[str, str], line: int) -> None:
         if self._root:

@@ -1,6 +1,7 @@
 """A tree in YAML. Every scalar stays text, so `007` and `no` keep their spelling."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import yaml
@@ -9,6 +10,7 @@ from ontograft.errors import InputError
 from ontograft.formats import limits
 from ontograft.formats.file import File
 from ontograft.formats.reading import Context
+from ontograft.formats.trees import obographs
 from ontograft.formats.trees.build import Draft
 from ontograft.formats.trees.nested import Located, from_value
 
@@ -22,7 +24,11 @@ def read(file: File, context: Context) -> Draft:
         cause = f"This is not valid YAML: {getattr(error, 'problem', None) or error}."
         remedy = "Indent with spaces, and put quotes around a name that holds a colon."
         raise InputError(cause, remedy, f"{file.name}:{mark.line + 1}" if mark else file.name) from None
-    return from_value(documents[0] if len(documents) == 1 else documents, file.name, context)
+    value = documents[0] if len(documents) == 1 else documents
+    if isinstance(value, dict) and "graphs" in value:
+        # An export edits its source as JSON, so this one is not kept.
+        return replace(obographs.from_document(value, file), source=None)
+    return from_value(value, file.name, context)
 
 
 def _value(event: Any, events: Iterator[Any], name: str, depth: int = 0) -> Any:
