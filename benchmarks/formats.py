@@ -1,11 +1,12 @@
 """How reading and writing scale, and how quickly a file past a limit is refused.
 
-    python benchmarks/formats.py [trees] [mentions] [limits]
+    python benchmarks/formats.py [trees] [mentions] [layouts] [limits]
 
-Every figure is a whole `ontograft convert` process: its CPU time and peak memory. Exits with 1 if a bound is broken.
+Every figure is a whole process: its CPU time and peak memory. Exits with 1 if a bound is broken.
 """
 
 import gzip
+import io
 import json
 import os
 import random
@@ -16,8 +17,14 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import docx
+import xlsxwriter
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
 TREE_SIZES = (5_000, 50_000)
 MENTION_SIZES = (100_000, 1_000_000)
+LAYOUT_SIZES = (5_000, 50_000)
 TREE_FORMATS = ("json", "tsv", "xlsx", "owl", "ttl", "skos", "obo", "obographs", "brat", "robot", "kgcl")
 MENTION_FORMATS = ("jsonl", "parquet", "textee", "label-studio")
 MOST_TIME_GROWTH = 15  # for ten times the input
@@ -25,19 +32,24 @@ MOST_MEMORY_GROWTH = 1.25
 REFUSAL_SECONDS, REFUSAL_MEGABYTES = 5, 500
 
 
+COMMAND_LINE = "from ontograft.cli import main; main()"
+READ_TEXT = "import sys; from ontograft.update.inputs import Reading, read_text; read_text(sys.argv[1], Reading(), [])"
+
+
 def convert(source: Path, format: str, out: Path, code: int = 0) -> tuple[float, float]:
+    return measure([COMMAND_LINE, "convert", source, "--to", format, "--out", out], code)
+
+
+def measure(arguments: list[str | Path], code: int = 0) -> tuple[float, float]:
     """CPU seconds and peak megabytes."""
-    arguments = ["convert", source, "--to", format, "--out", out]
     with tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(
-            [sys.executable, "-c", "from ontograft.cli import main; main()", *arguments], stderr=errors
-        )
+        process = subprocess.Popen([sys.executable, "-c", *arguments], stderr=errors)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         errors.seek(0)
         said = errors.read().decode()
     if process.returncode != code or (code and "limit" not in said):
-        sys.exit(f"{source.name} to {format} ended with {process.returncode}: {said[-500:]}")
+        sys.exit(f"{arguments[1:]} ended with {process.returncode}: {said[-500:]}")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
 
 
@@ -91,6 +103,78 @@ def mentions(folder: Path) -> Iterator[bool]:
             yield large <= MOST_MEMORY_GROWTH * small
 
 
+def pdf(pages: list[list[str]]) -> bytes:
+    def dictionary(**entries: object) -> DictionaryObject:
+        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
+
+    writer = PdfWriter()
+    font = dictionary(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    for lines in pages:
+        page, stream = writer.add_blank_page(600, 800), DecodedStreamObject()
+        stream.set_data(f"BT /F1 9 Tf 14 TL 50 750 Td {' '.join(f'({line}) Tj T*' for line in lines)} ET".encode())
+        page[NameObject("/Resources")] = dictionary(Font=dictionary(F1=font))
+        page.replace_contents(stream.flate_encode())
+    writer.write(content := io.BytesIO())
+    return content.getvalue()
+
+
+def word(path: Path, paragraphs: Iterator[str] | list[str]) -> Path:
+    docx.Document().save(empty := io.BytesIO())
+    with zipfile.ZipFile(empty) as template, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in template.namelist():
+            before, body, after = template.read(name).partition(b"<w:body>")
+            with archive.open(name, "w") as part:
+                part.write(before + body)
+                part.writelines(f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>".encode() for text in paragraphs if body)
+                part.write(after)
+    return path
+
+
+def text_files(folder: Path, size: int) -> Iterator[Path]:
+    lines = [f"Pump {n} of the northern station failed during the night." for n in range(size)]
+    yield write(folder / "wrapped.txt", [line.replace("northern", "north-\nern") + " " for line in lines])
+    yield write(folder / "page.html", [f"<p>{line}</p>" for line in lines])
+    yield write(folder / "mail.eml", ["Subject: Pumps\n\n", *(f"{line}\n\n" for line in lines)])
+    yield write(folder / "talk.srt", [f"1\n00:00:01,000 --> 00:00:02,000\n{line}\n\n" for line in lines])
+    yield write(folder / "note.rtf", ["{\\rtf1 ", *(f"{line}\\par " for line in lines), "}"])
+    yield word(folder / "report.docx", lines)
+    (folder / "report.pdf").write_bytes(pdf([lines[first : first + 50] for first in range(0, size, 50)]))
+    yield folder / "report.pdf"
+    (folder / "cp1252.csv").write_bytes("\n".join(["text", *(f"Café’s {line}" for line in lines)]).encode("cp1252"))
+    yield folder / "cp1252.csv"
+    with xlsxwriter.Workbook(folder / "merged.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["source", "text"])
+        sheet.write_column(1, 1, lines)
+        for row in range(1, size, 2):
+            sheet.merge_range(row, 0, row + 1, 0, "log")
+    yield folder / "merged.xlsx"
+
+
+def scheme_files(folder: Path, size: int) -> Iterator[Path]:
+    codes = sorted(f"{n:b}" for n in range(1, size))
+    yield write(folder / "codes.csv", ["code,title\n", *(f"{code},Kind {code}\n" for code in codes)])
+    yield write(folder / "codes.txt", [f"{code}: Kind {code}\n" for code in codes])
+    yield write(folder / "depths.csv", ["level,name\n", *(f"{len(code)},Kind {code}\n" for code in codes)])
+    yield write(
+        folder / "levels.csv", ["group,subgroup,name\n", *(f"G{n // 99},S{n // 9},K{n}\n" for n in range(size))]
+    )
+    yield write(folder / "table.md", ["|parent|child|\n|-|-|\n", *(f"|K{n // 9}|K{n}|\n" for n in range(1, size))])
+
+
+def layouts(folder: Path) -> Iterator[bool]:
+    print("Documents to sentences, and coding schemes to JSON. Seconds at", *LAYOUT_SIZES, "lines, and peak MB.")
+    runs: dict[str, list[tuple[float, float]]] = {}
+    for size in LAYOUT_SIZES:
+        for path in text_files(folder, size):
+            runs.setdefault(path.name, []).append(measure([READ_TEXT, path]))
+        for path in scheme_files(folder, size):
+            runs.setdefault(path.name, []).append(convert(path, "json", folder / "out"))
+    for name, ((small, _), (large, memory)) in runs.items():
+        print(f"  {name:12} {small:6.2f} {large:6.2f} s  x{large / small:4.1f} {memory:6.0f} MB", flush=True)
+        yield large <= MOST_TIME_GROWTH * small
+
+
 def over_limit_files(folder: Path) -> Iterator[tuple[Path, str]]:
     megabyte = "a" * (1 << 20)
     rdf = '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
@@ -100,10 +184,17 @@ def over_limit_files(folder: Path) -> Iterator[tuple[Path, str]]:
     yield write(folder / "packed.jsonl.gz", [megabyte] * 500), "jsonl"
     with (
         zipfile.ZipFile(folder / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as book,
-        book.open("sheet.xml", "w") as part,
+        book.open("xl/sheet.xml", "w") as part,
     ):
         part.writelines([megabyte.encode()] * 500)
     yield folder / "packed.xlsx", "jsonl"
+    yield word(folder / "packed.docx", [megabyte] * 500), "jsonl"
+    for name, pages in {"packed.pdf": [[megabyte]] * 100, "many-pages.pdf": [["a"]] * 10_001}.items():
+        (folder / name).write_bytes(pdf(pages))
+        yield folder / name, "jsonl"
+    for suffix in ("html", "eml", "srt"):
+        yield write(folder / f"large.{suffix}", [megabyte] * 300), "jsonl"
+    yield write(folder / "large.rtf", ["{\\rtf1 ", *[megabyte] * 300]), "jsonl"
     yield write(folder / "large.ttl", [megabyte] * 300), "json"
     yield write(folder / "many-types.tsv", tree_rows(2_000_000)), "json"
     yield write(folder / "deep.json", ['{"a":' * 1_000_000]), "json"
@@ -125,7 +216,7 @@ def limits(folder: Path) -> Iterator[bool]:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (trees, mentions, limits)}
+    parts = {part.__name__: part for part in (trees, mentions, layouts, limits)}
     if not set(sys.argv[1:]) <= parts.keys():
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
