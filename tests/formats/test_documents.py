@@ -5,6 +5,7 @@ import sys
 import textwrap
 import zipfile
 from email.message import EmailMessage
+from pathlib import Path
 
 import docx
 import pytest
@@ -13,6 +14,7 @@ from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from ontograft.formats import limits
+from ontograft.formats.file import File
 
 SENTENCES = ["The café’s kiln cracked on Monday.", "A crane toppled."]
 PLAIN = ["The kiln in the north hall cracked before the shift had ended.", "A crane toppled."]
@@ -154,6 +156,13 @@ def test_any_encoding_but_utf8_is_named_once(files, encoding):
     assert files.links("t.csv", "parent,child\r\nCafé,Owner’s loss\r\n".encode(encoding))["Owner’s loss"] == ["Café"]
 
 
+@pytest.mark.parametrize(
+    "text", ["KILN CRACKED\x0b", "Kiln ~{ab~} +AGEAYg- \x1b[0m", "Kiln" + " cracked" * 600_000 + " é"], ids=len
+)
+def test_utf8_is_never_taken_for_another_encoding(text):
+    assert File(Path("a.txt"), io.BytesIO(text.encode())).text() == text
+
+
 def test_the_option_overrides_the_encoding(files):
     content = "text\nA café shut.\n".encode("cp1252")
     assert files.sentences("r.csv", content, encoding="cp437") == ["A cafΘ shut."]
@@ -163,7 +172,7 @@ def test_the_option_overrides_the_encoding(files):
 
 REPORT = [
     "The inspector found that the kiln in the north hall had cracked long before the night shift came on duty.",
-    "Nobody had reported the damage, and a well-known supplier was blamed for the faulty bricks.",
+    "Nobody had reported the damage, and a high-speed supplier was blamed for the faulty bricks.",
     "The hall stays shut until Friday.",
 ]
 
@@ -190,6 +199,7 @@ def test_lines_that_are_whole_reports_stay_apart(files, reports):
 
 
 def test_broken_words_and_ligatures_are_made_whole(files):
-    text = "The ﬂoor of a well-\nknown ware-\r\nhouse in Saxe-\nCoburg col\xadlapsed and caught\nﬁre, a sur\xad\nveyor said."
-    whole = "The floor of a well-known warehouse in Saxe-Coburg collapsed and caught fire, a surveyor said."
+    text = "The ﬂoor of a high-\nspeed ware-\r\nhouse in Saxe-\nCoburg col\xadlapsed and caught"
+    text += "\nﬁre, a sur\xad\nveyor said."
+    whole = "The floor of a high-speed warehouse in Saxe-Coburg collapsed and caught fire, a surveyor said."
     assert files.sentences("a.txt", text) == [whole]

@@ -49,7 +49,8 @@ def test_each_ontology_gives_its_classes_alone(files, name):
 
 
 def test_labels_and_definitions_may_be_resources(files):
-    text = """:c1 a skos:Concept ; xl:prefLabel :l1, [ xl:literalForm "Riss"@de ] ; xl:altLabel [ xl:literalForm "Split"@en ] ;
+    text = """:c1 a skos:Concept ; xl:prefLabel :l1, [ xl:literalForm "Riss"@de ] ;
+    xl:altLabel [ xl:literalForm "Split"@en ] ;
     skos:definition [ rdf:value "It splits."@en ] . :l1 xl:literalForm "Crack"@en .
     :c2 skos:broader :c1 ; skos:definition <http://example.org/page> ."""
     crack, other = files.tree("t.ttl", PREFIXES + text).values()

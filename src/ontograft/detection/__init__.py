@@ -24,7 +24,7 @@ SHARD = 10_000
 # The labelled sentences that adapt the head: an even sample of so many.
 MOST_LABELLED_TEXTS = 3000
 # Raise it when a change to the code changes what is found, so that cached triggers are not taken for new.
-VERSION = 1
+VERSION = 2
 
 
 def find_triggers(sentences: Sequence[Sentence], labelled: Sequence[Mention], services: Services) -> Iterator[Mention]:

@@ -43,10 +43,14 @@ def pile_of(
     )
 
 
-def _found(sentences: list[Sentence], labelled: Sequence[Mention], services: Services) -> Iterator[Mention]:
-    if services.language != "en":
+def check_language(language: str) -> None:
+    if language != "en":
         remedy = "Mark the triggers, with `start` and `end` or with the words as `trigger`."
-        raise InputError(f"ontograft finds triggers in English only, not in {services.language!r}.", remedy)
+        raise InputError(f"ontograft finds triggers in English only, not in {language!r}.", remedy)
+
+
+def _found(sentences: list[Sentence], labelled: Sequence[Mention], services: Services) -> Iterator[Mention]:
+    check_language(services.language)
     services.check_legible([sentence.text for sentence in sentences])
     # The same document may have been given twice.
     return find_triggers(list(dict.fromkeys(sentences)), labelled, services)

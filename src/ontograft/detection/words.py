@@ -54,7 +54,9 @@ def words_of(texts: Sequence[str], read: Sequence[Pieces], dictionary: Dictionar
 
     phrases = [f"{dictionary.lemma(word)} {written[row].lower()}" for word, row in zip(written, after, strict=True)]
     opens_phrase = np.array([bool(dictionary.entry(phrase)) for phrase in phrases])
-    capital = np.array([word[0].isupper() for word in written]) & (before != rows)
+    # In a sentence that is all capitals, they mark no names.
+    has_small_letters = np.array([not text.isupper() for text in texts])
+    capital = np.array([word[0].isupper() for word in written]) & (before != rows) & has_small_letters[sentence]
     marks = np.stack([opens_phrase, opens_phrase[before], capital, before == rows], axis=1).astype(np.float32)
     return Words(sentence, offsets, unit(states), marks, entry, entries, before, after)
 

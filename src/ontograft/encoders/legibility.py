@@ -13,21 +13,37 @@ MOST_PIECES_A_WORD, FEWEST_WORDS = 1.55, 30
 MOST_UNREADABLE_SHARE = 0.05
 
 
+def check_script(texts: Sequence[str]) -> None:
+    """Refuse text that is not English by its letters alone, before any model is downloaded."""
+    sample = _sample(texts)
+    if len(foreign := list(filter(_other_script, sample))) > MOST_UNREADABLE_SHARE * len(sample):
+        raise _not_english(foreign[0])
+
+
 def check_legible(tokenizer: Tokenizer, texts: Sequence[str], english_only: bool) -> None:
-    distinct = sorted(set(texts))
-    sample = [text[:1000] for text in distinct[:: 1 + len(distinct) // SAMPLE]]
-    unreadable = [text for text in sample if _unknown(tokenizer, text) or (english_only and _other_script(text))]
+    sample = _sample(texts)
+    unreadable = [text for text in sample if _unknown(tokenizer, text)]
     if english_only and len(unreadable) <= MOST_UNREADABLE_SHARE * len(sample):
         # Names and numbers are split in any language, so only words in lower case count.
         words = [word for text in sample for word in text.split() if word.isalpha() and word.islower()]
         pieces = len(tokenizer.encode(" ".join(words), add_special_tokens=False))
         unreadable = sample if len(words) >= FEWEST_WORDS and pieces > MOST_PIECES_A_WORD * len(words) else []
     if len(unreadable) > MOST_UNREADABLE_SHARE * len(sample):
-        example = unreadable[0][:60]
         if english_only:
-            cause = f"The encoder reads English, and text such as {example!r} is not."
-            raise InputError(cause, "Name the text's language with --language, as in --language de.")
-        raise InputError(f"The encoder cannot read text such as {example!r}.", "Give --encoder one that can.")
+            raise _not_english(unreadable[0])
+        raise InputError(
+            f"The encoder cannot read text such as {unreadable[0][:60]!r}.", "Give --encoder one that can."
+        )
+
+
+def _sample(texts: Sequence[str]) -> list[str]:
+    distinct = sorted(set(texts))
+    return [text[:1000] for text in distinct[:: 1 + len(distinct) // SAMPLE]]
+
+
+def _not_english(text: str) -> InputError:
+    cause = f"The encoder reads English, and text such as {text[:60]!r} is not."
+    return InputError(cause, "Name the text's language with --language, as in --language de.")
 
 
 def _unknown(tokenizer: Tokenizer, text: str) -> bool:

@@ -21,8 +21,6 @@ from ontograft.formats.reading import Context
 STANDARD_INPUT = "-"
 _HEAD = 1 << 16
 _ENCODING_SAMPLE = 4 * limits.MEGABYTE
-# Text that fits in seven bits is read as UTF-8, which the rest of a long file is likely to be.
-_SEVEN_BIT_ENCODINGS = ("ascii", "utf-7", "hz")
 
 
 class File:
@@ -47,11 +45,14 @@ class File:
             return self._context.reading.encoding
         import chardet
 
-        sample = self.rewound().read(_ENCODING_SAMPLE)
-        guess = chardet.detect(
-            sample, max_bytes=_ENCODING_SAMPLE, exclude_encodings=_SEVEN_BIT_ENCODINGS, prefer_superset=True
-        )
-        return guess["encoding"] or "utf-8"
+        encoding = chardet.detect(
+            self.rewound().read(_ENCODING_SAMPLE),
+            max_bytes=_ENCODING_SAMPLE,
+            # Among all of its encodings, it takes some plain text for EBCDIC.
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            prefer_superset=False,
+        )["encoding"]
+        return "utf-8" if encoding in (None, "ascii") else str(encoding)
 
     @cached_property
     def head(self) -> str:
@@ -94,7 +95,9 @@ class File:
         """The text line by line, with a line cut where it is longer than `longest`."""
         encoding = self.encoding
         if self._context and not encoding.lower().startswith("utf-8") and not self._context.reading.encoding:
-            self._context.note_once(f"A file was read as {encoding}. --encoding names another.", self.name)
+            self._context.note(f"A file was read as {encoding}. --encoding names another.", self.name)
+            # A file is read several times, and is named once.
+            self._context = None
         reader = io.TextIOWrapper(self.rewound(), encoding, newline="")
         line = 1
         try:

@@ -16,6 +16,7 @@ from ontograft.model.recipe import Unit
 
 # A long list of repairs hides the rest of a run's output.
 _MOST_NAMED = 10
+_MOST_OMISSIONS = 30
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Reading:
     columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     language: str | None = None
     date_order: str | None = None
+    encoding: str | None = None
     unit: Unit | None = "trigger"  # None lets the input decide
     catch_all: Sequence[str] = ()
     usual_columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
@@ -39,6 +41,10 @@ class Reading:
     def __post_init__(self) -> None:
         if self.date_order is not None and self.date_order not in ORDERS:
             raise InputError(f"There is no date order {self.date_order!r}.", f"Choose from: {', '.join(ORDERS)}.")
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(f"There is no encoding {self.encoding!r}.", "Give one such as cp1252 or utf-16.") from None
         if self.unit not in (None, *get_args(Unit)):
             raise InputError(f"There is no unit {self.unit!r}.", f"Choose from: {', '.join(get_args(Unit))}.")
         if self.unit == "trigger" and (self.further_text or self.catch_all):
@@ -93,6 +99,8 @@ class Context(Remarks):
         self.documents: set[str] = set()  # the names given to text files
         self.raw: list[Sentence] | None = None  # where raw text goes, in a job that takes it
         self.dates: Dates | None = Dates()  # None in a job whose memory must not grow with its input
+        self.task_spans: dict[object, set[object]] = {}  # what Label Studio's annotators have marked, by task
+        self.omissions: set[str] | None = None  # what the input holds beside its mentions, in a conversion
         self.left_out = 0
         self._reasons: list[str] = []
 
@@ -104,6 +112,10 @@ class Context(Remarks):
         self.left_out += 1
         if len(self._reasons) < _MOST_NAMED:
             self._reasons.append(f"Left out {error.where}: {error.cause}")
+
+    def omit(self, what: str) -> None:
+        if self.omissions is not None and len(self.omissions) < _MOST_OMISSIONS:
+            self.omissions.add(what)
 
     def days(self) -> dict[str, int]:
         """Each date read so far, as written, with its day's ordinal. Those that cannot be read are left out."""
@@ -119,6 +131,8 @@ class Context(Remarks):
         if self.left_out:
             yield f"Skipped {self.left_out:,} bad record{'s' * (self.left_out > 1)}."
         yield from self._reasons
+        if self.omissions:
+            yield f"The conversion leaves out: {', '.join(sorted(self.omissions))}."
         yield from super().sentences()
 
 

@@ -75,7 +75,7 @@ class Table:
     def _columns(self, context: Context) -> list[tuple[int, str]]:
         """Each named column with its index. A repeated name gets a number, unless it names a field."""
         keys, names = Counter(plain_key(name) for name in self.header if name), Counter(self.header)
-        chosen = {plain_key(name) for name in context.reading.columns.values() if names[name] == 1}
+        chosen = {plain_key(name) for _, name in context.columns if names[name] == 1}
         repeated = [name for name in self.header if name and keys[plain_key(name)] > 1]
         ambiguous = {name: None for name in repeated if plain_key(name) not in chosen}
         others = [name for name in self.header if name not in ambiguous]
@@ -120,7 +120,7 @@ def find_table(candidates: list[View], test: HeaderTest, context: Context) -> Ta
                 by_sheet[view.sheet] = score, Table(view, position, where, header, test)
             if score > 1:
                 break
-    if chosen := by_sheet.get(context.reading.columns.get("sheet", "")):
+    if chosen := by_sheet.get(dict(context.columns).get("sheet", "")):
         context.mapped_fields.add("sheet")
         return chosen[1]
     if not by_sheet:

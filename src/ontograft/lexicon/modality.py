@@ -4,7 +4,7 @@ import re
 
 from ontograft.model.mention import Mention, Modality
 
-REACH = 5  # words before the trigger, within its clause
+CUE_WORDS = 5  # words before the trigger, within its clause
 
 _CLAUSE_BREAK = re.compile(r"[,;:.!?()—]|\b(?:but|and|although|when|while|after|because|until|which|who)\b")
 _CUES: dict[Modality, re.Pattern[str]] = {
@@ -26,8 +26,9 @@ _DENIED_AFTERWARDS = re.compile(
 
 def modality(mention: Mention) -> Modality | None:
     """By cue words, so a cue that is further off or unusual is missed."""
+    after = re.sub(r"\s+", " ", mention.text[mention.end : mention.end + 100].lower())
     clause = _CLAUSE_BREAK.split(mention.text[max(0, mention.start - 100) : mention.start].lower())[-1]
-    before = " ".join(clause.split()[-REACH:])
-    if _DENIED_AFTERWARDS.match(mention.text, mention.end):
+    before = " ".join(clause.split()[-CUE_WORDS:])
+    if _DENIED_AFTERWARDS.match(after):
         return "negated"
     return next((kind for kind, cue in _CUES.items() if cue.search(before)), None)

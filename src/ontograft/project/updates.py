@@ -48,17 +48,18 @@ class UpdateMethods(Base):
 
     def _take_in(self, inputs: Inputs, count: int | None, note: str = "", who: str | None = None) -> Addition:
         """The work of `expand` and of `add`. `count` is the number of new types, if the user knows it."""
+        from ontograft.detection.raw_text import check_language, pile_of
         from ontograft.update.add import add
         from ontograft.update.arrivals import encode
 
         services = self._services
+        if inputs.raw:
+            check_language(services.language)
         services.connect()
         self._tell(inputs.notes)
         services.check_legible(inputs.some_texts())
         with one_blas_thread():
             if inputs.raw:
-                from ontograft.detection.raw_text import pile_of
-
                 with self._reading() as snapshot:
                     examples = [*snapshot.labelled().mentions, *inputs.labelled]
                 inputs.pile.extend(pile_of(inputs.raw, examples, services, may_be_empty=not snapshot.is_new))

@@ -128,13 +128,16 @@ class Services:
 
     def check_legible(self, texts: Sequence[str]) -> None:
         """Refuse text that the representer's model cannot read."""
-        from ontograft.encoders.legibility import check_legible
+        from ontograft.encoders.legibility import check_legible, check_script
 
         if self.reader == "encoder":
+            if self._model_for("encoder")[0] == DEFAULT_ENCODER:
+                check_script(texts)
             check_legible(self.encoder.tokenizer, texts, english_only=self.manifest["encoder"].name == DEFAULT_ENCODER)
         elif self._model_for("bert")[0] == DEFAULT_BERT:
             if self.language != "en":
                 raise InputError("This recipe's BERT reads English.", "Give --encoder a BERT for the text's language.")
+            check_script(texts)
             # The default BERT has the default encoder's vocabulary, and takes far longer to load.
             check_legible(self.encoder.tokenizer, texts, english_only=True)
 

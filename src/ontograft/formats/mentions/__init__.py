@@ -25,6 +25,7 @@ _CONTEXT_CHARACTERS = 1000
 
 def read_mentions(source: MentionSource | File, name: str, context: Context) -> Iterator[Found]:
     context.companions.clear()
+    context.task_spans.clear()
     if dates := context.dates:
         dates.next_file()
     total = cut = 0

@@ -51,7 +51,7 @@ def regions_of(record: Record) -> list[Any]:
 
 def from_row(row: Record) -> Record:
     """A row of the CSV export as the JSON-MIN task that it is: a cell holds its regions as JSON."""
-    task = dict(row)
+    task = {**row, "annotations": []}
     for key, cell in row.items():
         if isinstance(cell, str) and cell.startswith('[{"'):
             with suppress(msgspec.DecodeError, RecursionError):

@@ -6,12 +6,14 @@ from itertools import accumulate, pairwise
 from pathlib import PurePath
 
 from ontograft.formats import limits
+from ontograft.formats.document_text import text_of_document
 from ontograft.formats.fields import as_text
 from ontograft.formats.file import File
 from ontograft.formats.mentions.documents import sentence_starts
 from ontograft.formats.mentions.offsets import Passage
 from ontograft.formats.mentions.wrapping import LINE, Range, unwrapped, with_whole_words
 from ontograft.formats.reading import Context
+from ontograft.formats.recognise import DOCUMENTS
 from ontograft.model.mention import Sentence
 
 # A stretch without a sentence end is cut at a space, where it has one.
@@ -20,11 +22,13 @@ _ONE_LINE = str.maketrans("\r\n", "  ")
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n.*?\n---[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
-def read(file: File, name: str, markdown: bool, context: Context) -> Passage:
+def read(file: File, name: str, kind: str, context: Context) -> Passage:
+    """`kind` is text, markdown, or that of a document."""
     if name in context.documents:
         name = f"{file.path.resolve().parent.name}/{name}"
     context.documents.add(name)
-    return Passage(file.text(limits.RECORD), None, name, markdown=markdown)
+    text, date = text_of_document(file, kind, context) if kind in DOCUMENTS else (file.text(limits.RECORD), None)
+    return Passage(text, None, name, date=date, markdown=kind == "markdown")
 
 
 def sentences(passage: Passage, where: str, context: Context) -> Iterator[Sentence]:

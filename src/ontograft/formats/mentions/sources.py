@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from reprlib import repr as brief
 from types import ModuleType
@@ -20,9 +22,10 @@ from ontograft.formats.frames import numbered_records
 from ontograft.formats.json_values import json_values
 from ontograft.formats.mentions import plain, records
 from ontograft.formats.mentions.offsets import Passage
+from ontograft.formats.mentions.omissions import omissions
 from ontograft.formats.reading import Context
-from ontograft.formats.recognise import syntax, unreadable
-from ontograft.formats.tables import no_header, views
+from ontograft.formats.recognise import DOCUMENTS, syntax, unreadable
+from ontograft.formats.tables import Table, no_header, views
 from ontograft.model.mention import Mention
 from ontograft.model.rows import pack_row
 
@@ -70,7 +73,7 @@ def read_passages(source: Any, name: str, context: Context) -> Placed:
         if isinstance(item, str | os.PathLike) and os.path.isdir(item):  # noqa: PTH112 (false for a name too long)
             yield from _folder(Path(item), context)
         elif isinstance(item, str | os.PathLike | File):
-            with opened(item) as file:
+            with opened(item, context) as file:
                 yield from _file(file, context)
         else:
             yield from _record(where, _as_row(item) if isinstance(item, Mention) else item, context)
@@ -99,7 +102,10 @@ def holds_mentions(file: File, context: Context) -> bool:
 
 
 def _shape(record: Mapping[Any, Any]) -> str:
-    shape = next((shape for key, shape in _TELLTALES.items() if key in record), None)
+    # A table may have a column of the same name, with a word or a number in it.
+    telltales = (key for key in _TELLTALES if key in record)
+    nested = (key for key in telltales if key == "_input_hash" or not isinstance(record[key], str | int | float))
+    shape = _TELLTALES.get(next(nested, "doc_key" if "doc_key" in record and "sentences" in record else ""))
     if shape == "textee" and "sentences" in record:
         return "wikievents"
     if shape == "prodigy" and isinstance(record.get("spans"), Mapping):
@@ -130,22 +136,49 @@ def _folder(folder: Path, context: Context) -> Placed:
         hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
         if hidden or not path.is_file() or path.suffix in (".conf", ".dtd"):
             continue
-        with opened(path) as file:
-            if _syntax(file) in SYNTAXES.values() and file.suffix not in _MARKDOWN:
-                for where, passage in _file(file, context):
-                    marked = marked or isinstance(passage, Mention) or passage.spans is not None
-                    yield where, passage
-            else:
-                others.append(path)
+        with ExitStack() as stack:
+            try:
+                file = stack.enter_context(opened(path, context))
+                if (kind := _syntax(file)) not in SYNTAXES.values() or file.suffix in _MARKDOWN:
+                    others.append(path)
+                    continue
+                _check_for_text(file, kind, context)
+            except InputError as error:
+                _pass_over(path, error, context)
+                continue
+            for where, passage in _file(file, context):
+                marked = marked or isinstance(passage, Mention) or passage.spans is not None
+                yield where, passage
     for path in others:
         if path in context.companions:
             continue
-        with opened(path) as file:
-            # Beside annotated files, a text file is more likely to be their read-me than a part of the pile.
-            if context.raw is not None and not marked and file.suffix in _PROSE:
-                yield from _file(file, context, path.relative_to(folder).as_posix())
-            else:
-                context.note("A file that marks no triggers was passed over.", str(path))
+        try:
+            with opened(path, context) as file:
+                if (kind := _syntax(file)) == "foreign":
+                    raise unreadable(file, "mentions")
+                # Beside annotated files, a text file is more likely to be their read-me than a part of the pile.
+                if context.raw is not None and not marked and (file.suffix in _PROSE or kind in DOCUMENTS):
+                    yield from _file(file, context, path.relative_to(folder).as_posix())
+                else:
+                    context.note("A file that marks no triggers was passed over.", str(path))
+        except InputError as error:
+            _pass_over(path, error, context)
+
+
+def _check_for_text(file: File, kind: str, context: Context) -> None:
+    """Refuse a table or a JSON file that is about something else. One of mentions with a bad record passes."""
+    if kind == "table":
+        _table(file, context)
+    elif kind == "parquet" or file.suffix == ".json":
+        for _, record in islice(_records(file, kind, Context(context.reading)), 1):
+            if not isinstance(record, Mapping) or _shape(record) == "plain":
+                plain.text_of(record if isinstance(record, Mapping) else {}, context)
+
+
+def _pass_over(path: Path, error: InputError, context: Context) -> None:
+    # A cause's first sentence is the same for many files, which then share one notice.
+    cause, *details = error.cause.split(". ")
+    context.note(f"A file was passed over: {cause}" + ("." if details else f" {error.remedy}"), str(path))
 
 
 def _is_prose(file: File, kind: str, context: Context) -> bool:
@@ -168,18 +201,23 @@ def _file(file: File, context: Context, name: str = "") -> Placed:
     if context.dates:
         context.dates.next_file()
     # The option speaks for every file of a job, so one that is unmistakable keeps its own syntax.
-    if chosen and not (file.is_zip or kind == "parquet" or file.head.startswith('{"')):
+    if chosen and not (file.is_zip or kind in ("parquet", *DOCUMENTS) or file.head.startswith('{"')):
         kind = SYNTAXES[chosen]
-    if not chosen and _is_prose(file, kind, context):
+    if kind in DOCUMENTS or (not chosen and _is_prose(file, kind, context)):
         if file.head.strip():
-            yield file.name, _module("raw").read(file, name or file.path.name, file.suffix in _MARKDOWN, context)
+            kind = "markdown" if file.suffix in _MARKDOWN else kind
+            yield file.name, _module("raw").read(file, name or file.path.name, kind, context)
     elif file.suffix == ".sgm" and (annotations := file.path.with_suffix(".apf.xml")).is_file():
         yield from read_passages(annotations, file.name, context)
     elif kind in ("standoff", "conll", "ace", "ere"):
         yield from _module(kind).read(file, context)
+    elif kind == "table" and "annotation_id" in file.head.partition("\n")[0] and '""start""' in file.head:
+        for where, row in _records(file, kind, context):
+            yield from _record(where, _module("label_studio").from_row(row), context)
     else:
+        shape = "plain" if kind in ("table", "text") else SHAPES.get(chosen or "")
         for where, record in _records(file, kind, context):
-            yield from _record(where, record, context, SHAPES.get(chosen or ""))
+            yield from _record(where, record, context, shape)
 
 
 def _records(file: File, kind: str, context: Context) -> Iterator[tuple[str, Any]]:
@@ -193,10 +231,14 @@ def _records(file: File, kind: str, context: Context) -> Iterator[tuple[str, Any
         yield from import_module("ontograft.formats.parquet").records(file)
     elif kind not in ("table", "text"):
         raise unreadable(file, "mentions")
-    elif table := plain.find(candidates := views(file), context):
-        yield from table.records(context)
     elif file.head.strip():
-        raise no_header(candidates, file, "'text', alone or with 'start' and 'end' or 'trigger'")
+        yield from _table(file, context).records(context)
+
+
+def _table(file: File, context: Context) -> Table:
+    if table := plain.find(candidates := views(file), context):
+        return table
+    raise no_header(candidates, file, "'text', alone or with 'start' and 'end' or 'trigger'")
 
 
 def _wrapped(value: Any, context: Context) -> list[Any] | None:
@@ -213,8 +255,11 @@ def _wrapped(value: Any, context: Context) -> list[Any] | None:
 
 
 def _record(where: str, record: Any, context: Context, shape: str | None = None) -> Placed:
-    if context.unit is None and isinstance(record, Mapping) and _shape(record) == "plain":
+    if context.unit is None and isinstance(record, Mapping) and (shape == "plain" or _shape(record) == "plain"):
         records.choose_unit(record, context)
+    if context.omissions is not None and isinstance(record, Mapping):
+        for what in omissions(record, shape or _shape(record), context):
+            context.omit(what)
     keeps_row = (context.keeps_rows or context.unit == "record") and isinstance(record, Mapping)
     row = pack_row(next(context.positions), record) if keeps_row else None
     if (
@@ -232,7 +277,7 @@ def _record(where: str, record: Any, context: Context, shape: str | None = None)
             yield where, with_fields(records.from_row(record, context), row=row)
             return
         # A record of the named format may have a `start` of its own, such as a date.
-        if plain.has_trigger(record, context) and (shape is None or _shape(record) == "plain"):
+        if plain.marks_trigger(record, context) and (shape is None or _shape(record) == "plain"):
             shape = "plain"
         passages = list(_module(shape or _shape(record)).passages(record, context))
     except InputError as error:

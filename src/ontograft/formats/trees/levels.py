@@ -25,7 +25,7 @@ _PLAIN_PREFIX = re.compile("(sub|event|main|major|minor|primary|secondary|tertia
 def named_levels(keys: Sequence[Any], context: Context) -> list[Any]:
     """The columns that the user has named, if the table has them all."""
     by_name = {plain_key(key): key for key in reversed(keys)}
-    names = [plain_key(name) for name in context.reading.columns.get("levels", "").split(",") if name.strip()]
+    names = [plain_key(name) for name in dict(context.columns).get("levels", "").split(",") if name.strip()]
     if not names or not all(name in by_name for name in names):
         return []
     context.mapped_fields.add("levels")
