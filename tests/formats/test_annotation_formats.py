@@ -125,7 +125,8 @@ def test_the_original_sentence_is_kept_only_if_the_tokens_spell_it(files):
 
 def test_naming_the_format_settles_a_key_that_looks_like_a_field(files):
     dated = [RECORDS["doccano"][0] | {"start": 2026}]
-    assert "start or end is missing" in files.refusal(files.mentions, "d.jsonl", dated)
+    assert "not one piece of text" in files.refusal(files.mentions, "d.jsonl", dated)
+    assert files.triggers("d.jsonl", [dated[0] | {"start": "in May"}]) == EXPECTED
     assert files.triggers("d.jsonl", dated, format="doccano") == EXPECTED
     assert "no format 'docano'" in files.refusal(files.mentions, "d.jsonl", dated, format="docano")
 

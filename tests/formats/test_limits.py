@@ -16,7 +16,7 @@ TOO_DEEP = {
     "t.owl": RDF + "<rdf:Description>" * DEEP,
     "t.ttl": "<a:s> <a:p> " + "<<( <a:s> <a:p> " * DEEP + "<a:o>" + " )>>" * DEEP + " .",
     "t.tsv": "parent\tchild\n" + "".join(f"t{n}\tt{n + 1}\n" for n in range(1000)),
-    "paths.txt": "a" + "/a" * DEEP,
+    "paths.txt": "a" + ">a" * DEEP,
     "outline.txt": "".join(" " * n + "a\n" for n in range(1000)),
 }
 

@@ -44,6 +44,7 @@ Columns = Annotated[
         "--column", metavar="FIELD=NAME", help="The column or key that holds a field. A record's text may be repeated."
     ),
 ]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The encoding of text files. Default: detected.")]
 Language = Annotated[str | None, typer.Option(metavar="CODE", help="The language of the text, if it is not English.")]
 CatchAll = Annotated[
     list[str],
@@ -64,7 +65,7 @@ MODELS: Bundle = {
     "llm_url": (LlmUrl, None),
     "scheduler": (Scheduler, None),
 }
-ANY_FILE: Bundle = {"columns": (Columns, None)}
+ANY_FILE: Bundle = {"columns": (Columns, None), "encoding": (Encoding, None)}
 MENTION_FILES: Bundle = {"format": (MentionFormat, None), **ANY_FILE, "skip_bad": (SkipBad, False)}
 TREE_FILES: Bundle = {"ontology_format": (OntologyFormat, None), "root": (Root, None), **ANY_FILE}
 LANGUAGE: Bundle = {"language": (Language, None)}

@@ -12,6 +12,7 @@ from ontograft._util.progress import log, track
 from ontograft.errors import InputError
 from ontograft.formats import MENTION_WRITERS, TREE_WRITERS, check_format, check_writable, export
 from ontograft.formats.destination import destination
+from ontograft.formats.fields import listed
 from ontograft.formats.file import File, opened
 from ontograft.formats.mentions import MentionSource, read_mentions
 from ontograft.formats.mentions.ids import identified
@@ -34,6 +35,7 @@ def convert(
     root: str | None = None,
     columns: Mapping[str, str] | None = None,
     language: str | None = None,
+    encoding: str | None = None,
     skip_bad: bool = False,
     force: bool = False,
 ) -> None:
@@ -44,22 +46,23 @@ def convert(
     """
     to = check_writable(to)
     format = format and check_format(format, MENTION_FORMATS | TREE_FORMATS)
-    reading = Reading(root, skip_bad, format, format, columns or {}, language)
+    reading = Reading(root, skip_bad, format, format, columns or {}, language, encoding=encoding)
     notes: list[str] = []
     with ExitStack() as stack, job(reading, notes) as context:
-        context.dates = None
+        context.dates, context.omissions = None, set()
         given: Any = source
         stream = stack.enter_context(
             destination(out, force=force, inputs=source if isinstance(source, list | tuple) else [source])
         )
         if isinstance(source, str | os.PathLike) and not Path(source).is_dir():
-            given = stack.enter_context(opened(source))
+            given = stack.enter_context(opened(source, context))
         if to in MENTION_WRITERS:
             mentions = _mentions(given, context)
             export(to, None, ((mention, None) for mention in track(mentions, "Converting", unit="mentions")), stream)
         else:
             tree = _tree(given, context)
             context.check_columns()
+            context.omissions = set(_tree_omissions(tree, to))
             export(to, tree, [], stream)
     for note in notes:
         log.warning(note)
@@ -101,6 +104,17 @@ def _tree(source: Any, context: Context) -> Ontology:
     tree = read_tree(source, context)
     # The original file would bring back what lies outside the branch.
     return tree if context.reading.root is None else Ontology(tree.values(), tree.prefixes)
+
+
+def _tree_omissions(tree: Ontology, to: str) -> Iterator[str]:
+    given = tree.source.format if tree.source else None
+    columns = {key: None for type_ in tree.values() for key, _ in type_.extras}
+    if columns and to not in ("tsv", "csv", "xlsx") and not to == given == "json":
+        yield f"the fields {listed(columns)}"
+    if given not in (None, "table", "json", "owl" if to == "ttl" else to):
+        yield "any relations, arguments and annotations that are no part of the tree"
+    if to == "brat" and any(type_.definition for type_ in tree.values()):
+        yield "definitions"
 
 
 def _is_mentions(source: Any, context: Context) -> bool:

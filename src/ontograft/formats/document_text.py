@@ -170,7 +170,8 @@ def _subtitles(file: File) -> str:
 def _rtf(file: File) -> str:
     from striprtf.striprtf import rtf_to_text
 
-    return str(rtf_to_text(file.text(), errors="replace")).replace("\n", "\n\n")
+    text: str = rtf_to_text(file.text(), errors="replace")  # type: ignore[no-untyped-call]
+    return text.replace("\n", "\n\n")
 
 
 _READERS: dict[str, Callable[[File], str]] = {

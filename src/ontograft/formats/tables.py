@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from importlib import import_module
 from itertools import chain, islice
 from typing import Any
 
@@ -101,18 +100,16 @@ class Table:
 
 def views(file: File, *, indented: bool = False) -> list[View]:
     """With `indented`, a workbook's indented cells start with spaces."""
-    candidates: list[View]
-    if file.is_zip:
-        candidates = import_module("ontograft.formats.xlsx").views(file, indented)
-    else:
-        candidates = import_module("ontograft.formats.delimited").views(file)
-    return candidates
+    # Both modules import this one.
+    from ontograft.formats import delimited, xlsx
+
+    return xlsx.views(file, indented) if file.is_zip else delimited.views(file)
 
 
 def find_table(candidates: list[View], test: HeaderTest, context: Context) -> Table | None:
     """The row that looks most like a header, and the sheets with like headers. Rows above a header are a title."""
     by_sheet: dict[str | None, tuple[int, Table]] = {}
-    filled_sheets = {}
+    filled_sheets: dict[str | None, None] = {}
     for view in candidates:
         for position, (where, header) in enumerate(_opening(view)):
             filled_sheets[view.sheet] = None

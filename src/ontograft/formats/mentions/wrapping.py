@@ -11,9 +11,8 @@ LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 # No program wraps at more characters than this, so a longer line is whole.
 _WIDEST_WRAP = 200
 _FULL_SHARE = 0.7
-_UNFINISHED = re.compile(
-    r"(?: (?:an|the|of|to|at|by|for|from|with|and|or|but|that|was|were|had|not)|,|[^\W\d][-‐\xad])$", re.I
-)
+_LINKING_WORDS = "(?-i:a)|an|the|of|to|at|on|in|as|is|by|for|from|with|and|or|but|that|was|were|had|not"
+_UNFINISHED = re.compile(rf"(?: (?:{_LINKING_WORDS})|,|[^\W\d][-‐\xad])$", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]?$")
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
 _BROKEN_WORD = re.compile(r"\b([^\W\d_]++)([-‐])[ \t]*+[\r\n]\s*+([^\W\d_]++)")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import Any
@@ -15,7 +16,7 @@ from ontograft.formats.file import File, opened
 from ontograft.formats.frames import Frame, numbered_records
 from ontograft.formats.mentions.sources import holds_mentions
 from ontograft.formats.reading import Context, at
-from ontograft.formats.recognise import CONFLICT, CONFLICT_MARKER, syntax, unreadable
+from ontograft.formats.recognise import CONFLICT, CONFLICT_MARKER, DOCUMENTS, syntax, unreadable
 from ontograft.formats.tables import no_header, views
 from ontograft.formats.trees import nested, outline, table
 from ontograft.formats.trees.build import Draft, branch, build
@@ -39,7 +40,7 @@ def read_tree(source: OntologySource | File, context: Context) -> Ontology:
     if isinstance(source, Ontology):
         return source if context.reading.root is None else branch(source, context.reading.root)
     if isinstance(source, str | os.PathLike | File):
-        with opened(source) as file, at(file.name):
+        with opened(source, context) as file, at(file.name):
             file.check_size(limits.TREE_FILE)
             return build(_with_version(_draft(file, context), file, context), file.name, context)
     value = source if isinstance(source, Mapping) else [record for _, record in numbered_records(source, "ontology")]
@@ -59,12 +60,14 @@ def _with_version(draft: Draft, file: File, context: Context) -> Draft:
 
 def _draft(file: File, context: Context) -> Draft:
     chosen = context.reading.ontology_format and check_format(context.reading.ontology_format, SYNTAXES)
-    kind = SYNTAXES[chosen] if chosen else syntax(file)
+    kind = syntax(file)
+    if chosen and kind not in ("foreign", *DOCUMENTS):
+        kind = SYNTAXES[chosen]
     if not file.head.strip():
         raise InputError("The file is empty.", "Check that it is the right file.")
     if kind == "codes" and (kind := syntax(file)) == "text":
         chosen = None
-    if not file.is_zip and kind != "parquet":
+    if not file.is_zip and kind not in ("parquet", "foreign", *DOCUMENTS):
         _refuse_conflicts(file)
     if kind == "json" and holds_mentions(file, context):
         raise table.not_a_tree(file.name)
@@ -75,10 +78,11 @@ def _draft(file: File, context: Context) -> Draft:
         return Draft(table.from_records(import_module("ontograft.formats.parquet").records(file), context))
     if kind in ("outline", "paths"):
         return outline.read(file, context, paths=kind == "paths")
-    if kind not in ("table", "text", "conll"):
+    # A name may end like a tag, as in "Type B".
+    if kind not in ("table", "text", "conll") or (kind == "conll" and re.search(r"\sB-\w", file.head)):
         raise unreadable(file, "tree")
-    if found := table.find(candidates := views(file, indented=True), context):
-        return table.from_table(found, file, context)
+    if tree_table := table.find(candidates := views(file, indented=True), context):
+        return table.from_table(tree_table, file, context)
     if chosen or file.is_zip or outline.has_columns(file, candidates):
         error = no_header(candidates, file, table.EXPECTED)
         raise InputError(error.cause, f"{error.remedy} {NAME_THE_LEVELS}", error.where)

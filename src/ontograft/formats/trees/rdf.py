@@ -124,8 +124,9 @@ def read(file: File, context: Context) -> Draft:
     if len(concepts) > len(classes) or (len(concepts) == len(classes) and not graph.superclasses):
         vocabulary, declared, links = ("skos", concepts, graph.broader)
     if vocabulary == "owl":
-        # Whatever has a superclass is a class, declared or not.
-        declared |= {id: at for id, at in _children(links).items() if id not in declared and id not in others}
+        # What has a superclass and no rdf:type is a class too.
+        typed = {id for members in graph.members.values() for id in members}
+        declared |= {id: at for id, at in _children(links).items() if id not in typed}
     if concepts and classes:
         context.note(f"The file has both classes and concepts, and was read as {vocabulary.upper()}.")
     # A parent that lacks only its rdf:type is still described here.

@@ -161,7 +161,7 @@ def _nested(nodes: list[Node], rows: Rows, keys: list[Any], fields: Record, cont
 
 
 def _by_level(rows: Rows, keys: list[Any], levels: list[Any], context: Context) -> list[Node]:
-    fields = FIELDS.among([key for key in keys if key not in levels], context)
+    fields: Record = FIELDS.among([key for key in keys if key not in levels], context)
     are_named = bool(named_levels(keys, context))
     # Beside numbered or named levels, a heading such as Type is not that of the leaves.
     if "name" not in context.reading.columns and usual_levels([fields.get("name")], {}):
