@@ -21,7 +21,7 @@ from zlib import crc32
 
 import msgspec
 
-from ontograft._util.files import text_cache_folder, whole
+from ontograft._util.files import sqlite_uri, text_cache_folder, whole
 from ontograft._util.progress import log
 from ontograft.errors import InputError, OntograftError
 
@@ -259,7 +259,7 @@ def _must_remove(path: Path) -> None:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", timeout=30, uri=True)) as db:
+    with closing(sqlite3.connect(sqlite_uri(path.absolute(), "rw"), timeout=30, uri=True)) as db:
         # The journal is enough against a kill. After a power cut the checksums tell what is damaged.
         db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -16000")
         yield db

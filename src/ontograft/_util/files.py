@@ -1,11 +1,12 @@
 """Where ontograft keeps things, and how a file or folder appears whole or not at all."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from platformdirs import user_cache_path
 
@@ -20,6 +21,11 @@ def resource_folder() -> Path:
 def text_cache_folder() -> Path:
     """The home of whatever is derived from users' text."""
     return Path(os.environ.get("ONTOGRAFT_CACHE") or user_cache_path("ontograft") / "text")
+
+
+def sqlite_uri(path: PurePath, mode: str) -> str:
+    """For an absolute path. SQLite takes no host in a URI, so a network share's server goes in the path."""
+    return f"{re.sub('^file://(?!/)', 'file:////', path.as_uri())}?mode={mode}"
 
 
 @contextmanager

@@ -25,7 +25,7 @@ from ontograft.model.state import Draft, Facts
 from ontograft.stages.data import Batch
 from ontograft.stages.drafts import new_ids
 from ontograft.stages.typed_groups import TypedGroups
-from ontograft.store import format_2_log, mention_index, mentions, tables
+from ontograft.store import mention_index, mentions, tables
 from ontograft.store.mention_index import MentionIndex
 from ontograft.store.mentions import Stored
 from ontograft.store.store import Store
@@ -51,7 +51,7 @@ class Snapshot:
     def read(cls, store: Store, earlier: "Snapshot | None" = None) -> "Snapshot":
         """What has not changed since the `earlier` one is not read again."""
         db, facts = store.db, store.facts()
-        drafts, log = tables.records(db, "drafts", Draft), format_2_log.entries(db)
+        drafts, log = tables.records(db, "drafts", Draft), store.log()
         if earlier is None or earlier.facts != facts or log[: len(earlier.log)] != earlier.log:
             return cls(store, facts, tables.trees(db), drafts, log, tables.groups(db))
         if tables.count(db, "cells") != len(earlier.groups):

@@ -1,6 +1,7 @@
 """Model files, from a folder or from the Hugging Face hub."""
 
 import hashlib
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,16 +25,17 @@ _PINNED_FILES = {
 }
 
 
-def checked_file(model: str, *candidates: str, download: bool = True) -> tuple[Path, str]:
+def checked_file(model: str, *candidates: str, download: bool = True, revision: str | None = None) -> tuple[Path, str]:
     """`model_file` and a fingerprint of its content. A built-in model's file that is damaged is fetched again."""
-    name = next((name for name in candidates if (model, name) in _PINNED_FILES and not Path(model).is_dir()), None)
-    path = model_file(model, *([name] if name else candidates), download=download)
+    is_pinned = revision in (None, PINNED_REVISIONS.get(model)) and not Path(model).is_dir()
+    name = next((name for name in candidates if is_pinned and (model, name) in _PINNED_FILES), None)
+    path = model_file(model, *([name] if name else candidates), download=download, revision=revision)
     fingerprint = _fingerprint(path)
     if name and fingerprint != _PINNED_FILES[model, name]:
         log.warning("%s is damaged, and is fetched again.", path)
         # The hub's client has no base class for its errors, and the outcome is checked below.
         with suppress(Exception):
-            path = _download(model, (name,), again=True) or path
+            path = _download(model, (name,), PINNED_REVISIONS[model], again=True) or path
         if (fingerprint := _fingerprint(path)) != _PINNED_FILES[model, name]:
             remedy = (
                 "Connect to the network and run the command again, or give --encoder a folder that holds the model."
@@ -46,13 +48,20 @@ def unloadable(model: str, folder: str, error: Exception) -> InputError:
     return InputError(f"The encoder {model!r} cannot be loaded ({error}).", f"Delete {folder} and fetch it again.")
 
 
-def model_file(model: str, *candidates: str, download: bool = True) -> Path:
+def revision_of(file: Path) -> str | None:
+    """The commit from which a file in the hub's cache came."""
+    commit = re.search(r"/snapshots/([0-9a-f]{40})/", file.as_posix())
+    return commit[1] if commit else None
+
+
+def model_file(model: str, *candidates: str, download: bool = True, revision: str | None = None) -> Path:
     """The first of the candidate files that the model has. The network is used only if none is on this machine."""
     if Path(model).is_dir():
         found = next((path for name in candidates if (path := Path(model, name)).is_file()), None)
     else:
-        found = _pinned(model, candidates[0]) or _cached(model, candidates)
-        found = found or (_download(model, candidates) if download else None)
+        revision = revision or PINNED_REVISIONS.get(model)
+        found = _pinned(model, candidates[0], revision) or _cached(model, candidates, revision)
+        found = found or (_download(model, candidates, revision) if download else None)
     if found is None:
         raise InputError(
             f"The encoder {model!r} has no {' or '.join(candidates)} on this machine.",
@@ -66,35 +75,35 @@ def _fingerprint(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
 
 
-def _pinned(model: str, name: str) -> Path | None:
+def _pinned(model: str, name: str, revision: str | None) -> Path | None:
     """Importing the hub's own look-up takes longer than loading the encoder."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
-    if model not in PINNED_REVISIONS:
+    if model not in PINNED_REVISIONS or revision is None:
         return None
-    path = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "snapshots", PINNED_REVISIONS[model], name)
+    path = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "snapshots", revision, name)
     return path if path.is_file() else None
 
 
-def _cached(model: str, candidates: tuple[str, ...]) -> Path | None:
+def _cached(model: str, candidates: tuple[str, ...], revision: str | None) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
     try:
-        paths = [try_to_load_from_cache(model, name, revision=PINNED_REVISIONS.get(model)) for name in candidates]
+        paths = [try_to_load_from_cache(model, name, revision=revision) for name in candidates]
     except HFValidationError:
         raise InputError(f"The encoder {model!r} is neither a folder nor a model's name.", "Check --encoder.") from None
     return next((Path(path) for path in paths if isinstance(path, str)), None)
 
 
-def _download(model: str, candidates: tuple[str, ...], again: bool = False) -> Path | None:
+def _download(model: str, candidates: tuple[str, ...], revision: str | None, again: bool = False) -> Path | None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, RemoteEntryNotFoundError
 
     failure: Exception | None = None
     for name in candidates:
         try:
-            path = Path(hf_hub_download(model, name, revision=PINNED_REVISIONS.get(model), force_download=again))
+            path = Path(hf_hub_download(model, name, revision=revision, force_download=again))
         except RemoteEntryNotFoundError:
             continue
         except (LocalEntryNotFoundError, HfHubHTTPError) as error:

@@ -10,7 +10,7 @@ import numpy as np
 from ontograft._util.progress import log
 from ontograft._util.workers import batched
 from ontograft.arrays import Floats, unit
-from ontograft.encoders.hub import DEFAULT_FINGERPRINT, MULTILINGUAL_ENCODER, checked_file, model_file, unloadable
+from ontograft.encoders.hub import DEFAULT_FINGERPRINT, MULTILINGUAL_ENCODER, checked_file, model_file, revision_of, unloadable
 from ontograft.encoders.resources import built
 
 GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -28,16 +28,18 @@ _starting = Lock()
 class Network:
     """`fingerprint` is that of the published file. The session starts when a text has to be encoded."""
 
-    def __init__(self, model: str, download: bool) -> None:
+    def __init__(self, model: str, download: bool, revision: str | None = None) -> None:
         # The multilingual model's own ONNX file is not int8, and as large as its weights.
         candidates = (WEIGHTS,) if model == MULTILINGUAL_ENCODER else (*GRAPHS, WEIGHTS)
-        published, self.fingerprint = checked_file(model, *candidates, download=download)
+        published, self.fingerprint = checked_file(model, *candidates, download=download, revision=revision)
+        self.revision = revision_of(published)
 
         def write(draft: Path) -> None:
             from ontograft.encoders import conversion, lean
 
             if published.name == WEIGHTS:
-                draft.write_bytes(conversion.graph_of(published, model_file(model, "config.json", download=download)))
+                config = model_file(model, "config.json", download=download, revision=self.revision)
+                draft.write_bytes(conversion.graph_of(published, config))
             else:
                 draft.write_bytes(lean.graph_of(published))
 

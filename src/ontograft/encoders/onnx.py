@@ -20,7 +20,8 @@ from ontograft.model.mention import Mention
 
 WINDOW = 128
 TEXTS_A_BATCH = 64
-# Raise it when a change to the code changes the states, so that cached ones are not taken for new.
+# Raise it when a change to the code changes the states, so that cached ones are not taken for new. Saved projects
+# check it, and then need a migration.
 VERSION = 1
 
 
@@ -39,10 +40,10 @@ class Encoder:
     the other texts. Vectors of users' text are rounded to float16, so a cached one equals a fresh one.
     """
 
-    def __init__(self, model: str, download: bool = True, executor: Executor | None = None) -> None:
-        self.network = Network(model, download)
+    def __init__(self, model: str, download: bool = True, executor: Executor | None = None, revision: str | None = None) -> None:
+        self.network = Network(model, download, revision)
         self._executor = executor or Threads()
-        vocabulary, pieces = checked_file(model, "tokenizer.json", download=download)
+        vocabulary, self.tokenizer_fingerprint = checked_file(model, "tokenizer.json", download=download, revision=self.network.revision)
         try:
             self.tokenizer = Tokenizer.from_file(str(vocabulary))
         except Exception as error:  # The library has no narrower base class for its errors.
@@ -50,7 +51,7 @@ class Encoder:
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.fingerprint = self.network.fingerprint
-        self.identity = digest(VERSION, WINDOW, self.fingerprint, pieces)[:16]
+        self.identity = digest(VERSION, WINDOW, self.fingerprint, self.tokenizer_fingerprint)[:16]
         self.cache = Cache(f"{BY_SENTENCE}-{self.identity}")
 
     def __getstate__(self) -> dict[str, object]:

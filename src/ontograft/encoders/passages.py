@@ -11,6 +11,8 @@ Layout = Literal["sentence", "concept", "marked", "cloze"]
 PARTS: dict[Layout, int] = {"sentence": 1, "concept": 3, "marked": 1, "cloze": 2}
 
 LONGEST = 240
+# Raise it when a layout changes. Saved projects check it, and then need a migration.
+VERSION = 1
 # The most pieces of a repeated trigger or a concept's name, and the fewest that a description is shortened to.
 PHRASE = 16
 

@@ -32,12 +32,12 @@ class Passage(NamedTuple):
 class Bert:
     """`markers` are ids past the vocabulary, with fixed random embeddings. No text can produce them."""
 
-    def __init__(self, name: str, download: bool = True) -> None:
-        model, tokenizer = pretrained.load("AutoModel", name, download)
+    def __init__(self, name: str, download: bool = True, revision: str | None = None) -> None:
+        model, tokenizer = pretrained.load("AutoModel", name, download, revision)
         if model.config.model_type not in ARCHITECTURES:
             remedy = f"Give --encoder a model of one of these kinds: {', '.join(ARCHITECTURES)}."
             raise InputError(f"{name!r} is a {model.config.model_type} model, and this recipe trains a BERT.", remedy)
-        self.name = name
+        self.name, self.revision = name, revision
         self.width: int = model.config.hidden_size
         self.longest: int = model.config.max_position_embeddings - 2
         self.mask: int = tokenizer.mask_token_id
@@ -50,6 +50,8 @@ class Bert:
         for _, weight in sorted(model.named_parameters()):
             weights.update(weight.contiguous().numpy().data)
         self.fingerprint = weights.hexdigest()[:16]
+        # The library's own form of a tokenizer differs between its releases, so this goes by what the tokenizer does.
+        self.tokenizer_fingerprint = digest(self.tokenizer.get_vocab(), self.tokenizer.encode("Été a-b 雨").ids)[:16]
 
         words = model.embeddings.word_embeddings.weight
         self.markers = range(len(words), len(words) + MARKERS)

@@ -18,7 +18,7 @@ def mask_words(corpus: Corpus, clusterer: State, count: int) -> list[list[str]]:
     """For each cloze passage, the `count` likeliest words at its mask: by TABS's trained block, if there is one."""
     bert = corpus.bert
     block = tabs.trained(clusterer, corpus).block if tabs.is_trained(clusterer) else bert.last_block()
-    model, _ = pretrained.load("AutoModelForMaskedLM", bert.name, download=False)
+    model, _ = pretrained.load("AutoModelForMaskedLM", bert.name, download=False, revision=bert.revision)
     head = (model.cls if hasattr(model, "cls") else model.lm_head).to(device())
     words = [bert.tokenizer.decode([id]).strip() for id in range(model.config.vocab_size)]
     not_words = torch.tensor([not word.isalpha() for word in words], device=device())

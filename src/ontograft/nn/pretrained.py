@@ -11,18 +11,18 @@ from ontograft.errors import InputError
 from ontograft.nn.device import seeded
 
 
-def load(kind: str, name: str, download: bool = True) -> tuple[Any, Any]:
+def load(kind: str, name: str, download: bool = True, revision: str | None = None) -> tuple[Any, Any]:
     """`kind` names one of the library's `AutoModel` classes."""
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         try:
-            return _load(kind, name, local=True)
+            return _load(kind, name, revision, local=True)
         except OSError:
             if not download or Path(name).is_dir():
                 raise
             log.info("Downloading %s. Later runs need no network.", name)
-            return _load(kind, name, local=False)
+            return _load(kind, name, revision, local=False)
     except (OSError, ValueError) as error:
         if download:
             cause = f"The model {name!r} could not be loaded: {str(error).strip().splitlines()[0]}"
@@ -32,8 +32,8 @@ def load(kind: str, name: str, download: bool = True) -> tuple[Any, Any]:
         raise InputError(cause, remedy) from error
 
 
-def _load(kind: str, name: str, local: bool) -> tuple[Any, Any]:
-    options = {"local_files_only": local, "trust_remote_code": False}
+def _load(kind: str, name: str, revision: str | None, local: bool) -> tuple[Any, Any]:
+    options = {"local_files_only": local, "trust_remote_code": False, "revision": revision or "main"}
     # A part that the file lacks, such as the pooler, is drawn at random.
     with seeded(0):
         model = getattr(transformers, kind).from_pretrained(name, use_safetensors=True, dtype="float32", **options)

@@ -7,9 +7,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace as with_fields
+
 from ontograft._util.progress import log
 from ontograft._util.workers import Executor, Threads
-from ontograft.encoders.hub import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, PINNED_REVISIONS
+from ontograft.encoders.hub import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, PINNED_REVISIONS, model_file, revision_of
 from ontograft.errors import InputError
 from ontograft.lexicon.concepts import Concepts
 from ontograft.llm.address import Address
@@ -89,28 +91,34 @@ class Services:
 
     @cached_property
     def encoder(self) -> "Encoder":
-        from ontograft.encoders.onnx import Encoder
+        from ontograft.encoders.onnx import VERSION, WINDOW, Encoder
 
-        name, download = self._model_for("encoder")
-        encoder = Encoder(name, download, self.executor)
-        self._check("encoder", name, encoder.fingerprint)
+        name, download, revision = self._model_for("encoder")
+        encoder = Encoder(name, download, self.executor, revision)
+        files = encoder.fingerprint, encoder.network.revision, encoder.tokenizer_fingerprint
+        self._check("encoder", ModelId(_public_name(name), *files, WINDOW, VERSION))
         return encoder
 
     @cached_property
     def bert(self) -> "Bert":
+        from ontograft.encoders.passages import LONGEST, VERSION
         from ontograft.nn.bert import Bert
 
         if self.scheduler is not None:
             log.warning("This recipe's BERT runs on this machine, and not on the scheduler's workers.")
-        name, download = self._model_for("bert")
-        bert = Bert(name, download)
-        self._check("bert", name, bert.fingerprint)
+        name, download, revision = self._model_for("bert")
+        bert = Bert(name, download, revision)
+        revision = revision_of(model_file(name, "config.json", download=False, revision=revision))
+        files = bert.fingerprint, revision, bert.tokenizer_fingerprint
+        self._check("bert", ModelId(_public_name(name), *files, LONGEST, VERSION))
         return bert
 
     @cached_property
     def dictionary(self) -> "Dictionary":
+        from ontograft.lexicon import index
         from ontograft.lexicon.dictionary import Dictionary
 
+        self._check("dictionary", ModelId("WordNet", "3.0", version=index.VERSION))
         return Dictionary(self.encoder, self.language)
 
     @cached_property
@@ -141,18 +149,31 @@ class Services:
             # The default BERT has the default encoder's vocabulary, and takes far longer to load.
             check_legible(self.encoder.tokenizer, texts, english_only=True)
 
-    def _model_for(self, role: Reader) -> tuple[str, bool]:
-        """The name of the model for a role, and whether it may be downloaded."""
+    def _model_for(self, role: Reader) -> tuple[str, bool, str | None]:
+        """The name of the model for a role, whether it may be downloaded, and the revision that the project used."""
+        saved = self.manifest.get(role)
         if role == self.reader and self.encoder_name is not None:
-            return self.encoder_name, True
+            return self.encoder_name, True, saved.revision if saved and saved.name == self.encoder_name else None
         default = DEFAULT_BERT if role == "bert" else DEFAULT_ENCODER if self.language == "en" else MULTILINGUAL_ENCODER
-        name = self.manifest[role].name if role in self.manifest else default
+        name = saved.name if saved else default
         # A project may come from someone else, so a name found in it is not enough to start a download.
-        return name, name == default or name in PINNED_REVISIONS
+        return name, name == default or name in PINNED_REVISIONS, saved.revision if saved else None
 
-    def _check(self, role: str, name: str, fingerprint: str) -> None:
-        public_name = Path(name).resolve().name if Path(name).is_dir() else name
-        expected = self.manifest.setdefault(role, ModelId(public_name, fingerprint, PINNED_REVISIONS.get(name)))
-        if expected.fingerprint != fingerprint:
-            cause = f"The project was made with another encoder than {name!r}."
-            raise InputError(cause, f"Give --encoder the one that made it: {expected.name}.")
+    def _check(self, role: str, loaded: ModelId) -> None:
+        saved = self.manifest.setdefault(role, loaded)
+        remedy = f"Give --encoder the one that made it: {saved.name}."
+        if saved.fingerprint != loaded.fingerprint:
+            raise InputError(f"The project was made with another encoder than {loaded.name!r}.", remedy)
+        if saved.tokenizer not in (None, loaded.tokenizer):
+            raise InputError(f"The project was made with another tokenizer than that of {loaded.name!r}.", remedy)
+        if (saved.window, saved.version) != (loaded.window, loaded.version):
+            cause = f"This release reads text with the {role} in another way than the one that made the project."
+            raise InputError(cause, "Its answers would change. Use that release, or run `ontograft expand` again.")
+        # Older formats saved neither of these for a model that is not built in.
+        revision = saved.revision or (loaded.revision if saved.name == loaded.name else None)
+        self.manifest[role] = with_fields(saved, revision=revision, tokenizer=loaded.tokenizer)
+
+
+def _public_name(model: str) -> str:
+    """A folder's path is never saved."""
+    return Path(model).resolve().name if Path(model).is_dir() else model

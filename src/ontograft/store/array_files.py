@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -25,13 +25,16 @@ def packed(states: Mapping[str, State]) -> dict[str, tuple[str, bytes]]:
     return {stage: (_name(stage, content), content) for stage, content in contents.items()}
 
 
-def write(project: Path, files: Collection[tuple[str, bytes]]) -> None:
+def write(project: Path, files: Collection[tuple[str, bytes]], restrict: Callable[[Path], None]) -> None:
+    """`restrict` sets who may use a new file."""
     for name, content in files:
         path = project / FOLDER / name
         if path.is_symlink():
             path.unlink()
         if not path.is_file() or path.read_bytes() != content:
             with whole(path) as draft:
+                draft.touch(0o600)
+                restrict(draft)
                 draft.write_bytes(content)
 
 

@@ -1,5 +1,6 @@
-"""The project's SQLite database: its schema, and how it is opened."""
+"""The project's SQLite database: its schema, how it is opened, and what its failures mean."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,16 +9,14 @@ from pathlib import Path
 import msgspec
 from safetensors import SafetensorError
 
+from ontograft._util.files import sqlite_uri
 from ontograft.errors import InputError, OntograftError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"ogft")
-# How long to wait for another command, in seconds.
-PATIENCE = 3600
+SECONDS_TO_WAIT = 3600
 
-_SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
+_FORMAT_2 = """
 CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE trees (position INTEGER PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE drafts (position INTEGER PRIMARY KEY, record TEXT NOT NULL);
@@ -35,13 +34,30 @@ CREATE TABLE census (first INTEGER PRIMARY KEY, triggers TEXT NOT NULL, lines BL
 CREATE TABLE census_cells (first INTEGER PRIMARY KEY, cells BLOB NOT NULL);
 CREATE UNIQUE INDEX mentions_by_id ON mentions (labelled, id);
 """
+# What format 3 adds. They are single statements, so that a transaction can hold them.
+FORMAT_3 = (
+    "CREATE TABLE hashes (name TEXT PRIMARY KEY, hash BLOB NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE documents (name TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE record_files (id TEXT PRIMARY KEY, file TEXT NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE user_rows (row INTEGER PRIMARY KEY, batch INTEGER, position INTEGER, cells BLOB NOT NULL)",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
 _SETTINGS = "PRAGMA trusted_schema = OFF; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000;"
-_NOT_DAMAGE = {
-    sqlite3.SQLITE_FULL: "Make room on the disk and in the temporary folder (TMPDIR).",
+
+_MAKE_ROOM = "Make room on the disk and in the temporary folder (TMPDIR)."
+_READ_ONLY = "The project is read-only for you. Copy the folder to a place where you may write, or ask its owner."
+_SQLITE_REMEDIES = {
+    sqlite3.SQLITE_FULL: _MAKE_ROOM,
     sqlite3.SQLITE_IOERR: "Check that the disk works and has room.",
     sqlite3.SQLITE_BUSY: "Try again when the other command has ended.",
-    sqlite3.SQLITE_READONLY: "Copy the folder to a place where you may write.",
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
     sqlite3.SQLITE_CANTOPEN: "Check your rights to the folder.",
+    sqlite3.SQLITE_NOMEM: "Free some memory.",
+    sqlite3.SQLITE_TOOBIG: "Give a shorter one.",
+}
+_SYSTEM_REMEDIES = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), _MAKE_ROOM),
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "Choose a place where you may write, or ask its owner."),
 }
 
 
@@ -56,15 +72,15 @@ def private() -> sqlite3.Connection:
     return db
 
 
-def blank() -> sqlite3.Connection:
+def blank(format: int = FORMAT_VERSION) -> sqlite3.Connection:
     db = private()
-    db.executescript(_SCHEMA)
+    db.executescript(f"PRAGMA application_id = {APPLICATION_ID}; {_FORMAT_2} {';'.join(FORMAT_3 * (format > 2))}")
     return db
 
 
 def connect(path: Path, create: bool = False) -> sqlite3.Connection:
-    address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
-    db = sqlite3.connect(address, PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
+    address = sqlite_uri(path.absolute(), "rwc" if create else "rw")
+    db = sqlite3.connect(address, SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False, uri=True)
     try:
         db.executescript(_SETTINGS)
     except sqlite3.Error:
@@ -73,19 +89,24 @@ def connect(path: Path, create: bool = False) -> sqlite3.Connection:
     return db
 
 
+def version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
 def checked_version(db: sqlite3.Connection, where: str) -> int:
     """The format of a database that may come from anyone. A trigger or a view in it would be code that runs."""
-    version: int = db.execute("PRAGMA user_version").fetchone()[0]
-    if version > FORMAT_VERSION:
-        cause = f"The project has format {version}, and this ontograft reads formats up to {FORMAT_VERSION}."
+    if (format := version(db)) > FORMAT_VERSION:
+        cause = f"The project has format {format}, and this ontograft reads formats up to {FORMAT_VERSION}."
         raise InputError(cause, "Upgrade ontograft.", where)
     query = "SELECT type, name, rootpage > 0 FROM sqlite_master"
-    found = set(db.execute(query))
-    with closing(blank()) as model:
-        lacking = version == FORMAT_VERSION and set(model.execute(query)) - found
-    if lacking or not all(stored for _, _, stored in found):
+    objects = set(db.execute(query))
+    with closing(blank(format)) as model:
+        lacking = format > 1 and set(model.execute(query)) - objects
+    # One flipped bit must not pass a project off as too old to have hashes.
+    misnumbered = format < FORMAT_VERSION and ("table", "hashes", True) in objects
+    if lacking or misnumbered or not all(stored for _, _, stored in objects):
         raise DamageError("its tables are not ontograft's")
-    return version
+    return format
 
 
 def is_project(path: Path) -> bool:
@@ -96,15 +117,37 @@ def is_project(path: Path) -> bool:
         return int.from_bytes(stream.read(72)[68:]) == APPLICATION_ID
 
 
+def check_mentions(db: sqlite3.Connection) -> None:
+    """Mentions have no hash, and this reads them all. So it is run only to explain an unexpected error."""
+    query = """SELECT 1 FROM mentions m LEFT JOIN texts t ON t.id = m.text
+        WHERE m.cell NOT IN (SELECT position FROM cells) OR typeof(m.cell) || typeof(m.start) || typeof(m."end")
+        || typeof(m.score) || typeof(m.id) || typeof(t.text) != 'integerintegerintegerrealtexttext'
+        OR m.start NOT BETWEEN 0 AND m."end" OR m."end" > length(CAST(t.text AS BLOB))"""
+    if db.execute(query).fetchone() or db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+        raise DamageError("its mentions do not fit together")
+
+
+def read_only(where: str) -> OntograftError:
+    return OntograftError("Nothing was changed.", _READ_ONLY, where)
+
+
 @contextmanager
-def explained(where: str = "") -> Iterator[None]:
-    """Turn a failure of the disk, or damage to a project, into an error that says what to do."""
+def explained(where: str = "", writing: bool = False) -> Iterator[None]:
+    """Turn a failure of the disk, or damage to a project, into an error that says what to do.
+
+    `writing` says that any file in use is the project's.
+    """
     try:
         yield
+    except OSError as error:
+        if not writing:
+            raise
+        remedy = _SYSTEM_REMEDIES.get(error.errno or 0, "Check that the disk works.")
+        raise OntograftError(f"The project cannot be saved: {error.strerror or error}.", remedy, where) from error
     except (sqlite3.DatabaseError, msgspec.DecodeError, SafetensorError, DamageError) as error:
         if isinstance(error, sqlite3.ProgrammingError):
             raise
-        if remedy := _NOT_DAMAGE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
-            raise OntograftError(f"Nothing was changed: {error}.", remedy, where) from error
+        if advice := _SQLITE_REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
+            raise OntograftError(f"Nothing was changed: {error}.", advice, where) from error
         remedy = "Restore it from a copy, or run `ontograft expand` again."
         raise InputError(f"The project is damaged ({error}).", remedy, where) from error

@@ -41,16 +41,18 @@ def upgraded(old: sqlite3.Connection, folder: Path) -> tuple[sqlite3.Connection,
 
     db, groups = database.blank(), Groups([], np.empty((0, 0), np.float32))
     db.execute("BEGIN")
-    for (kind, rows), own in zip(parts.items(), np.split(vectors, [len(parts[LABELLED])]), strict=True):
-        found = [replace(decode(record), text=text, type=type_) for record, text, type_, _ in rows]
+    tables.save_hashes(db)
+    for (kind, rows), part_vectors in zip(parts.items(), np.split(vectors, [len(parts[LABELLED])]), strict=True):
+        part = [replace(decode(record), text=text, type=type_) for record, text, type_, _ in rows]
         # Opening a project needs no dictionary, so here a trigger is a family of its own.
         keys: dict[tuple[str, str | None], int] = {}
-        numbers = np.array([keys.setdefault((m.plain_trigger, m.type), len(keys)) for m in found], np.intp)
+        numbers = np.array([keys.setdefault((m.plain_trigger, m.type), len(keys)) for m in part], np.intp)
         sizes = np.bincount(numbers).tolist()
         made = [Group(kind, word, type_, type_, size) for (word, type_), size in zip(keys, sizes, strict=True)]
-        first = groups.extend(made, group_means(unit(own), numbers, len(made))).start
+        first = groups.extend(made, group_means(unit(part_vectors), numbers, len(made))).start
         scores = np.array([row[3] for row in rows], float)
-        mentions.insert(db, found, own, numbers + first, scores, mentions.Arrival(1, _days(found), kind == LABELLED))
+        arrival = mentions.Arrival(1, _days(part), kind == LABELLED)
+        mentions.insert(db, part, part_vectors, numbers + first, scores, arrival)
     known_types, cluster_types = (tables.fact(old, key, tuple) for key in ("known_types", "cluster_types"))
     model = Model(known_types, cluster_types, len(parts[PILE]), "epochs" in run.recipe.steps["cluster"].settings)
     tables.put_fact(db, "facts", Facts(identity(old), run, model, tree.last_number(run.prefix, run.base_iri)))
@@ -63,9 +65,9 @@ def upgraded(old: sqlite3.Connection, folder: Path) -> tuple[sqlite3.Connection,
     return db, states
 
 
-def _days(found: list[Mention]) -> dict[str, int]:
+def _days(part: list[Mention]) -> dict[str, int]:
     dates = Dates()
-    for mention in found:
+    for mention in part:
         if mention.date:
             dates.notice(mention.date, "")
     try:

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from ontograft.model.log import Entry
+from ontograft.model.log import Entry, Redone, Undone
 from ontograft.store import tables
 from ontograft.store.database import DamageError
 
@@ -36,14 +36,16 @@ _OLD_FIELDS = {"target", "text", "transfers", "created", "words", "counts"}
 def entries(db: sqlite3.Connection) -> list[Entry]:
     """The log in today's shape."""
     try:
-        return msgspec.convert(list(map(_upgraded, tables.records(db, "log", dict))), list[Entry])
+        log = msgspec.convert(list(map(_upgraded, tables.records(db, "log", dict))), list[Entry])
     except (KeyError, TypeError, ValueError):
         raise DamageError("its log cannot be read") from None
+    for number, entry in enumerate(log, 1):
+        if entry.number != number or (isinstance(entry, Undone | Redone) and not 0 < entry.decision < number):
+            raise DamageError("its log is out of order")
+    return log
 
 
 def _upgraded(old: dict[str, Any]) -> dict[str, Any]:
-    if _OLD_FIELDS.isdisjoint(old):
-        return old
     kind = old["kind"]
     entry = {_RENAMED.get(kind, {}).get(field, field): value for field, value in old.items()}
     entry.update(zip(_COUNTS.get(kind, ()), old.get("counts", ()), strict=False))

@@ -1,30 +1,31 @@
 """A project's database and arrays, and the transactions on them."""
 
+import os
 import sqlite3
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-import msgspec
-
 from ontograft.arrays import State
 from ontograft.errors import ReplacedError
+from ontograft.model.log import Entry
 from ontograft.model.state import Facts
-from ontograft.store import array_files, database, folder, format_1, format_2, tables
+from ontograft.store import array_files, database, folder, format_1, format_2, format_2_log, tables
 
 
 class Store:
-    """Works on the folder's own database, or on a private one: that of a new project, or of an upgraded old one.
+    """Works on the folder's own database, or on a private one: that of a new project, or of one of format 1.
 
     A private store that has a `home` moves there with its first change, or when someone else makes one.
+    A database of format 2 is read where it is, and upgraded in the transaction of its first change.
     """
 
     def __init__(self, db: sqlite3.Connection, states: Mapping[str, State], home: Path | None = None) -> None:
         self.home = home and home.absolute()
         self._private = True
         self._states = dict(states)
-        self._names: dict[str, str] = {}
+        self._array_names: dict[str, str] = {}
         self._identity: str | None = None
         self._home_as_seen = self._home_now()
         self._close = weakref.finalize(self, db.close)
@@ -32,14 +33,16 @@ class Store:
 
     @classmethod
     def blank(cls) -> "Store":
-        return cls(database.blank(), {})
+        db = database.blank()
+        tables.save_hashes(db)
+        return cls(db, {})
 
     @classmethod
     def open(cls, path: Path) -> "Store":
         with database.explained(str(path)), ExitStack() as unless_kept:
             db = unless_kept.enter_context(closing(folder.connect(path)))
             db.execute("BEGIN")
-            if database.checked_version(db, str(path)) < database.FORMAT_VERSION:
+            if database.checked_version(db, str(path)) < 2:
                 return cls(*format_1.upgraded(db, path), path)
             db.execute("COMMIT")
             unless_kept.pop_all()
@@ -54,54 +57,72 @@ class Store:
             yield
             return
         with database.explained(str(self.home or "")):
-            if self._private and self._home_as_seen != (now := self._home_now()):
-                self._home_as_seen = now
+            if self._private and self._home_as_seen != (status := self._home_now()):
+                self._home_as_seen = status
                 with suppress(ReplacedError):
-                    self._move_home(upgrade=False)
+                    self._move_home()
             with self._transaction("BEGIN"):
                 yield
+                self.db.commit()
 
     @contextmanager
-    def changing(self) -> Iterator[None]:
-        """Make all of a change or none of it, after any other command's."""
-        with database.explained(str(self.home or "")), ExitStack() as stack:
+    def changing(self, erasing: bool = False) -> Iterator[None]:
+        """Make all of a change or none of it, after any other command's.
+
+        With `erasing`, what is deleted leaves no trace in the database's free space.
+        """
+        with database.explained(str(self.home or ""), writing=True), ExitStack() as stack:
             if self.home:
-                if self._home_now() is None:
-                    raise self._replaced()
+                self.check_writable()
                 stack.enter_context(folder.locked(self.home))
                 if self._private:
-                    self._move_home(upgrade=True)
+                    self._move_home()
                 stack.callback(self._sweep, self.home)
+                if self._private or erasing:
+                    stack.enter_context(self._on_a_copy(self.home))
             with self._transaction("BEGIN IMMEDIATE"):
+                if database.version(self.db) == 2:
+                    format_2.upgrade(self.db)
+                changes = self.db.total_changes
                 yield
+                if self.db.total_changes > changes:
+                    self.db.commit()
+            if erasing:
+                self.db.execute("VACUUM")
+
+    def check_writable(self) -> None:
+        if self.home and self._home_now() is None:
+            raise self._replaced()
+        if self.home and not all(os.access(path, os.W_OK) for path in (self.home, self.home / folder.DATABASE)):
+            raise database.read_only(str(self.home))
 
     def facts(self) -> Facts:
-        saved = tables.fact(self.db, "facts", dict)
-        if "manifest" not in saved["run"]:
-            saved["run"] = msgspec.to_builtins(format_2.upgraded_run(saved["run"]))
-        facts = msgspec.convert(saved, Facts)
+        facts: Facts = format_2.facts(self.db) if self._is_format_2 else tables.fact(self.db, "facts", Facts)
         self._identity = self._identity or facts.identity
         if facts.identity != self._identity:
             raise self._replaced()
         return facts
 
+    def log(self) -> list[Entry]:
+        return format_2_log.entries(self.db) if self._is_format_2 else tables.log(self.db)
+
     def states(self) -> dict[str, State]:
         names = tables.fact(self.db, "arrays", dict[str, str])
-        if self.home and not self._private and names != self._names:
-            self._states, self._names = array_files.read(self.home, names), names
+        if self.home and not self._private and names != self._array_names:
+            self._states, self._array_names = array_files.read(self.home, names), names
         return dict(self._states)
 
     def put_states(self, states: Mapping[str, State]) -> None:
         files = array_files.packed(states)
-        if self.home:
-            array_files.write(self.home, files.values())
+        if self.home and not self._private:
+            folder.write_arrays(self.home, files.values())
         else:
             self._states = dict(states)
         tables.put_fact(self.db, "arrays", {stage: name for stage, (name, _) in files.items()})
 
     def save(self, path: Path, force: bool) -> None:
         """Write a copy. A project that had no folder keeps to this one from now on."""
-        with self.reading(), database.explained(str(path)):
+        with self.reading(), database.explained(str(path), writing=True):
             self.facts()
             if self.home and path.exists() and self.home.exists() and path.samefile(self.home) and self._is_at_home():
                 return
@@ -110,31 +131,49 @@ class Store:
             self.home = path.absolute()
             self._home_as_seen = self._home_now()
 
-    def compact(self) -> None:
-        """Leave no trace of what was deleted."""
-        with database.explained(str(self.home or "")):
-            self.db.execute("VACUUM")
-        if self.home:
-            folder.sweep_beside(self.home)
+    @property
+    def _is_format_2(self) -> bool:
+        return database.version(self.db) == 2
 
     @contextmanager
     def _transaction(self, opening: str) -> Iterator[None]:
+        """Rolled back unless it is committed."""
         self.db.execute(opening)
         try:
             yield
-            self.db.commit()
+        except (LookupError, TypeError, ValueError, AttributeError):
+            self.db.rollback()
+            database.check_mentions(self.db)
+            raise
         finally:
             self.db.rollback()
 
-    def _move_home(self, upgrade: bool) -> None:
+    @contextmanager
+    def _on_a_copy(self, home: Path) -> Iterator[None]:
+        """Work on a private copy. If that changes, one transaction puts it in the place of the folder's database."""
+        with closing(database.private()) as copy:
+            self.db.backup(copy)
+            original = self.db, self.states(), self._private
+            self.db, self._private = copy, True
+            try:
+                before = tables.hashes(copy)
+                yield
+                if tables.hashes(copy) != before:
+                    folder.replace(copy, array_files.packed(self._states).values(), home)
+                    folder.sweep_beside(home)
+            finally:
+                self.db, self._states, self._private = original
+        if self._private:
+            self._move_home()
+
+    def _move_home(self) -> None:
+        """Work on the folder's database from now on, unless that is of format 1."""
         if self.home is None or not self._is_at_home():
             raise self._replaced()
         with ExitStack() as unless_kept:
             db = unless_kept.enter_context(closing(folder.connect(self.home)))
-            if database.checked_version(db, str(self.home)) < database.FORMAT_VERSION:
-                if not upgrade:
-                    return
-                folder.replace(self.db, array_files.packed(self._states).values(), self.home)
+            if database.version(db) < 2:
+                return
             unless_kept.pop_all()
         self._close()
         self.db, self._private, self._close = db, False, weakref.finalize(self, db.close)
@@ -144,8 +183,9 @@ class Store:
         if self.home is None or self._home_now() is None:
             return False
         with closing(folder.connect(self.home)) as db:
-            old = database.checked_version(db, str(self.home)) < database.FORMAT_VERSION
-            identity: str = format_1.identity(db) if old else tables.fact(db, "facts", dict)["identity"]
+            db.execute("BEGIN")
+            is_format_1 = database.checked_version(db, str(self.home)) < 2
+            identity: str = format_1.identity(db) if is_format_1 else tables.fact(db, "facts", dict)["identity"]
         return identity == self.facts().identity
 
     def _home_now(self) -> tuple[int, int] | None:
@@ -156,7 +196,8 @@ class Store:
         return None
 
     def _sweep(self, home: Path) -> None:
-        array_files.sweep(home, tables.fact(self.db, "arrays", dict[str, str]).values())
+        if not self._private:
+            array_files.sweep(home, tables.fact(self.db, "arrays", dict[str, str]).values())
 
     def _replaced(self) -> ReplacedError:
         cause = "The project that was opened is no longer in this folder."

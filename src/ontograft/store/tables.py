@@ -1,18 +1,28 @@
-"""Reads and writes all of a project but its mentions."""
+"""Reads and writes all of a project but its mentions and documents, and checks it against its hashes."""
 
+import hashlib
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
 
 from ontograft.model.groups import Group, Groups
+from ontograft.model.log import Entry
 from ontograft.model.ontology import EventType, Ontology, Source
 from ontograft.model.results import Concept
-from ontograft.store.database import DamageError
+from ontograft.store.database import FORMAT_VERSION, DamageError, version
 
 Record = TypeVar("Record")
+
+# The tables that have a hash, and their columns. SQLite itself has no checksums.
+_HASHED = {
+    "facts": ("key", "value"),
+    **dict.fromkeys(("trees", "drafts", "log"), ("position", "record")),
+    "cells": ("position", "record", "mean"),
+}
 
 
 class _Tree(NamedTuple):
@@ -22,6 +32,7 @@ class _Tree(NamedTuple):
 
 
 def fact(db: sqlite3.Connection, key: str, shape: Any) -> Any:
+    _check_hash(db, "facts")
     row = db.execute("SELECT CAST(value AS BLOB) FROM facts WHERE key = ?", [key]).fetchone()
     if row is None or row[0] is None:
         raise DamageError(f"it lacks its {key}")
@@ -29,7 +40,8 @@ def fact(db: sqlite3.Connection, key: str, shape: Any) -> Any:
 
 
 def put_fact(db: sqlite3.Connection, key: str, value: object) -> None:
-    db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (key, _json(value)))
+    with _rehashed(db, "facts"):
+        db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (key, _json(value)))
 
 
 def count(db: sqlite3.Connection, table: str) -> int:
@@ -39,23 +51,31 @@ def count(db: sqlite3.Connection, table: str) -> int:
 
 
 def records(db: sqlite3.Connection, table: str, shape: type[Record]) -> list[Record]:
+    _check_hash(db, table)
     return _decoded(db.execute(f"SELECT CAST(record AS BLOB) FROM {table} ORDER BY position"), shape)
 
 
+def log(db: sqlite3.Connection) -> list[Entry]:
+    union: Any = Entry
+    return records(db, "log", union)
+
+
 def append(db: sqlite3.Connection, table: str, items: Iterable[object]) -> None:
-    db.executemany(f"INSERT INTO {table} VALUES (?, ?)", enumerate(map(_json, items), count(db, table)))
+    with _rehashed(db, table):
+        db.executemany(f"INSERT INTO {table} VALUES (?, ?)", enumerate(map(_json, items), count(db, table)))
 
 
 def rewrite(db: sqlite3.Connection, table: str, items: Iterable[object]) -> None:
-    db.execute(f"DELETE FROM {table}")
+    with _rehashed(db, table):
+        db.execute(f"DELETE FROM {table}")
     append(db, table, items)
 
 
 def trees(db: sqlite3.Connection) -> list[Ontology]:
     """The given tree, and each later version of it."""
-    if not (found := [Ontology(*parts) for parts in records(db, "trees", _Tree)]):
+    if not (versions := [Ontology(*parts) for parts in records(db, "trees", _Tree)]):
         raise DamageError("it has no tree")
-    return found
+    return versions
 
 
 def put_trees(db: sqlite3.Connection, versions: list[Ontology]) -> None:
@@ -65,18 +85,20 @@ def put_trees(db: sqlite3.Connection, versions: list[Ontology]) -> None:
 
 
 def groups(db: sqlite3.Connection) -> Groups:
-    found = records(db, "cells", Group)
+    saved = records(db, "cells", Group)
     means = [mean for (mean,) in db.execute("SELECT CAST(mean AS BLOB) FROM cells ORDER BY position")]
-    leaders = (group.follows in range(number) for number, group in enumerate(found) if group.follows is not None)
+    leaders = (group.follows in range(number) for number, group in enumerate(saved) if group.follows is not None)
     vectors = matrix(means, np.float32)
-    if len(found) != count(db, "cells") or not all(leaders) or not (abs(vectors) < 1.01).all():
+    if len(saved) != count(db, "cells") or not all(leaders) or not (abs(vectors) < 1.01).all():
         raise DamageError("its cells do not fit together")
-    return Groups(found, vectors)
+    return Groups(saved, vectors)
 
 
 def put_groups(db: sqlite3.Connection, groups: Groups) -> None:
     rows = ((number, _json(groups[number]), groups.means[number].tobytes()) for number in sorted(groups.changed))
-    db.executemany("INSERT OR REPLACE INTO cells VALUES (?, ?, ?)", rows)
+    if groups.changed:
+        with _rehashed(db, "cells"):
+            db.executemany("INSERT OR REPLACE INTO cells VALUES (?, ?, ?)", rows)
     groups.changed.clear()
 
 
@@ -101,6 +123,36 @@ def matrix(rows: list[bytes], stored_as: Any) -> Any:
         return flat.reshape(len(rows), length // flat.itemsize).astype(np.float32)
     except (ValueError, TypeError):
         raise DamageError("its vectors differ in length") from None
+
+
+def hashes(db: sqlite3.Connection) -> dict[str, bytes]:
+    """As they were saved. Older formats have none."""
+    return dict(db.execute("SELECT name, hash FROM hashes")) if version(db) == FORMAT_VERSION else {}
+
+
+def save_hashes(db: sqlite3.Connection, tables: Iterable[str] = _HASHED) -> None:
+    db.executemany("INSERT OR REPLACE INTO hashes VALUES (?, ?)", [(table, _hash(db, table)) for table in tables])
+
+
+def _check_hash(db: sqlite3.Connection, table: str) -> None:
+    if version(db) == FORMAT_VERSION and hashes(db).get(table) != _hash(db, table):
+        raise DamageError(f"its table of {table} has changed since it was saved")
+
+
+@contextmanager
+def _rehashed(db: sqlite3.Connection, table: str) -> Iterator[None]:
+    """The table is checked first, so that a new hash never vouches for old damage."""
+    _check_hash(db, table)
+    yield
+    save_hashes(db, [table])
+
+
+def _hash(db: sqlite3.Connection, table: str) -> bytes:
+    columns, hashed = _HASHED[table], hashlib.sha256()
+    as_bytes = ", ".join(f"CAST({column} AS BLOB)" for column in columns)
+    for row in db.execute(f"SELECT {as_bytes} FROM {table} ORDER BY {columns[0]}"):
+        hashed.update(msgspec.msgpack.encode(row))
+    return hashed.digest()
 
 
 def _decoded(rows: Iterable[tuple[bytes]], shape: type[Record]) -> list[Record]:
