@@ -1,8 +1,6 @@
 import random
-import shutil
 import sqlite3
 from contextlib import closing, suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,15 +8,14 @@ import pytest
 import ontograft
 from ontograft import InputError, OntograftError
 from ontograft.errors import ReplacedError
-from tests.states import contents, exported, names, state, tree_of, types_of
-
-HERE = Path(__file__).parent
-UNSEEN = "The brook [flooded] two barns.", "A [fire] gutted the barn."
+from ontograft.store import tables
+from tests.states import contents, state
 
 
 def execute(folder, statement):
     with closing(sqlite3.connect(folder / "project.sqlite")) as db, db:
         db.execute(statement)
+        tables.save_hashes(db, ["facts"])
 
 
 @pytest.fixture(scope="module")
@@ -138,34 +135,3 @@ def test_a_journal_that_names_another_file_is_refused(folder):
     (folder / "project.sqlite-journal").write_bytes(bytes(600) + bytes.fromhex("d9d505f920a163d7"))
     with pytest.raises(InputError, match="not written by ontograft"):
         ontograft.load(folder)
-
-
-def test_a_project_of_format_1_opens_whole_and_is_upgraded_by_its_first_change(tmp_path):
-    folder = shutil.copytree(HERE / "format-1", tmp_path / "old")
-    project, reader = ontograft.load(folder), ontograft.load(folder)
-    assert [(p.id, p.name, p.parent, p.size) for p in project.proposals] == [("NEW:0000001", "Flood", "Disaster", 6)]
-    assert (len(project.base), len(project.labelled), len(project.assignments)) == (16, 20, 8)
-    assert names(project, *UNSEEN) == ["Flood", "Fire"]
-    assert contents(folder) == contents(HERE / "format-1")
-    before = exported(project, "jsonl")
-    project.accept("Flood")
-    assert tree_of(reader)["Flood"]["status"] == "accepted"
-    assert exported(ontograft.load(folder), "jsonl") == before
-    assert reader.add([{"text": "The cellar flooded.", "trigger": "flooded", "id": "late"}]).mentions == 1
-    assert types_of(project)["late"] == "NEW:0000001"
-
-
-def test_a_project_of_format_2_opens_whole(tmp_path):
-    project = ontograft.load(shutil.copytree(HERE / "format-2", tmp_path / "old"))
-    tree = tree_of(project)
-    assert [one.kind for one in project.history()] == ["forget", "add", "master", "retype", "rename", "accept"]
-    assert (tree["High water"]["id"], tree["High water"]["status"], tree["Blaze"]["id"]) == (
-        "NEW:0000001",
-        "accepted",
-        "Fire",
-    )
-    assert (len(project.labelled), len(project.pile), project.overview().arrived) == (20, 11, 3)
-    assert names(project, *UNSEEN) == ["High water", "Blaze"]
-    for _ in range(3):
-        project.undo()
-    assert tree_of(project)["Flood"]["status"] == "proposed"

@@ -10,7 +10,14 @@ import numpy as np
 from ontograft._util.progress import log
 from ontograft._util.workers import batched
 from ontograft.arrays import Floats, unit
-from ontograft.encoders.hub import DEFAULT_FINGERPRINT, MULTILINGUAL_ENCODER, checked_file, model_file, revision_of, unloadable
+from ontograft.encoders.hub import (
+    DEFAULT_FINGERPRINT,
+    MULTILINGUAL_ENCODER,
+    checked_file,
+    model_file,
+    revision_of,
+    unloadable,
+)
 from ontograft.encoders.resources import built
 
 GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")

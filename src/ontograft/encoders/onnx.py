@@ -40,10 +40,14 @@ class Encoder:
     the other texts. Vectors of users' text are rounded to float16, so a cached one equals a fresh one.
     """
 
-    def __init__(self, model: str, download: bool = True, executor: Executor | None = None, revision: str | None = None) -> None:
+    def __init__(
+        self, model: str, download: bool = True, executor: Executor | None = None, revision: str | None = None
+    ) -> None:
         self.network = Network(model, download, revision)
         self._executor = executor or Threads()
-        vocabulary, self.tokenizer_fingerprint = checked_file(model, "tokenizer.json", download=download, revision=self.network.revision)
+        vocabulary, self.tokenizer_fingerprint = checked_file(
+            model, "tokenizer.json", download=download, revision=self.network.revision
+        )
         try:
             self.tokenizer = Tokenizer.from_file(str(vocabulary))
         except Exception as error:  # The library has no narrower base class for its errors.

@@ -1,8 +1,8 @@
 """What to run, and how a project was made."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from ontograft.model.similarities import Similarities
 
@@ -35,11 +35,17 @@ class Recipe(Struct, frozen=True):
 
 
 class ModelId(Struct, frozen=True):
-    """A pretrained model that a project depends on."""
+    """A pretrained model that a project depends on.
+
+    `fingerprint` and `tokenizer` are digests. It reads `window` pieces at a time, with the code of `version`.
+    """
 
     name: str
     fingerprint: str
-    revision: str | None = None
+    revision: Annotated[str, Meta(pattern="^[0-9a-f]{40}$")] | None = None
+    tokenizer: str | None = None
+    window: int | None = None
+    version: int = 1
 
 
 class Run(Struct, frozen=True):
@@ -57,6 +63,8 @@ class Run(Struct, frozen=True):
     llm: str | None = None
     notes: tuple[str, ...] = ()
     root: str | None = None
+    # How many words on each side of a trigger may be its participants, for a split by participant.
+    participant_window: int = 6
     # For records: the columns that were named, which later files are expected to have too, and the catch-alls.
     columns: dict[str, str | list[str]] = {}
     catch_all: tuple[str, ...] = ()

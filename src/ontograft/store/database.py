@@ -149,5 +149,5 @@ def explained(where: str = "", writing: bool = False) -> Iterator[None]:
             raise
         if advice := _SQLITE_REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
             raise OntograftError(f"Nothing was changed: {error}.", advice, where) from error
-        remedy = "Restore it from a copy, or run `ontograft expand` again."
+        remedy = "Restore it from a copy, or run `ontograft expand` again into a new folder."
         raise InputError(f"The project is damaged ({error}).", remedy, where) from error

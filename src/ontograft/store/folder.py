@@ -1,5 +1,6 @@
 """Puts a whole project into a folder, and guards against folders that are not what they seem."""
 
+import os
 import secrets
 import shutil
 import sqlite3
@@ -15,6 +16,7 @@ from ontograft.store import array_files, database
 DATABASE = "project.sqlite"
 _JOURNAL = f"{DATABASE}-journal"
 _LOCK = ".lock"
+_PRIVATE = 0o600
 # A journal that ends in this names another file, which SQLite would delete. ontograft never writes one.
 _NAMES_ANOTHER_JOURNAL = bytes.fromhex("d9d505f920a163d7")
 
@@ -46,18 +48,24 @@ def connect(folder: Path) -> sqlite3.Connection:
     return database.connect(folder / DATABASE)
 
 
+def is_writable(folder: Path) -> bool:
+    effective = os.access in os.supports_effective_ids
+    return all(os.access(path, os.W_OK, effective_ids=effective) for path in (folder, folder / DATABASE))
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Be the only one who changes the project. Readers need no lock."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(folder / _LOCK)
+    lock = FileLock(folder / _LOCK, mode=_file_mode(folder) | _PRIVATE)
     try:
         lock.acquire(timeout=2, poll_interval=0.01)
     except Timeout:
         log.info("Waiting for another command that is changing %s.", folder)
         lock.acquire()
     try:
+        _share_like_database(folder, folder / _LOCK)
         yield
     finally:
         lock.release()
@@ -82,16 +90,21 @@ def publish(db: sqlite3.Connection, files: Collection[tuple[str, bytes]], folder
 
 def replace(db: sqlite3.Connection, files: Collection[tuple[str, bytes]], folder: Path) -> None:
     """One transaction swaps the content, so SQLite's journal covers a kill and its locks cover other readers."""
-    array_files.write(folder, files)
+    write_arrays(folder, files)
     try:
         _copy(db, folder / DATABASE)
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise
         with whole(folder / DATABASE) as draft:
+            draft.touch(_PRIVATE)
             _copy(db, draft)
             (folder / _JOURNAL).unlink(missing_ok=True)
     array_files.sweep(folder, [name for name, _ in files])
+
+
+def write_arrays(folder: Path, files: Collection[tuple[str, bytes]]) -> None:
+    array_files.write(folder, files, lambda file: _share_like_database(folder, file))
 
 
 def sweep_beside(folder: Path) -> None:
@@ -108,16 +121,35 @@ def _create(db: sqlite3.Connection, files: Collection[tuple[str, bytes]], folder
     target = folder.resolve()
     sweep_beside(target)
     workshop = target.with_name(f".ontograft-{secrets.token_hex(6)}.new")
-    workshop.mkdir(parents=True)
+    workshop.mkdir(0o700, parents=True)
     try:
         with locked(workshop):
-            array_files.write(draft := workshop / "project", files)
+            draft = workshop / "project"
+            for inner in (draft, draft / array_files.FOLDER):
+                inner.mkdir(0o700)
+            (draft / DATABASE).touch(_PRIVATE)
+            write_arrays(draft, files)
             _copy(db, draft / DATABASE)
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
     finally:
         shutil.rmtree(workshop, ignore_errors=True)
+
+
+def _file_mode(folder: Path) -> int:
+    with suppress(FileNotFoundError):
+        return (folder / DATABASE).stat().st_mode & 0o666
+    return _PRIVATE
+
+
+def _share_like_database(folder: Path, file: Path) -> None:
+    """Whoever the owner has let use the database may use a later file too, whoever writes it."""
+    # Only a file's owner may do this, and not on every file system.
+    with suppress(OSError):
+        file.chmod(_file_mode(folder))
+        if hasattr(os, "chown"):
+            os.chown(file, -1, (folder / DATABASE).stat().st_gid)
 
 
 def _copy(db: sqlite3.Connection, path: Path) -> None:

@@ -8,7 +8,6 @@ from ontograft.model.rows import unpack_row
 
 
 def insert(db: sqlite3.Connection, first_row: int, mentions: Sequence[Mention], batch: int) -> None:
-    db.execute("CREATE TABLE IF NOT EXISTS user_rows (row INTEGER PRIMARY KEY, batch, position, cells BLOB)")
     packed = ((row, mention.row) for row, mention in enumerate(mentions, first_row) if mention.row)
     db.executemany("INSERT INTO user_rows VALUES (?, ?, ?, ?)", ((n, batch, unpack_row(p)[0], p) for n, p in packed))
 

@@ -1,6 +1,5 @@
 """A project's database and arrays, and the transactions on them."""
 
-import os
 import sqlite3
 import weakref
 from collections.abc import Iterator, Mapping
@@ -93,7 +92,7 @@ class Store:
     def check_writable(self) -> None:
         if self.home and self._home_now() is None:
             raise self._replaced()
-        if self.home and not all(os.access(path, os.W_OK) for path in (self.home, self.home / folder.DATABASE)):
+        if self.home and not folder.is_writable(self.home):
             raise database.read_only(str(self.home))
 
     def facts(self) -> Facts:
@@ -130,6 +129,11 @@ class Store:
         if self.home is None:
             self.home = path.absolute()
             self._home_as_seen = self._home_now()
+
+    def compact(self) -> None:
+        with self.changing(erasing=True):
+            tables.put_fact(self.db, "facts", self.facts())
+        self.db.execute("VACUUM")
 
     @property
     def _is_format_2(self) -> bool:
