@@ -23,7 +23,7 @@ def test_a_registered_method_grows_a_project_that_assigns(example, tmp_path, mon
     assert len(project.proposals) > 1
     project.save(tmp_path / "project")
     assigned = ontograft.load(tmp_path / "project").assign(example.pile)
-    assert {found.id: found.type for found in assigned} == {found.id: found.type for found in project.assignments}
+    assert {a.id: a.type for a in assigned} == {a.id: a.type for a in project.assignments}
 
 
 def test_an_installed_method_is_found_by_the_command_line(example, tmp_path):
