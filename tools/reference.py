@@ -32,7 +32,7 @@ def table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
 def commands(group, prefix: str = "") -> Iterator[tuple[str, str, list[tuple[str, str]]]]:
     """Each command's synopsis, its help, and its options with theirs."""
     for name, command in group.commands.items():
-        arguments = [p.metavar if p.required else f"[{p.metavar}]" for p in command.params if is_argument(p)]
+        arguments = [p.metavar for p in command.params if is_argument(p)]
         synopsis = " ".join([prefix + name, *arguments])
         if hasattr(command, "commands"):
             yield from commands(command, synopsis + " ")
@@ -48,7 +48,8 @@ def is_argument(parameter) -> bool:
 def command_sections() -> Iterator[str]:
     listed = list(commands(get_command(app)))
     uses = Counter(option for _, _, options in listed for option in options)
-    shared = {option for option, count in uses.items() if count > 1}
+    # An option with several meanings is shared in the commonest one.
+    shared = set({option[0]: option for option, count in reversed(uses.most_common()) if count > 1}.values())
 
     def shared_names(options: list[tuple[str, str]]) -> str:
         return " ".join(f"`{option[0].strip('`').split()[0]}`" for option in options if option in shared)
