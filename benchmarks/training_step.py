@@ -18,7 +18,7 @@ import torch
 from ontograft.encoders.passages import PARTS
 from ontograft.formats.concept_file import read_concepts
 from ontograft.nn.contrastive import Trainer
-from ontograft.nn.corpus import TEXTS_A_GROUP, Corpus
+from ontograft.nn.corpus import TEXTS_PER_GROUP, Corpus
 from ontograft.nn.device import device, mixed_precision, working_dtype
 from ontograft.nn.parts import Task
 from ontograft.stages._bert import passages
@@ -40,8 +40,8 @@ class PlainCorpus(Corpus):
 
     def pool(self, block, rows):
         by_length, pooled = sorted(set(rows.tolist()), key=lambda row: len(self.texts[row].ids)), {}
-        for first in range(0, len(by_length), TEXTS_A_GROUP):
-            group = by_length[first : first + TEXTS_A_GROUP]
+        for first in range(0, len(by_length), TEXTS_PER_GROUP):
+            group = by_length[first : first + TEXTS_PER_GROUP]
             ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(self.texts[row].ids) for row in group], True)
             with mixed_precision():
                 states = self.model(ids.to(device()), (ids > 0).to(device())).last_hidden_state

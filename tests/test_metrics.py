@@ -31,15 +31,15 @@ def test_taxo_matches_greedily_where_the_hungarian_method_would_not():
 
 
 @pytest.mark.parametrize(
-    ("found", "gold", "expected"),
+    ("predicted", "gold", "expected"),
     [
         (["change_vir", "damaging"], ["Change_vir", "AlterBadState", "Damaging"], 0.8),
         (["giving"], ["event_type", "Giving"], 2 / 3),
         (["a b a"], ["b a b"], 2 / 3),
     ],
 )
-def test_rouge_l(found, gold, expected):
-    assert metrics.rouge_l(found, gold) == pytest.approx(expected)
+def test_rouge_l(predicted, gold, expected):
+    assert metrics.rouge_l(predicted, gold) == pytest.approx(expected)
 
 
 def test_stems_come_from_three_words_and_the_last_dotted_part():

@@ -117,10 +117,10 @@ def file_of(name: str, content: bytes) -> File:
 def mentions(name: str, content: bytes) -> None:
     context = Context(Reading(skip_bad=len(content) % 2 == 0))
     context.raw = []
-    found = list(identified(read_mentions(file_of(name, content), "pile", context), context))
-    assert all(0 <= m.start < m.end <= len(m.text) and m.trigger == m.trigger.strip() for m in found), found
-    for format in ("jsonl", "parquet", "textee", "label-studio") if found else ():
-        written(format, None, [(mention, None) for mention in found])
+    parsed = list(identified(read_mentions(file_of(name, content), "pile", context), context))
+    assert all(0 <= m.start < m.end <= len(m.text) and m.trigger == m.trigger.strip() for m in parsed), parsed
+    for format in ("jsonl", "parquet", "textee", "label-studio") if parsed else ():
+        written(format, None, [(mention, None) for mention in parsed])
     context.days()
 
 
@@ -135,8 +135,8 @@ def trees(name: str, content: bytes) -> None:
     for format in formats.DIFF_FORMATS:
         with suppress(InputError):
             compare(tree, changed).write(format, io.BytesIO())
-    own = tree.source.format if tree.source else "json"
-    for format in {"table": ["tsv"], "owl": ["owl", "ttl"]}.get(own, [own]):
+    source_format = tree.source.format if tree.source else "json"
+    for format in {"table": ["tsv"], "owl": ["owl", "ttl"]}.get(source_format, [source_format]):
         content = written(format, changed)
         try:
             again = read_tree(file_of(f"t.{EXPORTS[format]}", content), Context(Reading()))
@@ -148,10 +148,10 @@ def trees(name: str, content: bytes) -> None:
 
 
 def dates(name: str, content: bytes) -> None:
-    found = Dates()
+    reader = Dates()
     for line in content.decode(errors="replace").split("\n"):
-        found.notice(line, name)
-    found.days((*ORDERS, None)[len(content) % 4], lambda *_: None)
+        reader.notice(line, name)
+    reader.days((*ORDERS, None)[len(content) % 4], lambda *_: None)
 
 
 def mutate(data: bytes, most: int, seed: int) -> bytes:
@@ -161,8 +161,8 @@ def mutate(data: bytes, most: int, seed: int) -> bytes:
     if rng.random() < 0.5 or not tokens:
         return atheris.Mutate(data, most)
     start, end = rng.choice(tokens).span()
-    other = rng.choice(tokens)[0] if rng.random() < 0.3 else rng.choice(ODD).encode()
-    return (data[:start] + other + data[end:])[:most]
+    replacement = rng.choice(tokens)[0] if rng.random() < 0.3 else rng.choice(ODD).encode()
+    return (data[:start] + replacement + data[end:])[:most]
 
 
 def seeds(target: str) -> list[tuple[str, str]]:

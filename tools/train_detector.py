@@ -20,8 +20,8 @@ from ontograft.detection import head
 from ontograft.detection.words import Words, words_of
 from ontograft.stages.services import Services
 
-EPOCHS, SENTENCES_A_STEP, RATE, DECAY, DROPOUT = 10, 32, 0.01, 0.05, 0.25
-OWN, JOINED = 256, 96
+EPOCHS, SENTENCES_PER_STEP, RATE, DECAY, DROPOUT = 10, 32, 0.01, 0.05, 0.25
+WORD_WIDTH, JOINED_WIDTH = 256, 96
 
 
 def examples(records: list[dict], services: Services) -> tuple[Words, torch.Tensor]:
@@ -38,11 +38,15 @@ def examples(records: list[dict], services: Services) -> tuple[Words, torch.Tens
 
 
 def fresh_weights(words: Words) -> dict[str, torch.Tensor]:
-    shapes = {name: (getattr(words, name).shape[1], OWN) for name in ("states", "entries", "marks")}
-    shapes |= {"own": (OWN, JOINED), "tags": (JOINED, 3)}
-    shapes |= dict.fromkeys(["before", "after"], (head.SHARED_WITH_NEIGHBOURS, JOINED))
+    shapes = {name: (getattr(words, name).shape[1], WORD_WIDTH) for name in ("states", "entries", "marks")}
+    shapes |= {"own": (WORD_WIDTH, JOINED_WIDTH), "tags": (JOINED_WIDTH, 3)}
+    shapes |= dict.fromkeys(["before", "after"], (head.SHARED_WITH_NEIGHBOURS, JOINED_WIDTH))
     weights = {name: 0.1 * torch.randn(shape) for name, shape in shapes.items()}
-    weights |= {"own_bias": torch.zeros(OWN), "joined_bias": torch.zeros(JOINED), "tag_bias": torch.zeros(3)}
+    weights |= {
+        "own_bias": torch.zeros(WORD_WIDTH),
+        "joined_bias": torch.zeros(JOINED_WIDTH),
+        "tag_bias": torch.zeros(3),
+    }
     return {name: tensor.requires_grad_() for name, tensor in weights.items()}
 
 
@@ -66,8 +70,8 @@ def main(path: Path) -> None:
     records = [record for record in map(json.loads, path.read_bytes().splitlines()) if record["split"] == "train"]
     np.random.default_rng(0).shuffle(records)
     services = Services()
-    starts = track(range(0, len(records), SENTENCES_A_STEP), "Encoding", unit="batches")
-    weights = train([examples(records[first : first + SENTENCES_A_STEP], services) for first in starts])
+    starts = track(range(0, len(records), SENTENCES_PER_STEP), "Encoding", unit="batches")
+    weights = train([examples(records[first : first + SENTENCES_PER_STEP], services) for first in starts])
     safetensors.numpy.save_file(
         {name: tensor.detach().half().numpy() for name, tensor in weights.items()}, head.WEIGHTS
     )

@@ -16,7 +16,7 @@ State = dict[str, NDArray[Any]]
 """What a stage has learnt, as named numeric arrays. It is saved as safetensors."""
 
 # Up to so many, a matrix product sums groups faster than sorting does.
-FEW_GROUPS = 150
+MOST_GROUPS_FOR_PRODUCT = 150
 
 
 def unit(vectors: Floats) -> Floats:
@@ -34,7 +34,7 @@ def softmax(scores: Floats) -> Floats:
 def group_sums(vectors: Floats, groups: Ints, count: int) -> Floats:
     """The sum of the rows of each group from 0 to `count - 1`."""
     sums = np.zeros((count, vectors.shape[1]), vectors.dtype)
-    if count <= FEW_GROUPS:
+    if count <= MOST_GROUPS_FOR_PRODUCT:
         for first in range(0, len(groups), 4096):
             members = np.arange(count)[:, None] == groups[first : first + 4096]
             sums += members.astype(vectors.dtype) @ vectors[first : first + 4096]

@@ -51,7 +51,7 @@ def test_the_tables_hold_what_evaluate_says_and_finished_runs_are_kept(cli, fold
         ("Linking, predicted clusters", "Best constant", "taxo_f1_best_constant"),
         ("Naming", "ROUGE-L", "rouge_l"),
     ]:
-        values = [own[key] for own in scores]
+        values = [run[key] for run in scores]
         assert row(first.out, title, "graft")[heading] == f"{fmean(values):.2f} ± {stdev(values):.2f}"
     # Two of the seven new types share the commonest parent.
     assert row(first.out, "Linking, golden clusters", "graft")["Best constant"] == "28.57 ± 0.00"
@@ -81,9 +81,9 @@ def test_a_trained_system_gets_its_published_figures_a_plot_and_bertscore(cli, f
     methods = "--method", "halton", "halton+name=trigger-sel", "--set", "epochs=1", "--encoder", SMALL_BERT
     result = cli("bench", folder, *methods, "--out", tmp_path, "--bertscore", "--bertscore-model", BERT)
     assert row(result.out, "Clustering", "HALTON")["Published on MAVEN"] == "36.03 / 60.34 / 52.70 / 39.35"
-    own, swapped = (row(result.out, "Naming", label) for label in ("HALTON", "Trigger_Sel"))
-    assert 0 < float(own["BERTScore"]) == float(swapped["BERTScore"]) < 100
-    assert re.search(rf"^{own['Notes']}\. No LLM was named", result.out, re.MULTILINE)
+    halton, swapped = (row(result.out, "Naming", label) for label in ("HALTON", "Trigger_Sel"))
+    assert 0 < float(halton["BERTScore"]) == float(swapped["BERTScore"]) < 100
+    assert re.search(rf"^{halton['Notes']}\. No LLM was named", result.out, re.MULTILINE)
     assert "Changed: epochs=1." in result.out
     assert result.err.count("epoch 1 of 1") == 1
     (plot,) = tmp_path.glob("*.png")

@@ -39,17 +39,17 @@ def test_outputs_and_gradients_equal_the_full_blocks(plain, passages, fold, monk
     *_, before, after = plain(ids, attention_mask=ids > 0, output_hidden_states=True).hidden_states
     expected = torch.cat([states[list(sum(p.parts, ()))] for states, p in zip(after, passages, strict=True)])
     whole = Padded(before.detach(), ids > 0, positions, positions > 0)
-    found = block([Padded(*(part[rows] for part in whole)) for rows in (slice(2), slice(2, 3))])
-    torch.testing.assert_close(found, expected)
+    actual = block([Padded(*(part[rows] for part in whole)) for rows in (slice(2), slice(2, 3))])
+    torch.testing.assert_close(actual, expected)
 
-    direction = torch.randn_like(found)
-    for outputs in (found, expected):
+    direction = torch.randn_like(actual)
+    for outputs in (actual, expected):
         (outputs * direction).sum().backward()
     attention = layer.attention
     twins = [attention.self.query, attention.self.value, attention.output, layer.intermediate, layer.output]
-    theirs = [attention.self.key.weight, *(weight for twin in twins for weight in twin.parameters())]
-    for ours, their in zip(block.parameters(), theirs, strict=True):
-        torch.testing.assert_close(ours.grad, their.grad)
+    plain_weights = [attention.self.key.weight, *(weight for twin in twins for weight in twin.parameters())]
+    for block_weight, plain_weight in zip(block.parameters(), plain_weights, strict=True):
+        torch.testing.assert_close(block_weight.grad, plain_weight.grad)
     assert attention.self.key.bias.grad.abs().max() < 1e-9
 
 
@@ -57,13 +57,13 @@ def test_cached_states_give_the_full_models_pooled_vectors(plain, passages):
     with torch.no_grad():
         states = [plain(torch.tensor([passage.ids])).last_hidden_state[0] for passage in passages]
     expected = [
-        torch.cat([own[list(part)].amax(0) for part in p.parts]) for own, p in zip(states, passages, strict=True)
+        torch.cat([text[list(part)].amax(0) for part in p.parts]) for text, p in zip(states, passages, strict=True)
     ]
     corpus, rows = Corpus(small_bert(), passages, 2), [2, 0, 2, 1]
-    found = corpus.pool(small_bert().last_block(), np.array(rows)).cpu()
+    actual = corpus.pool(small_bert().last_block(), np.array(rows)).cpu()
     # The bound allows for bfloat16.
-    assert (found - torch.stack(expected)[rows]).norm(dim=1).max() < 0.03 * expected[0].norm()
-    assert np.allclose(corpus.untrained()[rows], found.detach(), atol=0.05)
+    assert (actual - torch.stack(expected)[rows]).norm(dim=1).max() < 0.03 * expected[0].norm()
+    assert np.allclose(corpus.untrained()[rows], actual.detach(), atol=0.05)
 
 
 def test_the_frozen_blocks_run_once_for_a_text(passages, monkeypatch):

@@ -22,10 +22,10 @@ def trainer(**settings):
 
 def step(only, epoch=30):
     """The network after one backward pass with one loss switched on, and that loss."""
-    own = trainer(**dict.fromkeys(WEIGHTS, 0) | {only: 1})
-    loss = own.loss(np.arange(4), np.arange(4, 10), own.targets(), epoch, np.random.default_rng(0))
+    training = trainer(**dict.fromkeys(WEIGHTS, 0) | {only: 1})
+    loss = training.loss(np.arange(4), np.arange(4, 10), training.targets(), epoch, np.random.default_rng(0))
     loss.backward()
-    return own, loss.item()
+    return training, loss.item()
 
 
 @pytest.mark.parametrize(
@@ -47,8 +47,11 @@ def test_each_loss_trains_its_own_parts(only, trained):
 
 
 def test_cross_entropy_reconstruction_and_regularisation_by_numpy():
-    own, _ = step("ce")
-    h, weights = own.task.corpus.untrained(), {k: v.cpu().numpy() for k, v in own.network.state_dict().items()}
+    training, _ = step("ce")
+    h, weights = (
+        training.task.corpus.untrained(),
+        {k: v.cpu().numpy() for k, v in training.network.state_dict().items()},
+    )
 
     def through(name, x, layers):
         for layer in layers:
@@ -88,10 +91,10 @@ def test_triples_draw_every_eligible_mention_and_no_other():
 
 
 def test_training_learns_the_labels_and_leaves_the_pretrained_block_alone():
-    own = trainer(epochs=8, rate=1e-3)
-    before = own.task.corpus.untrained()
-    own.fit()
+    training = trainer(epochs=8, rate=1e-3)
+    before = training.task.corpus.untrained()
+    training.fit()
     with torch.no_grad():
-        shares = own.network.known(own.network.vectors(own.task.corpus)[:4]).softmax(dim=1)
+        shares = training.network.known(training.network.vectors(training.task.corpus)[:4]).softmax(dim=1)
     assert shares[range(4), LABELS].min() > 0.8
-    assert np.array_equal(own.task.corpus.untrained(), before)
+    assert np.array_equal(training.task.corpus.untrained(), before)

@@ -50,8 +50,8 @@ def test_an_edges_score_by_the_papers_formula(features, seen):
     network = Network(2, Settings(features=features)).eval()
     weights = to_state(network)
     expected = layer(weights, "judge", leaky(normalised(layer(weights, "link.0", [0.6, 0.8, 1, 0, *seen]))))
-    found = network.score(tensor(np.array([[3.0, 4]])), tensor(np.array([[2.0, 0]])))
-    assert array(found) == pytest.approx(expected, abs=0.02)
+    scores = network.score(tensor(np.array([[3.0, 4]])), tensor(np.array([[2.0, 0]])))
+    assert array(scores) == pytest.approx(expected, abs=0.02)
 
 
 def test_the_loss_weighs_true_and_false_edges_for_each_parent():
@@ -81,4 +81,4 @@ def test_a_trained_linker_scores_the_true_parent_highest():
     tree, settings = Tree(PARENTS, NAMES), Settings(epochs=150, rate=0.01)
     state = linker.fit(tree, vectors, labels, 0, settings)
     scores = linker.predict(state, tree, vectors, labels, [vectors[labels == leaf] for leaf in (3, 5)], settings)
-    assert [1 + own[1:].argmax() for own in scores] == [1, 2]
+    assert [1 + by_type[1:].argmax() for by_type in scores] == [1, 2]

@@ -58,8 +58,8 @@ def test_neighbourhood_without_related_mentions():
 def test_a_second_view_inherits_its_mentions_positives():
     views = floats([[1, 0], [0, 2], [3, 0], [0, 1]])
     loss = losses.neighbourhood(views, torch.tensor([[False, True], [False, False]]), 0.5)
-    own, other = -log(e**2 / (e**2 + 2)), -log(1 / (e**2 + 2))
-    assert loss.item() == pytest.approx(((own + 2 * other) / 3 + own) / 2)
+    same_mention, other_mention = -log(e**2 / (e**2 + 2)), -log(1 / (e**2 + 2))
+    assert loss.item() == pytest.approx(((same_mention + 2 * other_mention) / 3 + same_mention) / 2)
 
 
 def test_path_margin_sums_the_hinges():

@@ -16,7 +16,7 @@ from tests.nn.small import SMALL_BERT
 
 def parents(method, known, clusters, services=None):
     services = services or Services()
-    return [found.parent for found in method.apply(method.fit(known, services), known, clusters, services)]
+    return [placed.parent for placed in method.apply(method.fit(known, services), known, clusters, services)]
 
 
 def test_path_margins(known):
@@ -76,8 +76,8 @@ def test_names_are_read_as_pretrained_bert_reads_them():
         states = AutoModel.from_pretrained(SMALL_BERT)(**inputs).last_hidden_state[0].numpy()
     services = Services(reader="bert", encoder_name=SMALL_BERT)
     for opening, expected in ((True, states[0]), (False, states[1:-1].mean(axis=0))):
-        found = phrase_vectors(["event", "cause change"], services, opening)[1]
-        assert np.linalg.norm(found - expected) < 0.03 * np.linalg.norm(expected)
+        vector = phrase_vectors(["event", "cause change"], services, opening)[1]
+        assert np.linalg.norm(vector - expected) < 0.03 * np.linalg.norm(expected)
 
 
 def test_llms_prompt_takes_only_a_listed_type(known, batch, server, with_llm):

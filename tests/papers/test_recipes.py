@@ -83,7 +83,7 @@ def test_the_result_depends_on_neither_the_inputs_order_nor_the_cache(grow, pool
 
 def test_a_pile_may_hold_known_types(grow, example):
     grown = grow("halton", pile=example.pile[::3], all_new=False, new_types=None)
-    assert {grown.ontology[found.type].new for found in grown.assignments if found.type} == {True, False}
+    assert {grown.ontology[assignment.type].new for assignment in grown.assignments if assignment.type} == {True, False}
 
 
 @pytest.mark.parametrize("swap", ["place=type-similarity", "place=greedy", "place=linker", "name=top1-concept"])
@@ -155,5 +155,7 @@ def test_a_trained_project_keeps_its_encoder_through_decisions_and_additions(exa
     created = project.split(project.proposals[0].id).created
     before = project.assignments
     assert project.add(example.pile[40:60]).mentions == 20
-    assert [found.type for found in project.assignments[:40]].count(created) == [a.type for a in before].count(created)
+    assert [assignment.type for assignment in project.assignments[:40]].count(created) == [
+        a.type for a in before
+    ].count(created)
     assert project.assign(example.pile[40:41])[0] in project.assignments

@@ -13,7 +13,7 @@ from ontograft.arrays import Floats
 
 PERPLEXITIES = (10, 30, 50)
 # More types than colours, or more points, would make the plot no clearer.
-TYPES, POINTS = 20, 1500
+MOST_TYPES, MOST_POINTS = 20, 1500
 
 
 def draw(title: str, vectors: Floats, labels: Sequence[str], path: Path) -> None:
@@ -21,8 +21,8 @@ def draw(title: str, vectors: Floats, labels: Sequence[str], path: Path) -> None
     if find_spec("matplotlib") is None:
         log.warning("No plot of %s: that needs matplotlib. Install the extra: pip install 'ontograft[train]'", title)
         return
-    types = [type_ for type_, _ in Counter(labels).most_common(TYPES)]
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(np.isin(labels, types)))[:POINTS]
+    types = [type_ for type_, _ in Counter(labels).most_common(MOST_TYPES)]
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(np.isin(labels, types)))[:MOST_POINTS]
     if len(rows) < 3:
         log.warning("No plot of %s: there are too few test mentions.", title)
         return

@@ -19,11 +19,11 @@ from ontograft.llm.replies import Reply
 from ontograft.llm.server import ROOM_FOR_REASONING, Messages, RateLimited, Server, Unanswered
 
 OUTAGES_IN_A_ROW = 10
-LARGER_LIMIT = 8
+RETRY_LIMIT_FACTOR = 8
 # In seconds. Limits are mostly counted by the minute.
 RATE_LIMIT_PATIENCE, SHORTEST_PAUSE, LONGEST_PAUSE = 300.0, 1.0, 20.0
 REMINDER = "\n\nAnswer in exactly the form that is asked for above, and add nothing."
-PLAIN = Decoding()
+DEFAULT_DECODING = Decoding()
 
 
 class Client:
@@ -49,7 +49,7 @@ class Client:
         valid: Callable[[int, Reply], bool] = lambda number, reply: True,
         *,
         system: str = "",
-        decoding: Decoding = PLAIN,
+        decoding: Decoding = DEFAULT_DECODING,
     ) -> list[Reply | None]:
         """A reply to each prompt, or None where none was usable. The caller then falls back for that one.
 
@@ -93,7 +93,7 @@ class Client:
         self, turns: Messages, schema: dict[str, Any] | None, decoding: Decoding, is_usable: Callable[[str], bool]
     ) -> str:
         """A reply that is cut short is asked for again with a larger limit, and then with room for reasoning."""
-        larger = LARGER_LIMIT * decoding.limit
+        larger = RETRY_LIMIT_FACTOR * decoding.limit
         limit, with_room = decoding.limit, larger + ROOM_FOR_REASONING
         while True:
             limit = with_room if self._always_reasons else limit

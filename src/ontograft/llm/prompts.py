@@ -4,7 +4,7 @@ from msgspec import Struct, json
 
 from ontograft.model.mention import Mention
 
-# Characters shown on each side of a trigger. Some servers drop what exceeds 4,000 tokens without a word.
+# Characters shown on each side of a trigger. Some servers silently drop what exceeds 4,000 tokens.
 CONTEXT_CHARACTERS = 400
 
 

@@ -40,11 +40,11 @@ def after_reasoning(content: str) -> str:
 
 
 def _last_object(answer: str) -> object:
-    found = json_repair.loads(answer[answer.index("{") :])
-    if isinstance(found, list):
-        found = next((item for item in reversed(found) if isinstance(item, dict)), None)
+    parsed = json_repair.loads(answer[answer.index("{") :])
+    if isinstance(parsed, list):
+        parsed = next((item for item in reversed(parsed) if isinstance(item, dict)), None)
     # Encoding refuses half of a surrogate pair, which no project could store.
-    return msgspec.json.decode(msgspec.json.encode(found))
+    return msgspec.json.decode(msgspec.json.encode(parsed))
 
 
 def first_line(answer: str) -> str:

@@ -48,9 +48,9 @@ class Mention(Struct, frozen=True, omit_defaults=True, gc=False):
     def plain_trigger(self) -> str:
         return " ".join(self.text[self.start : self.end].lower().split())
 
-    def excerpt(self, reach: int = 80) -> tuple[str, str, str]:
-        """The text before the trigger, the trigger and the text after, each side cut to `reach` characters."""
-        first, last = max(0, self.start - reach), self.end + reach
+    def excerpt(self, context: int = 80) -> tuple[str, str, str]:
+        """The text before the trigger, the trigger and the text after, each side cut to `context` characters."""
+        first, last = max(0, self.start - context), self.end + context
         before = ("…" if first else "") + self.text[first : self.start]
         return before, self.trigger, self.text[self.end : last] + ("…" if last < len(self.text) else "")
 

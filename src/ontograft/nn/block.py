@@ -50,10 +50,10 @@ class LastBlock(nn.Module):
     def _attend(self, queries: Tensor, groups: Sequence[Padded], counts: list[int]) -> Tensor:
         key, value = self.key.to(queries.dtype), self.value.weight.to(queries.dtype)
         contexts = []
-        for group, own in zip(groups, torch.split(queries, counts), strict=True):
+        for group, group_queries in zip(groups, torch.split(queries, counts), strict=True):
             keys, values = (torch.unflatten(group.states @ w.T, 2, (self.heads, -1)) for w in (key, value))
             # On a CPU, the backward pass of torch's fused attention takes three times as long as that of this form.
-            scores = _pad(own, group.asked).transpose(1, 2) @ keys.permute(0, 2, 3, 1)
+            scores = _pad(group_queries, group.asked).transpose(1, 2) @ keys.permute(0, 2, 3, 1)
             weights = scores.masked_fill(~group.real[:, None, None], -torch.inf).softmax(dim=3)
             contexts.append(_unpad((weights @ values.transpose(1, 2)).transpose(1, 2), group.asked))
         return self._with_value_bias(torch.cat(contexts))
@@ -63,8 +63,8 @@ class LastBlock(nn.Module):
         key, value = (weight.unflatten(0, (self.heads, -1)) for weight in (self.key, self.value.weight))
         probes = torch.einsum("qhd,hdw->qhw", queries, key)
         sums = []
-        for group, own in zip(groups, torch.split(probes, counts), strict=True):
-            scores = _pad(own, group.asked).flatten(1, 2) @ group.states.mT
+        for group, group_probes in zip(groups, torch.split(probes, counts), strict=True):
+            scores = _pad(group_probes, group.asked).flatten(1, 2) @ group.states.mT
             weights = scores.masked_fill(~group.real[:, None], -torch.inf).softmax(dim=2)
             sums.append(_unpad(torch.unflatten(weights @ group.states, 1, (-1, self.heads)), group.asked))
         return self._with_value_bias(torch.einsum("qhw,hdw->qhd", torch.cat(sums), value))

@@ -16,7 +16,7 @@ from ontograft.nn.device import array, device, seeded, tensor
 from ontograft.nn.parts import K_MEANS_STARTS, PAIR_MARGIN, Head, Task, k_means, perceptron
 from ontograft.nn.training import Count, Job, Positive, Schedule, Weight, load_state, to_state, train
 
-HIDDEN, CODE = 512, 256
+HIDDEN_WIDTH, CODE_WIDTH = 512, 256
 
 
 class Settings(Schedule, frozen=True):
@@ -51,11 +51,19 @@ class Network(nn.Module):
         self.fuse = perceptron(corpus.parts * width, width) if corpus.parts > 1 else Head()
         self.known = perceptron(width, types)
         self.new = perceptron(width, count)
-        self.contrast = perceptron(width, HIDDEN, CODE)
-        self.margin = perceptron(width, CODE)
-        self.encode = perceptron(width, HIDDEN, HIDDEN, CODE, activation=nn.LeakyReLU) if coded else nn.Identity()
-        self.decode = perceptron(CODE, HIDDEN, HIDDEN, width, activation=nn.LeakyReLU) if coded else nn.Identity()
-        self.register_buffer("centres", torch.zeros(count, CODE if coded else width))
+        self.contrast = perceptron(width, HIDDEN_WIDTH, CODE_WIDTH)
+        self.margin = perceptron(width, CODE_WIDTH)
+        self.encode = (
+            perceptron(width, HIDDEN_WIDTH, HIDDEN_WIDTH, CODE_WIDTH, activation=nn.LeakyReLU)
+            if coded
+            else nn.Identity()
+        )
+        self.decode = (
+            perceptron(CODE_WIDTH, HIDDEN_WIDTH, HIDDEN_WIDTH, width, activation=nn.LeakyReLU)
+            if coded
+            else nn.Identity()
+        )
+        self.register_buffer("centres", torch.zeros(count, CODE_WIDTH if coded else width))
         self.to(device())
 
     @torch.no_grad()
@@ -92,12 +100,12 @@ class Trainer:
 
     @torch.no_grad()
     def targets(self) -> Targets:
-        task, reach = self.task, self.settings.neighbours + 1
+        task, count = self.task, self.settings.neighbours + 1
         vectors = self.network.vectors(task.corpus)
         codes = self.network.encode(vectors)
         centres, pseudo_labels = k_means(codes[task.labelled :], task.count, K_MEANS_STARTS, 0)
         known_centres = tensor(group_means(array(codes[: task.labelled]), task.labels, task.types))
-        labelled, pool = (nearest(array(own), reach) for own in vectors.tensor_split([task.labelled]))
+        labelled, pool = (nearest(array(part), count) for part in vectors.tensor_split([task.labelled]))
         return Targets(pseudo_labels, centres, known_centres, np.concatenate([labelled, pool + task.labelled]))
 
     def epoch(self, number: int, rng: Generator) -> Iterator[Tensor]:
@@ -116,7 +124,7 @@ class Trainer:
         if settings.dpm and epoch >= settings.margin_after and task.types > 1:
             rows["positives"], rows["negatives"] = triples(task.labels, labelled, rng)
         vectors = network.fuse(task.corpus.pool(network.block, np.concatenate(list(rows.values()))))
-        h = dict(zip(rows, vectors.split([len(own) for own in rows.values()]), strict=True))
+        h = dict(zip(rows, vectors.split([len(part) for part in rows.values()]), strict=True))
         labels, pseudo_labels = tensor(task.labels[labelled]), targets.pseudo_labels[tensor(pool - task.labelled)]
 
         printed = settings.form == "printed"
@@ -166,11 +174,11 @@ def predict(state: State, corpus: Corpus, settings: Settings) -> tuple[Floats, F
 
 def nearest(vectors: Floats, count: int) -> Ints:
     """For each row, the `count` rows with the largest inner product. A set with fewer repeats them."""
-    found = np.empty((len(vectors), count), np.int64)
+    neighbours = np.empty((len(vectors), count), np.int64)
     for first in range(0, len(vectors), 1024):
         best = torch.from_numpy(vectors[first : first + 1024] @ vectors.T).topk(min(count, len(vectors))).indices
-        found[first : first + 1024] = best.numpy()[:, np.arange(count) % best.shape[1]]
-    return found
+        neighbours[first : first + 1024] = best.numpy()[:, np.arange(count) % best.shape[1]]
+    return neighbours
 
 
 def triples(labels: Ints, anchors: Ints, rng: Generator) -> tuple[Ints, Ints]:

@@ -13,8 +13,8 @@ from ontograft.nn.bert import Bert, Passage
 from ontograft.nn.block import LastBlock, Padded
 from ontograft.nn.device import array, mixed_precision, tensor
 
-TEXTS_A_GROUP = 32
-TEXTS_A_PASS = 256
+TEXTS_PER_GROUP = 32
+TEXTS_PER_PASS = 256
 
 
 class Corpus:
@@ -36,25 +36,25 @@ class Corpus:
 
     def pool(self, block: LastBlock, rows: Ints) -> Tensor:
         """For each row, the maximum state of each of its parts, side by side. A repeated row is computed once."""
-        distinct, back = np.unique(rows, return_inverse=True)
-        # Rows are grouped with their like, so that little is padding.
+        distinct, inverse = np.unique(rows, return_inverse=True)
+        # Rows of similar length share a group, so that little is padding.
         order = np.lexsort((self._lengths[distinct], self._queries[distinct] > 1))
         distinct = distinct[order]
-        groups = [self._padded(own) for own in np.array_split(distinct, -(-len(distinct) // TEXTS_A_GROUP))]
+        groups = [self._padded(chunk) for chunk in np.array_split(distinct, -(-len(distinct) // TEXTS_PER_GROUP))]
         with mixed_precision():
             states = block(groups)
         sizes = self._sizes[distinct].ravel()
-        everyone = torch.arange(len(states), device=states.device)
-        pooled = functional.embedding_bag(everyone, states.float(), tensor(sizes.cumsum() - sizes), mode="max")
-        return pooled.view(len(distinct), -1).index_select(0, tensor(order.argsort()[back]))
+        positions = torch.arange(len(states), device=states.device)
+        pooled = functional.embedding_bag(positions, states.float(), tensor(sizes.cumsum() - sizes), mode="max")
+        return pooled.view(len(distinct), -1).index_select(0, tensor(order.argsort()[inverse]))
 
     @torch.no_grad()
     def pool_all(self, block: LastBlock, first: int = 0) -> Tensor:
         """The rows from `first` on."""
         pooled = torch.empty(len(self), self.parts * self.bert.width, device=block.key.device)
         by_length = first + self._lengths[first:].argsort(kind="stable")
-        for start in range(0, len(by_length), TEXTS_A_PASS):
-            rows = by_length[start : start + TEXTS_A_PASS]
+        for start in range(0, len(by_length), TEXTS_PER_PASS):
+            rows = by_length[start : start + TEXTS_PER_PASS]
             pooled[tensor(rows)] = self.pool(block, rows)
         return pooled[first:]
 

@@ -16,7 +16,7 @@ from ontograft.nn.device import array, device, seeded, tensor
 from ontograft.nn.parts import Head, perceptron
 from ontograft.nn.training import Count, Job, Positive, Schedule, Weight, batches, load_state, to_state, train
 
-HIDDEN = 64
+HIDDEN_WIDTH = 64
 Features = Literal["both", "product", "difference", "neither"]
 INTERACTIONS = {"both": (0, 1), "product": (0,), "difference": (1,), "neither": ()}
 
@@ -90,8 +90,8 @@ class Network(nn.Module):
         self.settings = settings
         self.compose = Composer(width) if settings.compose else _mean
         inputs = (2 + len(INTERACTIONS[settings.features])) * width
-        self.link = Head(nn.Linear(inputs, HIDDEN), nn.LayerNorm(HIDDEN), nn.LeakyReLU())
-        self.judge = nn.Linear(HIDDEN, 1)
+        self.link = Head(nn.Linear(inputs, HIDDEN_WIDTH), nn.LayerNorm(HIDDEN_WIDTH), nn.LeakyReLU())
+        self.judge = nn.Linear(HIDDEN_WIDTH, 1)
         self.to(device())
 
     def nodes(self, tree: Tree, vectors: Tensor, labels: Ints) -> tuple[Tensor, Ints]:
@@ -99,11 +99,11 @@ class Network(nn.Module):
         nodes = tree.names
         composed = np.union1d(labels, tree.parents[tree.children])
         for height in np.unique(tree.heights[composed]):
-            own = composed[tree.heights[composed] == height]
-            mentions, children = (np.flatnonzero(np.isin(owners, own)) for owners in (labels, tree.parents))
-            members = own[:, None] == np.concatenate([labels[mentions], tree.parents[children]])
+            level = composed[tree.heights[composed] == height]
+            mentions, children = (np.flatnonzero(np.isin(owners, level)) for owners in (labels, tree.parents))
+            members = level[:, None] == np.concatenate([labels[mentions], tree.parents[children]])
             inputs = torch.cat([vectors[tensor(mentions)], nodes[tensor(children)]])
-            nodes = nodes.index_copy(0, tensor(own), self.compose(inputs, tensor(members)))
+            nodes = nodes.index_copy(0, tensor(level), self.compose(inputs, tensor(members)))
         return nodes, composed
 
     def score(self, children: Tensor, parents: Tensor) -> Tensor:
@@ -154,7 +154,7 @@ def predict(
     """For each cluster, the score of every node as its parent."""
     network = load_state(lambda: Network(vectors.shape[1], settings), state)
     nodes, _ = network.nodes(tree, tensor(vectors), labels)
-    composed = (network.compose(tensor(own), tensor(np.ones((1, len(own)), bool))) for own in clusters)
+    composed = (network.compose(tensor(members), tensor(np.ones((1, len(members)), bool))) for members in clusters)
     return [array(network.score(cluster.expand_as(nodes), nodes)) for cluster in composed]
 
 

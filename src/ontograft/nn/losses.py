@@ -4,12 +4,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-TINY = 1e-16
+EPSILON = 1e-16
 
 
 def divergence(p: Tensor, q: Tensor) -> Tensor:
     """KL(p||q) along the last axis."""
-    return (p * ((p + TINY).log() - (q + TINY).log())).sum(dim=-1)
+    return (p * ((p + EPSILON).log() - (q + EPSILON).log())).sum(dim=-1)
 
 
 def pairwise(logits: Tensor, groups: Tensor, margin: float, as_printed: bool = False) -> Tensor:
@@ -20,7 +20,7 @@ def pairwise(logits: Tensor, groups: Tensor, margin: float, as_printed: bool = F
     """
     p = logits.softmax(dim=1)
     target = p if as_printed else p.detach()
-    apart = (target * (target + TINY).log()).sum(dim=1, keepdim=True) - target @ (p + TINY).log().T
+    apart = (target * (target + EPSILON).log()).sum(dim=1, keepdim=True) - target @ (p + EPSILON).log().T
     if as_printed:
         apart = apart + apart.T
     terms = torch.where(groups[:, None] == groups, apart, (margin - apart).relu())
@@ -47,13 +47,13 @@ def known_centre(codes: Tensor, centres: Tensor, labels: Tensor) -> Tensor:
 def new_centre(codes: Tensor, centres: Tensor, labels: Tensor) -> Tensor:
     """As `known_centre`, but a mention counts as much as it favours its own centre over the others."""
     distances = (codes[:, None] - centres).square().sum(dim=2)
-    weights = functional.normalize((1 + distances) ** -2, p=1, eps=TINY**2)
+    weights = functional.normalize((1 + distances) ** -2, p=1, eps=EPSILON**2)
     return 0.5 * (weights * distances).gather(1, labels[:, None]).mean()
 
 
-def cosine_distance(found: Tensor, targets: Tensor) -> Tensor:
+def cosine_distance(vectors: Tensor, targets: Tensor) -> Tensor:
     """One value for each row."""
-    return 1 - functional.cosine_similarity(found, targets)
+    return 1 - functional.cosine_similarity(vectors, targets)
 
 
 def edges(logits: Tensor, parents: Tensor, real: bool) -> Tensor:
@@ -78,7 +78,7 @@ def gaussian_prior(mean: Tensor, log_variance: Tensor) -> Tensor:
 
 def sharpened(shares: Tensor) -> Tensor:
     """The target of self-training: squared shares, with large clusters held back."""
-    return functional.normalize(shares.square() / shares.sum(dim=0).clamp(min=TINY), p=1)
+    return functional.normalize(shares.square() / shares.sum(dim=0).clamp(min=EPSILON), p=1)
 
 
 def consistency(first: Tensor, second: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ from ontograft.nn.device import array, device, seeded, tensor
 from ontograft.nn.parts import Head, Task, perceptron
 from ontograft.nn.training import Count, Job, Positive, Schedule, Weight, load_state, to_state, train
 
-CODE, LATENT = 500, 1024
+CODE_WIDTH, LATENT_WIDTH = 500, 1024
 
 
 class Settings(Schedule, frozen=True):
@@ -33,11 +33,11 @@ class Network(nn.Module):
         super().__init__()
         width, rows = corpus.bert.width, types + count
         self.block = corpus.bert.last_block()
-        self.project = Head(nn.Dropout(0.1), nn.Linear(width, CODE))
-        self.known_codes = nn.Parameter(torch.empty(types, CODE).uniform_(-1 / rows, 1 / rows))
-        self.new_codes = nn.Parameter(torch.empty(count, CODE).uniform_(-1 / rows, 1 / rows))
-        self.encode = perceptron(width, LATENT, 2 * LATENT)
-        self.decode = perceptron(LATENT + rows, width)
+        self.project = Head(nn.Dropout(0.1), nn.Linear(width, CODE_WIDTH))
+        self.known_codes = nn.Parameter(torch.empty(types, CODE_WIDTH).uniform_(-1 / rows, 1 / rows))
+        self.new_codes = nn.Parameter(torch.empty(count, CODE_WIDTH).uniform_(-1 / rows, 1 / rows))
+        self.encode = perceptron(width, LATENT_WIDTH, 2 * LATENT_WIDTH)
+        self.decode = perceptron(LATENT_WIDTH + rows, width)
         self.to(device())
 
     def loss(self, x: Tensor, labels: Tensor, settings: Settings) -> Tensor:

@@ -1,4 +1,4 @@
-"""TABS (Li, Ji and Han, 2022): the trigger's state and a cloze mask's state teach each other."""
+"""TABS (Li, Ji and Han, 2022): the trigger's state and a cloze mask's state give each other pseudo-labels."""
 
 from collections.abc import Iterator
 
@@ -16,8 +16,8 @@ from ontograft.nn.device import array, device, seeded, tensor
 from ontograft.nn.parts import K_MEANS_STARTS, PAIR_MARGIN, Task, k_means, perceptron
 from ontograft.nn.training import Count, Job, Positive, Schedule, Weight, batches, load_state, to_state, train
 
-CODE = 256
-BATCHES_AN_UPDATE = 2
+CODE_WIDTH = 256
+BATCHES_PER_UPDATE = 2
 SMOOTHING, SMOOTHED_EPOCHS = 0.1, 3
 
 
@@ -35,9 +35,11 @@ class Settings(Schedule, frozen=True):
 class View(nn.Module):
     def __init__(self, width: int, types: int, count: int) -> None:
         super().__init__()
-        hidden = perceptron(width, CODE), nn.BatchNorm1d(CODE), nn.ReLU()
-        self.project = nn.Sequential(nn.Dropout(0.1), *hidden, perceptron(CODE, CODE), nn.BatchNorm1d(CODE))
-        self.known, self.new = perceptron(CODE, CODE, types), perceptron(CODE, CODE, count)
+        hidden = perceptron(width, CODE_WIDTH), nn.BatchNorm1d(CODE_WIDTH), nn.ReLU()
+        self.project = nn.Sequential(
+            nn.Dropout(0.1), *hidden, perceptron(CODE_WIDTH, CODE_WIDTH), nn.BatchNorm1d(CODE_WIDTH)
+        )
+        self.known, self.new = perceptron(CODE_WIDTH, CODE_WIDTH, types), perceptron(CODE_WIDTH, CODE_WIDTH, count)
 
     def forward(self, vectors: Tensor) -> Tensor:
         """The known types' logits, and then the new types'."""
@@ -62,8 +64,8 @@ class Network(nn.Module):
         """The labelled rows come first. `guesses` holds each view's pseudo-labels for the rest."""
         known, views = len(labels), self(pooled)
         total = weight * losses.consistency(*views)
-        for logits, other in zip(views, reversed(guesses), strict=True):
-            total = total + losses.pairwise(logits[known:, self.types :], other, PAIR_MARGIN)
+        for logits, other_guesses in zip(views, reversed(guesses), strict=True):
+            total = total + losses.pairwise(logits[known:, self.types :], other_guesses, PAIR_MARGIN)
             if known:
                 total = total + functional.cross_entropy(logits[:known], labels, label_smoothing=smoothing)
         return total
@@ -80,12 +82,14 @@ def fit(task: Task, settings: Settings) -> State:
     def epoch(number: int, rng: Generator) -> Iterator[Tensor]:
         guesses = _pseudo_labels(network, task)
         smoothing = SMOOTHING * max(0, 1 - number / SMOOTHED_EPOCHS)
-        for update in zip(*[task.batches(settings.batch, rng)] * BATCHES_AN_UPDATE, strict=True):
+        for update in zip(*[task.batches(settings.batch, rng)] * BATCHES_PER_UPDATE, strict=True):
             terms = []
             pooled = _pool_each(network, task, [np.concatenate(both) for both in update])
-            for own, (labelled, pool) in zip(pooled, update, strict=True):
+            for vectors, (labelled, pool) in zip(pooled, update, strict=True):
                 guessed = [view[tensor(pool - task.labelled)] for view in guesses]
-                terms.append(network.loss(own, tensor(task.labels[labelled]), guessed, smoothing, settings.consistency))
+                terms.append(
+                    network.loss(vectors, tensor(task.labels[labelled]), guessed, smoothing, settings.consistency)
+                )
             yield torch.stack(terms).mean()
 
     train(network, _job("TABS", task, settings, max(task.labelled, task.pooled)), epoch)
@@ -110,24 +114,24 @@ def trained(state: State, corpus: Corpus) -> Network:
 
 def _pretrain(network: Network, task: Task, settings: Settings) -> None:
     def epoch(number: int, rng: Generator) -> Iterator[Tensor]:
-        for update in zip(*[batches(task.labelled, settings.batch, rng)] * BATCHES_AN_UPDATE, strict=True):
+        for update in zip(*[batches(task.labelled, settings.batch, rng)] * BATCHES_PER_UPDATE, strict=True):
             terms = [
                 functional.cross_entropy(logits[:, : task.types], tensor(task.labels[rows]), label_smoothing=SMOOTHING)
-                for own, rows in zip(_pool_each(network, task, list(update)), update, strict=True)
-                for logits in network(own)
+                for vectors, rows in zip(_pool_each(network, task, list(update)), update, strict=True)
+                for logits in network(vectors)
             ]
-            yield torch.stack(terms).sum() / BATCHES_AN_UPDATE
+            yield torch.stack(terms).sum() / BATCHES_PER_UPDATE
 
     train(network, _job("Pretraining TABS", task, settings, task.labelled), epoch)
 
 
 def _job(title: str, task: Task, settings: Settings, examples: int) -> Job:
-    return Job(title, settings, task.seed, task.identity, -(-examples // BATCHES_AN_UPDATE))
+    return Job(title, settings, task.seed, task.identity, -(-examples // BATCHES_PER_UPDATE))
 
 
 def _pool_each(network: Network, task: Task, rows: list[Ints]) -> tuple[Tensor, ...]:
     """The batches of one update share one pass through the block."""
-    return torch.split(task.corpus.pool(network.block, np.concatenate(rows)), [len(own) for own in rows])
+    return torch.split(task.corpus.pool(network.block, np.concatenate(rows)), [len(batch) for batch in rows])
 
 
 @torch.no_grad()
@@ -136,4 +140,4 @@ def _pseudo_labels(network: Network, task: Task) -> list[Tensor]:
     token, mask = task.corpus.pool_all(network.block, first=task.labelled).chunk(2, dim=1)
     codes = network.token.project(token), network.mask.project(mask)
     network.train()
-    return [k_means(own, task.count, K_MEANS_STARTS, 0)[1] for own in codes]
+    return [k_means(view, task.count, K_MEANS_STARTS, 0)[1] for view in codes]

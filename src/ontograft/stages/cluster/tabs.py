@@ -1,4 +1,4 @@
-"""The TABS baseline: the trigger and a cloze mask teach each other. BERT's last block trains."""
+"""The TABS baseline: the trigger and a cloze mask give each other pseudo-labels. BERT's last block trains."""
 
 from ontograft.arrays import State
 from ontograft.nn import tabs

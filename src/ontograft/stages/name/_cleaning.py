@@ -2,7 +2,7 @@
 
 from ontograft.llm.replies import first_line
 
-LONGEST, MOST_WORDS = 60, 6
+MOST_CHARACTERS, MOST_WORDS = 60, 6
 
 
 def last_part(text: str) -> str:
@@ -15,6 +15,6 @@ def hyphenated(text: str) -> str:
 
 
 def is_name(text: str) -> bool:
-    short = len(text) <= LONGEST and len(text.split()) <= MOST_WORDS
+    short = len(text) <= MOST_CHARACTERS and len(text.split()) <= MOST_WORDS
     # Brackets and quotes are the remains of a list or an object.
     return short and not set(text) & set('[]{}"') and text.isprintable() and any(char.isalnum() for char in text)

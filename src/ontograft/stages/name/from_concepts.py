@@ -14,7 +14,7 @@ from ontograft.stages.name import top1_concept
 from ontograft.stages.name._cleaning import hyphenated, is_name, last_part
 from ontograft.stages.services import Services
 
-CONCEPTS = 5
+CONCEPTS_SHOWN = 5
 PROMPT = """\
 Name a new type in an event ontology.
 
@@ -60,7 +60,7 @@ class Method(Struct, frozen=True):
 
 def _commonest(concepts: Sequence[Concept]) -> list[dict[str, object]]:
     descriptions = {concept.name: concept.description for concept, _ in reversed(Counter(concepts).most_common())}
-    counts = Counter(concept.name for concept in concepts).most_common(CONCEPTS)
+    counts = Counter(concept.name for concept in concepts).most_common(CONCEPTS_SHOWN)
     return [
         {"concept": name, "count": count, "description": descriptions[name][:CONTEXT_CHARACTERS]}
         for name, count in counts

@@ -14,7 +14,7 @@ from ontograft.stages.name import trigger_sel
 from ontograft.stages.name._cleaning import is_name, last_part
 from ontograft.stages.services import Services
 
-EXAMPLES = 3
+SOLVED_EXAMPLES = 3
 SYSTEM = "You give names to types of events."
 INSTRUCTION = "Name the type of event that the trigger expresses in its sentence. Answer with one short, clear word."
 
@@ -30,7 +30,9 @@ class Method(Struct, frozen=True):
             services.note("No LLM was named, so the names come from Trigger_Sel: a trigger drawn at random.")
             return fallbacks
         tree = known.ontology
-        examples = [_case(m, tree, tree[id].parent) + quoted(tree[id].name)[1:-1] for m, id in solved(known, EXAMPLES)]
+        examples = [
+            _case(m, tree, tree[id].parent) + quoted(tree[id].name)[1:-1] for m, id in solved(known, SOLVED_EXAMPLES)
+        ]
         prompts = [
             "\n\n".join([INSTRUCTION, *examples, _case(central(cluster), tree, placement.parent)])
             for cluster, placement in zip(clusters, placements, strict=True)

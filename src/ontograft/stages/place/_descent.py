@@ -3,7 +3,7 @@
 from ontograft.arrays import Floats
 from ontograft.stages.data import Known, Placement
 
-ALTERNATIVES = 2
+MOST_ALTERNATIVES = 2
 
 
 def descend(known: Known, scores: Floats, beliefs: Floats, margin: float = 0.0) -> Placement:
@@ -21,5 +21,5 @@ def placement(known: Known, parent: str, beliefs: Floats) -> Placement:
     """`beliefs` has a number for each type. It ranks them, and is no probability."""
     belief = dict(zip(known.types, beliefs.clip(0, 1).tolist(), strict=True))
     others = [id for id in belief if id != parent and not known.ontology[id].deprecated]
-    ranked = sorted(others, key=belief.__getitem__, reverse=True)[:ALTERNATIVES]
+    ranked = sorted(others, key=belief.__getitem__, reverse=True)[:MOST_ALTERNATIVES]
     return Placement(parent, belief[parent], tuple((id, belief[id]) for id in ranked))

@@ -24,7 +24,7 @@ class Method(linker.Settings, frozen=True):
         weights = dict(state)
         tree, members = _tree(known, weights.pop("names")), [cluster.vectors for cluster in clusters]
         scores = linker.predict(weights, tree, known.examples.vectors, known.labels, members, self)
-        return [descend(known, own, expit(own) if self.link else own) for own in scores]
+        return [descend(known, by_type, expit(by_type) if self.link else by_type) for by_type in scores]
 
 
 def _tree(known: Known, names: Floats) -> linker.Tree:

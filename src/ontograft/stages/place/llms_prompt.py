@@ -47,7 +47,9 @@ class Method(Struct, frozen=True):
             return choices[number].get(name_key(first_line(reply).removeprefix("Answer:").strip(' "')))
 
         services.note(f"The parents were chosen by the LLM {services.llm.name}.")
-        replies = services.llm.ask("placing", prompts, str, lambda *own: bool(chosen(*own)), decoding=HALTON_DECODING)
+        replies = services.llm.ask(
+            "placing", prompts, str, lambda *answer: bool(chosen(*answer)), decoding=HALTON_DECODING
+        )
         parents = [chosen(number, reply or "") for number, reply in enumerate(replies)]
         # A reply carries no measure of confidence.
         return [Placement(parent, 0.5) if parent else Placement(tree.root, 0.0) for parent in parents]
