@@ -13,9 +13,12 @@ from tools import reference
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Each of these pages may use the files that the earlier ones made.
-READING_ORDER = ["README.md", *(f"docs/{name}.md" for name in ("tutorial", "usage", "raw-text", "review", "decisions"))]
+READING_ORDER = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("tutorial", "usage", "raw-text", "records", "review", "decisions")),
+]
 # These examples need files that the reader brings.
-NOT_RUN = {"ereignisse.jsonl"}
+NOT_RUN = {"ereignisse.jsonl", "scheme"}
 
 
 def blocks(page):
