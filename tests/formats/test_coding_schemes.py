@@ -1,10 +1,13 @@
 """Coding schemes as they are published, and lists that only look like them."""
 
 import random
+from contextlib import suppress
 
 import openpyxl
 import pytest
 from openpyxl.styles import Alignment
+
+from ontograft.errors import InputError
 
 LINKS = {"Damage": [], "Crack": ["Damage"], "Hairline": ["Crack"], "Dent": ["Damage"], "Delay": [], "Queue": ["Delay"]}
 DEPTHS = [0, 1, 2, 1, 0, 1]
@@ -33,6 +36,10 @@ SCHEMES = {
     "numbers.csv": "Level,Name\n" + lines("{},{}", DEPTHS),
     "numbers_and_serials.csv": "id,Depth,Name\n" + lines("{},{}", [f"{n},{d + 1}" for n, d in enumerate(DEPTHS, 8)]),
     "indented.csv": "Name,Definition\n" + lines("{}{},x", ["\u00a0 " * depth for depth in DEPTHS]),
+    "dashes.csv": "Name,Definition\n" + lines("{}{},x", ["", "- ", "-- ", "- ", "", "- "]),
+    "named_codes.csv": "Fault code,Fault title\n" + lines("{},{}", CODES),
+    "staircase.csv": "Name,,\n" + lines('{}"{}",', ["," * depth for depth in DEPTHS]),
+    "lettered.txt": "```\n" + lines("{}\u00a0{}", ["A.", "A.1", "A.1.1", "A.2", "B.", "B.1"]) + "```\n",
     "colons.txt": lines("{}: {}", CODES),
     "titled.txt": "Fault codes\n" + lines("{} - {}", CODES),
     "headless.tsv": lines("{}\t{}", CODES),
@@ -106,6 +113,7 @@ def test_four_levels_of_codes(files, order):
         range(100, 125),
         [f"E{n}" for n in range(1, 14)],
         ["fire", "firearm", "flood"],
+        [1, 2, 10, 11],
     ],
 )
 def test_serial_numbers_are_no_hierarchy(files, ids):
@@ -117,6 +125,16 @@ def test_options_settle_whether_codes_nest(files):
     assert not any(files.links("t.csv", SCHEMES["codes.csv"], columns={"parent": ""}).values())
     assert not any(files.links("t.txt", SCHEMES["colons.txt"], columns={"parent": ""}).values())
     assert files.links("t.csv", "id,name\nF,Fire\nFA,Arson\n", ontology_format="codes")["Arson"] == ["Fire"]
+
+
+def test_capitals_before_a_short_name_are_its_code(files):
+    assert files.tree("t.txt", "CRK: Crack\nDNT: Dent\n")["DNT"].name == "Dent"
+    assert files.tree("t.txt", "CRACK: A wall splits.\nDENT: Metal bends.\n")["DENT"].definition == "Metal bends."
+
+
+def test_a_blank_parent_is_reported(files):
+    assert files.links("t.csv", "Parent,Child\nDamage,Crack\n,Dent\n")["Dent"] == []
+    assert "without a parent was read as a top type" in files.notes
 
 
 def test_attributes_are_no_levels(files):
@@ -169,3 +187,23 @@ def test_a_comma_separates_parents_only_where_each_is_a_type(files):
 def test_a_merge_conflict_is_refused(files, name):
     text = "Damage\n<<<<<<< HEAD\nCrack\n=======\nDent\n>>>>>>> theirs\n"
     assert f"{name}:2: The line is a marker of a merge conflict" in files.refusal(files.tree, name, text)
+
+
+_PIECES = [
+    *["name", "code", "level", "category", "subcategory", "parent", "definition", "Crack", "Dent"],
+    *["1", "11", "1.1", "1.0", "a.", "i.", "A.1", "(b)", "0", "o", "-", "|", "/", ".", "#", '"'],
+    *[",", ",", "\n", "\n", "\n", "\t", " ", ": ", "|-|-|", "It is so."],
+]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "txt", "md"])
+def test_any_text_gives_a_sound_tree_or_a_refusal(files, suffix):
+    rng = random.Random(suffix)
+    headers = ["", "", "code,name\n", "level,name\n", "group,subgroup,name\n", "code,category,description\n"]
+    read = 0
+    for _ in range(400):
+        with suppress(InputError):
+            tree = files.tree(f"t.{suffix}", rng.choice(headers) + "".join(rng.choices(_PIECES, k=rng.randint(1, 14))))
+            assert all(type_.id and type_.name.strip() for type_ in tree.values())
+            read += 1
+    assert read > 100

@@ -69,9 +69,6 @@ DOCUMENTS = {
     "a.docx": word_file,
     "a.html": lambda: HTML,
     "page_without_suffix": lambda: HTML,
-    "a.rtf": lambda: (
-        r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}The caf\'e9\u8217?s kiln {\b cracked} on Monday.\par A crane toppled.}"
-    ),
     "a.eml": lambda: email_file(
         f"{SENTENCES[1]}\n\nOn Monday, QA wrote:\n> Any news?\n-- \nYard 4", subject=SENTENCES[0]
     ),
@@ -105,6 +102,8 @@ ODD_FILES = {
     "cut.xlsx": (lambda: b"PK\x03\x04 and no more", "not a readable Excel workbook"),
     "slides.pptx": (lambda: archive("ppt/presentation.xml"), "a PowerPoint file"),
     "sheet.ods": (lambda: archive("content.xml"), "an OpenDocument file"),
+    "note.rtf": (lambda: r"{\rtf1 Text.}", "an RTF file"),
+    "deep.html": (lambda: "<b>" * 3000, "over the limit of 2,000 elements"),
     "old.doc": (lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an old or encrypted Office file"),
     "photo.png": (lambda: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01" + bytes(range(256)), "a binary file"),
     "budget.csv": (lambda: "item,cost\nkiln,900\n", "No header row"),
@@ -196,6 +195,13 @@ def test_wrapped_text_gives_whole_sentences(files, width, case):
 )
 def test_lines_that_are_whole_reports_stay_apart(files, reports):
     assert files.sentences("a.txt", "\n".join(reports)) == reports
+
+
+def test_a_list_pasted_with_tabs_is_no_table(files):
+    assert files.sentences("a.txt", "•\tThe kiln cracked.\n•\tA crane toppled.\n") == [
+        "• The kiln cracked.",
+        "• A crane toppled.",
+    ]
 
 
 def test_broken_words_and_ligatures_are_made_whole(files):

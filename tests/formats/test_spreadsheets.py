@@ -41,6 +41,7 @@ def test_a_merged_cell_holds_for_its_rows(files):
         'Began,Who,What went wrong?\n"{""ImportId"":""a""}","{""ImportId"":""b""}","{""ImportId"":""c""}"',
         "Recorded Date,Response ID,What went wrong?",
         ",,Open-Ended Response",
+        "(day),(number),(free text)",
         "#date,#meta+id,#description",
     ],
 )
@@ -58,12 +59,21 @@ def test_blank_answers_are_passed_over(files):
 
 @pytest.mark.parametrize(
     ("start", "end"),
-    [("08:15", "09:00"), (datetime(2026, 3, 4, 8), None), (time(8), time(9)), ("4 March", "open"), ("4.3.2026", "")],
+    [
+        ("08:15", "09:00"),
+        (datetime(2026, 3, 4, 8), None),
+        (time(8), time(9)),
+        ("4 March", "open"),
+        ("4.3.2026", ""),
+        (46085.25, 46085.5),
+        ("1772618400", None),
+        ("10,30", "11,45"),
+    ],
 )
 def test_start_and_end_may_hold_times(files, start, end):
     rows = [["Start", "End", "Text"], [None, None, TEXTS[0]], [start, end, TEXTS[1]]]
     assert files.sentences(files.workbook("r.xlsx", Data=rows)) == TEXTS
-    assert "'Start', 'End' hold no numbers" in files.notes
+    assert "'Start', 'End' hold no offsets" in files.notes
     assert files.sentences(pd.DataFrame(rows[1:], columns=rows[0])) == TEXTS
     assert files.triggers([{"start": start, "end": end, "text": TEXTS[0], "trigger": "cracked"}]) == [("cracked", None)]
 
@@ -71,7 +81,7 @@ def test_start_and_end_may_hold_times(files, start, end):
 @pytest.mark.parametrize(
     ("table", "fields"),
     [
-        ("start,end,text\n0.5,2.25", "start end"),
+        ("start,end,text\n0,2.25", "start end"),
         ("start,end,text\n800,930", "start end"),
         ("trigger,text\nfrost", "trigger"),
     ],

@@ -14,13 +14,13 @@ from ontograft.formats.tables import Row, Unsplittable, View
 
 # What a spreadsheet would run. Apostrophes before it count too, so that `unguard` undoes `guard` exactly.
 FORMULA = re.compile(r"'*[=+\-@]")
-_MARKDOWN_RULE = re.compile(r"^(?=.*\|)[ |:]*+-[-|: ]*+\r?$", re.MULTILINE)
+_MARKDOWN_RULE = re.compile(r"(?=.*\|)[ |:]*+-[-|: ]*+$")
 _MARKDOWN_BAR = re.compile(r"(?<!\\)\|")
 _EMPHASIS = re.compile(r"\A(\*\*|`)(.+)\1\Z")
 
 
 def views(file: File) -> list[View]:
-    if file.suffix not in (".csv", ".tsv", ".tab") and _MARKDOWN_RULE.search(file.head):
+    if file.suffix not in (".csv", ".tsv", ".tab") and any(map(_MARKDOWN_RULE.match, file.head.splitlines())):
         return _markdown_views(file)
     separators = "\t,;|" if file.suffix in (".tsv", ".tab") else ",\t;|"
     return [View(partial(_rows, file, mark)) for mark in separators if mark in file.head or mark == separators[0]]

@@ -1,4 +1,4 @@
-"""The text of Word, PDF, RTF, HTML, email and subtitle files, with an empty line between paragraphs."""
+"""The text of Word, PDF, HTML, email and subtitle files, with an empty line between paragraphs."""
 
 import logging
 import re
@@ -11,7 +11,7 @@ from typing import Any
 from ontograft.errors import InputError
 from ontograft.formats import limits
 from ontograft.formats.file import File
-from ontograft.formats.reading import Context
+from ontograft.formats.reading import Context, at
 from ontograft.formats.recognise import DOCUMENTS
 
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -25,13 +25,15 @@ _HTML_BLOCKS = re.compile(
 _EMAIL_QUOTE = re.compile(r"^(?:>.*|On .{1,200} wrote:\s*?)$", re.MULTILINE)
 _EMAIL_END = re.compile(r"^(?:-- |-----Original Message-----)\r?$", re.MULTILINE)
 _LONGEST_EMAIL_HEADER = 2000
+_DEEPEST_HTML = 2000
+_FEED_CHARACTERS = 1 << 16
 _LONGEST_CUE = 5000
 
 
 def text_of_document(file: File, kind: str, context: Context) -> tuple[str, str | None]:
     """The text, and the date if the format states one."""
     file.check_size(limits.DOCUMENT if kind in ("docx", "pdf", "eml") else limits.MARKUP)
-    with _explained(file, kind):
+    with at(file.name), _explained(file, kind):
         text, date = _email(file, context) if kind == "eml" else (_READERS[kind](file), None)
     if not text.strip():
         remedy = "If it is a scan, run OCR on it first."
@@ -104,15 +106,20 @@ class _VisibleText:
 
     def __init__(self) -> None:
         self._parts: list[str] = []
-        self._hidden_depth = self._preformatted_depth = 0
+        self._depth = self._hidden_depth = self._preformatted_depth = 0
 
     def start(self, tag: str, attributes: Any) -> None:
+        self._depth += 1
+        # The parser searches all open elements at each end tag.
+        if self._depth > _DEEPEST_HTML:
+            raise InputError(f"The nesting is over the limit of {_DEEPEST_HTML:,} elements.", "Save the page as text.")
         if self._hidden_depth or _HTML_HIDDEN.fullmatch(tag) or "hidden" in attributes:
             self._hidden_depth += 1
         self._preformatted_depth += tag == "pre"
         self._parts.append("\n\n" if _HTML_BLOCKS.fullmatch(tag) else "\n" * (tag == "br"))
 
     def end(self, tag: str) -> None:
+        self._depth -= 1
         self._hidden_depth -= bool(self._hidden_depth)
         self._preformatted_depth -= tag == "pre"
         self._parts.append("\n\n" * bool(_HTML_BLOCKS.fullmatch(tag)))
@@ -129,7 +136,8 @@ def _html(markup: str) -> str:
     from lxml.etree import HTMLParser
 
     parser = HTMLParser(target=_VisibleText(), huge_tree=True)
-    parser.feed(markup)
+    for start in range(0, len(markup), _FEED_CHARACTERS):
+        parser.feed(markup[start : start + _FEED_CHARACTERS])
     return str(parser.close())
 
 
@@ -167,17 +175,9 @@ def _subtitles(file: File) -> str:
     return " ".join(line for line, _ in groupby(filter(None, lines)))
 
 
-def _rtf(file: File) -> str:
-    from striprtf.striprtf import rtf_to_text
-
-    text: str = rtf_to_text(file.text(), errors="replace")  # type: ignore[no-untyped-call]
-    return text.replace("\n", "\n\n")
-
-
 _READERS: dict[str, Callable[[File], str]] = {
     "docx": _word,
     "pdf": _pdf,
     "html": lambda file: _html(file.text()),
     "subtitles": _subtitles,
-    "rtf": _rtf,
 }

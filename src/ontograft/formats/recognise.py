@@ -31,7 +31,6 @@ CONFLICT = ("The line is a marker of a merge conflict.", "Resolve the conflict, 
 DOCUMENTS = {
     "docx": "a Word file",
     "pdf": "a PDF file",
-    "rtf": "an RTF file",
     "html": "a web page",
     "eml": "an email",
     "subtitles": "a subtitle file",
@@ -42,7 +41,6 @@ _DOCUMENT_SUFFIXES = {
     **dict.fromkeys([".srt", ".vtt"], "subtitles"),
 }
 _DOCUMENT_OPENINGS = {
-    "rtf": r"\{\\rtf",
     "html": r"(?is)\s*+(<\?xml[^>]*+>\s*+)?(<!--.*?-->\s*+)?<(!doctype html|html)\b",
     "eml": r"(?i)([\w-]++:.*+\n([ \t].*+\n)*+)+?(message-id|mime-version):",
     "subtitles": r"WEBVTT|\s*+\d++\s++\d\d:\d\d:\d\d[,.]\d++ -->",
@@ -52,6 +50,7 @@ _AS_OWL = "Convert it with `robot convert --format owl`."
 _AS_TREE = "Give the tree as a table, JSON, OWL, SKOS or OBO."
 _FOREIGN_SIGNATURES = {
     b"\xd0\xcf\x11\xe0": ("an old or encrypted Office file, or an Outlook message", _AS_TABLE),
+    b"{\\rtf": ("an RTF file", "Save it as .docx or text."),
     b"SQLite format": ("an SQLite database", "Export its table as CSV."),
 }
 _FOREIGN_ZIP_PARTS = {
@@ -69,7 +68,7 @@ _FOREIGN_OPENINGS = {
         "a list of KGCL changes",
         "Apply them to their ontology, and give that.",
     ),
-    r"(strict )?(di)?graph\b.{0,99}\{|(```mermaid\s++)?(graph|flowchart) (TD|TB|LR)\b|@startuml": (
+    r"(strict )?(di)?graph( \S++)?\s*+\{|(```mermaid\s++)?(graph|flowchart) (TD|TB|LR)\b|@startuml": (
         "a diagram",
         _AS_TREE,
     ),
@@ -128,7 +127,7 @@ def _foreign_format(file: File) -> tuple[str, str] | None:
             return description
     if file.head.startswith("#FORMAT=WebAnno"):
         return "WebAnno TSV", "Export from INCEpTION as CoNLL 2002 or brat."
-    if "\0" in file.head[:1000] and file.suffix not in _BY_SUFFIX:
+    if file.head.count("\0", 0, 1000) > 2 and file.suffix not in _BY_SUFFIX:
         return "a binary file", "Give text, a table or a document."
     opening = re.sub(r"\A(\s*+#.*+)*+\s*+", "", file.head)
     return next((description for pattern, description in _FOREIGN_OPENINGS.items() if re.match(pattern, opening)), None)

@@ -20,7 +20,8 @@ _TITLE_ROWS = 30
 _FURTHER_HEADER_ROWS = 2
 # What Qualtrics and SurveyMonkey write under the names of the columns.
 _SURVEY_HEADING = re.compile(r'\{"ImportId":.*|Open-Ended Response')
-_HXL_TAG = re.compile(r"#[a-z_]+( ?\+\w+)*")
+# A unit in brackets, or a tag of the Humanitarian Exchange Language.
+_UNIT_OR_TAG = re.compile(r"\([^()]*\)|#[a-z_]+( ?\+\w+)*")
 
 
 class Unsplittable(InputError):
@@ -94,7 +95,7 @@ class Table:
         return (
             (distance == 1 and sum(plain_key(cell) == plain_key(name) for cell, name in pairs) > 1)
             or any(_SURVEY_HEADING.fullmatch(cell) for cell, _ in pairs)
-            or (len(pairs) > 1 and all(_HXL_TAG.fullmatch(cell) for cell, _ in pairs))
+            or (len(pairs) > 1 and all(_UNIT_OR_TAG.fullmatch(cell) for cell, _ in pairs))
         )
 
 

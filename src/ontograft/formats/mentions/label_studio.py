@@ -53,7 +53,7 @@ def from_row(row: Record) -> Record:
     """A row of the CSV export as the JSON-MIN task that it is: a cell holds its regions as JSON."""
     task = {**row, "annotations": []}
     for key, cell in row.items():
-        if isinstance(cell, str) and cell.startswith('[{"'):
+        if isinstance(cell, str) and cell.lstrip().startswith('[{"'):
             with suppress(msgspec.DecodeError, RecursionError):
                 task[key] = msgspec.json.decode(cell)
     return task

@@ -39,6 +39,7 @@ MARK_TRIGGERS = (
 _MODALITIES: dict[str | None, Modality] = {"negated": "negated", "possible": "possible"}
 LARGEST_OFFSET = 2**62
 _TRIGGER_FIELDS = ("start", "end", "trigger")
+_SMALLEST_SERIAL_DATE = 30_000  # a day of 1982, as spreadsheets count
 _NUMERAL = re.compile(r"\s*[-+]?\d+([.,]\d*)?\s*")
 # Half of a surrogate pair, or a character that UTF-16 offsets count twice.
 _NOT_PLAIN = re.compile("[\ud800-\udfff\U00010000-\U0010ffff]")
@@ -73,7 +74,7 @@ def has_trigger(keys: Iterable[Any], context: Context) -> bool:
 def marks_trigger(record: Record, context: Context) -> bool:
     """By its values, since columns called Start and End often hold times."""
     keys = FIELDS.among(record, context)
-    return "trigger" in keys or any(_is_number(record[keys[field]]) for field in ("start", "end") if field in keys)
+    return "trigger" in keys or _has_offsets(record, keys)
 
 
 def is_mention(keys: Iterable[Any], context: Context) -> bool:
@@ -116,10 +117,9 @@ def passages(record: Record, context: Context) -> Iterator[Passage]:
     document = as_text(value("document"), "document")
     date, source = remark(value("date")), remark(value("source"))
     words = as_text(value("trigger"), "trigger")
-    # Columns called Start and End often hold times.
-    has_offsets = _is_number(value("start")) or _is_number(value("end"))
+    has_offsets = _has_offsets(record, keys)
     if not has_offsets and (others := [keys[field] for field in ("start", "end") if field in keys]) and not words:
-        context.note(f"Where {listed(others)} hold no numbers, a record was taken to mark no trigger.")
+        context.note(f"Where {listed(others)} hold no offsets, a record was taken to mark no trigger.")
     if not has_offsets and not words and ("trigger" not in keys or not text.strip()):
         yield Passage(text, None, as_text(value("id"), "id") or document, date=date, source=source)
         return
@@ -134,6 +134,14 @@ def passages(record: Record, context: Context) -> Iterator[Passage]:
         raise InputError("The sentence's offset in its document is too large.", "Correct it, or leave it out.")
     modality = _MODALITIES.get(remark(value("modality")))
     yield Passage(text, [span], document, offset, unique_ids=True, date=date, source=source, modality=modality)
+
+
+def _has_offsets(record: Record, keys: Record) -> bool:
+    """Columns called Start and End often hold times: as text, as fractions, or as counts of days or seconds."""
+    cells = [record[keys[field]] for field in ("start", "end") if field in keys]
+    numbers = [float(cell.replace(",", ".")) if isinstance(cell, str) else cell for cell in cells if _is_number(cell)]
+    longest = max(_SMALLEST_SERIAL_DATE, len(str(record.get(keys.get("text")))))
+    return any(number <= longest and (number % 1 == 0 or len(numbers) == 1) for number in numbers)
 
 
 def _is_number(value: Any) -> bool:

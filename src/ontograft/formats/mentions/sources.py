@@ -1,6 +1,7 @@
 """From files, folders and Python values to passages, each by the reader of its format."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -47,6 +48,7 @@ SYNTAXES = {
 }
 _MARKDOWN = (".md", ".markdown")
 _PROSE = (".txt", ".text", *_MARKDOWN)
+_LIST_MARK = re.compile(r"\A(\w{1,3}[.)]|\W)\t")
 _TEXT_KEYS = {"text", "data", "tokens", "words", "sentences", "content"}
 _WRAPPERS = dict.fromkeys(["mentions", "data", "records", "rows", "items", "events"])
 # A key that only one shape has. The first that a record holds decides.
@@ -191,7 +193,7 @@ def _is_prose(file: File, kind: str, context: Context) -> bool:
     return (
         len(plain.FIELDS.among(table.header, context)) < 2
         if table
-        else "\t" not in file.head.partition("\n")[0].strip()
+        else "\t" not in _LIST_MARK.sub("", file.head.partition("\n")[0].strip())
     )
 
 
@@ -211,7 +213,7 @@ def _file(file: File, context: Context, name: str = "") -> Placed:
         yield from read_passages(annotations, file.name, context)
     elif kind in ("standoff", "conll", "ace", "ere"):
         yield from _module(kind).read(file, context)
-    elif kind == "table" and "annotation_id" in file.head.partition("\n")[0] and '""start""' in file.head:
+    elif kind == "table" and "annotation_id" in file.head.lower() and '""start""' in file.head:
         for where, row in _records(file, kind, context):
             yield from _record(where, _module("label_studio").from_row(row), context)
     else:

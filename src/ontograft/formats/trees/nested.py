@@ -13,6 +13,7 @@ from ontograft.formats.trees import table
 from ontograft.formats.trees.build import Draft, Node
 from ontograft.formats.trees.nesting import CODE
 from ontograft.formats.trees.paths import Placed, from_labels, from_paths
+from ontograft.formats.trees.type_records import FIELDS, describe
 
 _CHILDREN = ("children", "subtypes", "narrower", "subclasses", "subcategories")
 _WRAPPERS = ("types", "event_types", "tree", "ontology", "nodes")
@@ -112,13 +113,13 @@ def _walk(value: Any, above: Path, where: str, context: Context, depth: int = 0)
                 )
             elif key is not None and not _describes(content, context):
                 content = {"children": content}
-            fields = table.FIELDS.among(content, context)
+            fields = FIELDS.among(content, context)
             children = _children_key(content)
             with at(place := getattr(content, "where", where)):
                 name = as_text(content.get(fields.get("name")), "name") or as_text(key, "name")
                 if not (name := name or as_text(content.get(fields.get("id")), "id")):
                     raise InputError("A type has no name.", "Give it one.")
-                node = table.describe(name, place, content, fields, [children])
+                node = describe(name, place, content, fields, [children])
             yield (*above, name), node
             yield from _walk(content.get(children), (*above, name), place, context, depth + 1)
     elif name := as_text(value, "name"):
@@ -135,7 +136,7 @@ def _children_key(record: Record) -> Any:
 
 def _is_record(mapping: Record, context: Context) -> bool:
     """Whether the keys are fields. Otherwise they are types, one of which may well be called Event or Title."""
-    fields = table.FIELDS.among(mapping, context)
+    fields = FIELDS.among(mapping, context)
     keys = [fields[field] for field in ("id", "name", "path") if field in fields]
     keys += table.levels_of(list(mapping), fields, context)
     named = [key for key in keys if mapping[key] is not None and not _is_nested(mapping[key])]
@@ -146,7 +147,7 @@ def _describes(content: Any, context: Context) -> bool:
     """Whether what stands under a type's name is its fields, and not its children."""
     if not isinstance(content, Mapping):
         return False
-    fields = table.FIELDS.among(content, context)
+    fields = FIELDS.among(content, context)
     return (
         bool(_children_key(content))
         or _is_record(content, context)

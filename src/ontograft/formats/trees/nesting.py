@@ -62,7 +62,7 @@ def _is_hierarchy(codes: list[str], stems: dict[str, str], parents: dict[str, st
     is_mostly_nested = len(parents) >= _LEAST_NESTED * longer
     if _follow_their_parents(codes, parents):
         return is_mostly_nested or 2 * len(parents) >= len(codes)
-    return is_mostly_nested and density < 0.5
+    return is_mostly_nested and density < 0.5 and len(set(parents.values())) > 1
 
 
 def _follow_their_parents(codes: list[str], parents: dict[str, str]) -> bool:

@@ -57,7 +57,7 @@ def _prefixes(nodes: list[Node]) -> Iterator[str]:
 
 def _node(frame: Any, where: str) -> Node:
     node = Node(_id(frame.id), "", where)
-    defining_parents = {}
+    defining_parents, synonyms = {}, []
     for clause in frame:
         match clause.raw_tag():
             case "name":
@@ -65,7 +65,7 @@ def _node(frame: Any, where: str) -> Node:
             case "def":
                 node.definition = clause.definition.strip()
             case "synonym" if synonym := clause.synonym.desc.strip():
-                node.synonyms += (synonym,)
+                synonyms.append(synonym)
             case "is_a":
                 node.parents.setdefault(_id(clause.term), where)
             case "intersection_of" if clause.typedef is None:
@@ -74,7 +74,7 @@ def _node(frame: Any, where: str) -> Node:
                 node.deprecated = clause.obsolete
             case "replaced_by":
                 node.replaced_by = node.replaced_by or _id(clause.term)
-    node.name = node.name or node.id
+    node.name, node.synonyms = node.name or node.id, tuple(synonyms)
     node.parents = node.parents or defining_parents
     return node
 

@@ -19,9 +19,12 @@ from ontograft.formats.trees.paths import from_labels
 # With the characters that Word's bullets become when they are pasted.
 _BULLETS = r"[-*+–•·◦○▪■●➢§\uf0a7\uf0b7\uf0d8]|o(?=\t|  )"
 _LETTERS = r"[a-zA-Z]|[ivx]{2,6}|[IVX]{2,6}"
-_MARK = re.compile(rf"({_BULLETS}|#{{1,6}}|\d++(?:\.\d++)++\.?|\(?(?:\d++|({_LETTERS}))[.)])\s+")
+_MARK = re.compile(rf"({_BULLETS}|#{{1,6}}|(?:\d++|[A-Z])(?:\.\d++)++\.?|\(?(?:\d++|({_LETTERS}))[.)])\s+")
 _INDENT = re.compile(r"[\s│├└─]*")
-_CODED = re.compile(rf"((?>{CODE.pattern}))\*?(?:\s*+[:=)]\s*+|\s++(?:[-–—]\s++)?)([^\t]+)")
+# Capitals are a code before a short name, and a name before anything else.
+_LETTER_CODE = r"[A-Z]{1,6}(?=: [A-Z][a-z][^.]{0,40}$)"
+_CODED = re.compile(rf"((?>{CODE.pattern})|{_LETTER_CODE})\*?(?:\s*+[:=)]\s*+|\s++(?:[-–—]\s++)?)([^\t]+)")
+_ONLY_CELL = re.compile(r'([,;]*+)(?:"((?:[^"]|"")*+)"|([^,;]++))[,;]*+')
 _HEADERS = ("name", "type", "types", "label", "eventtype", "eventtypes")
 _DEFINITION = re.compile(r"\t|: | [-—–=] ")
 
@@ -61,9 +64,9 @@ def read(file: File, context: Context, *, paths: bool | None = None) -> Draft:
     lines = list(limits.few_types(_lines(file, context)))
     if not paths and (coded := _coded(lines, context)):
         return Draft(coded)
-    is_flat = paths or (paths is None and len({line.level for line in lines}) == 1)
-    if is_flat and len(lines) > 1 and plain_key(lines[0].text) in _HEADERS:
+    if len(lines) > 1 and plain_key(lines[0].text) in _HEADERS and lines[0].level[:2] == lines[1].level[:2]:
         context.note("The first line was read as a header.", lines.pop(0).where)
+    is_flat = paths or (paths is None and len({line.level for line in lines}) == 1)
     if not is_flat:
         lines = _with_definitions_joined(lines, context)
     if is_flat and _colons_separate_levels(lines, bool(paths)):
@@ -85,12 +88,15 @@ def _lines(file: File, context: Context) -> Iterator[_Line]:
     styles_by_indent: dict[int, list[str]] = defaultdict(list)
     for number, line in file.lines():
         where = f"{file.name}:{number}"
+        line = line.replace("\xa0", " ")
+        if file.suffix == ".csv" and (cell := _ONLY_CELL.fullmatch(line.rstrip())):
+            line = "\t" * len(cell[1]) + (cell[3] or cell[2].replace('""', '"'))
         text = _INDENT.sub("", line, count=1)
         indent, text = len(line[: len(line) - len(text)].expandtabs(4)), text.rstrip()
         match = _MARK.match(text)
         style = numbering.style(match) if match else ""
         mark = match[0] if match and style else ""
-        if not re.search(r"\w", text := text.removeprefix(mark)):
+        if not re.search(r"\w", text := text.removeprefix(mark)) or text.startswith("```"):
             continue
         if markdown:
             text = re.sub(r"^(\*\*|`)(.+?)\1", r"\2", text)
@@ -118,7 +124,7 @@ class _Numbering:
 
     def style(self, mark: re.Match[str]) -> str:
         if not (letters := mark[2]):
-            if mark[1][0].isdigit() and "." in mark[1].rstrip("."):
+            if "." in mark[1].rstrip("."):
                 return "1." * (mark[1].rstrip(".").removesuffix(".0").count(".") + 1)
             return "-" if mark[1] in "-*+–" else re.sub(r"\d+", "1", mark[1])
         alphabetic, roman = (mark[1].replace(letters, first.upper() if letters.isupper() else first) for first in "ai")

@@ -10,38 +10,20 @@ from ontograft.formats import limits
 from ontograft.formats.delimited import unguard
 from ontograft.formats.fields import Fields, Record, as_text, is_missing, listed
 from ontograft.formats.file import File
-from ontograft.formats.labels import spelling, split_paths
+from ontograft.formats.labels import split_paths
 from ontograft.formats.mentions import plain
 from ontograft.formats.reading import Context, at
 from ontograft.formats.tables import Table, View, find_table
 from ontograft.formats.trees.build import Draft, Node
-from ontograft.formats.trees.levels import BLANKS, NAME_THE_LEVELS, level_paths, named_levels, usual_levels
+from ontograft.formats.trees.levels import NAME_THE_LEVELS, level_paths, named_levels, usual_levels
 from ontograft.formats.trees.nesting import CODE, are_level_numbers, link_by_codes, link_by_depths
 from ontograft.formats.trees.paths import Placed, from_paths
-from ontograft.model.ontology import Source, Status
+from ontograft.formats.trees.type_records import FIELDS, Rows, describe, linked
+from ontograft.model.ontology import Source
 
-FIELDS = Fields(
-    id="child_id type_id identifier code curie iri uri event_code type_code case_code",
-    name="child child_name child_type label type_name event_type subtype type term title event pref_label subclass"
-    " event_name event_title code_name code_title case_code_title category theme topic",
-    parent="parent_id parents parent_name parent_type parent_code broader is_a subclass_of supertype superclass",
-    other_parents="",
-    path="full_path hierarchy",
-    definition="description def gloss event_description",
-    synonyms="synonym aliases alt_labels",
-    deprecated="obsolete is_obsolete retired",
-    replaced_by="replacement superseded_by",
-    synthetic="",
-    new="",
-    status="",
-)
 _DEPTH = Fields(level="depth hierarchy_level level_number lvl tier indent")
 EXPECTED = "'parent' and 'child', or 'id' and 'name', or 'level 1', 'level 2' and so on, or 'path'"
-_FLAGS = dict.fromkeys(["true", "yes", "y", "t", "1", "x"], True) | dict.fromkeys(["false", "no", "n", "f", "0"], False)
-_STATUSES: dict[str, Status] = {"proposed": "proposed", "accepted": "accepted"}
-_LIST_ITEM = re.compile(r"(?:\\.|[^|])+", re.DOTALL)
-
-Rows = Sequence[tuple[str, Record]]
+_INDENT = re.compile(r"\A(?:\s|[-–—•]++(?= ))++")
 
 
 def find(candidates: list[View], context: Context) -> Table | None:
@@ -83,7 +65,7 @@ def from_records(records: Iterable[tuple[str, Record]], context: Context) -> lis
         cause = f"The types need the fields {EXPECTED}. They have: {listed(keys)}."
         raise InputError(cause, f"Rename them, or map them with --column FIELD=NAME. {NAME_THE_LEVELS}", rows[0][0])
     if fields.keys() & {"parent", "other_parents"} or len(rows) < 2:
-        return _linked(rows, fields, context)
+        return linked(rows, fields, context)
     return _without_parents(rows, keys, fields, context)
 
 
@@ -129,7 +111,7 @@ def _without_parents(rows: Rows, keys: list[Any], fields: Record, context: Conte
             return _by_level(rows, keys, levels, context)
         remedy = "--column parent=NAME names one, and --ontology-format codes nests the types by their codes."
         context.note(f"No field names a parent, so the types are a flat list. {remedy} {NAME_THE_LEVELS}")
-    return _linked(rows, named, context)
+    return linked(rows, named, context)
 
 
 def _with_name(rows: Rows, fields: Record, context: Context) -> Record:
@@ -152,10 +134,12 @@ def _nested(nodes: list[Node], rows: Rows, keys: list[Any], fields: Record, cont
         context.note(f"The types were nested by the numbers in {depth_key!r}. --column parent= keeps them flat.")
         return link_by_depths(nodes, depths)
     cells = (str(record.get(fields["name"])).expandtabs(4) for _, record in rows)
-    indents = [len(cell) - len(cell.lstrip()) for cell in cells]
+    indents = [len(cell) - len(_INDENT.sub("", cell)) for cell in cells]
     # One space before one name is a slip.
-    if indents[0] == min(indents) and sum(indents) - indents[0] * len(indents) > 1:
+    if indents[0] <= min(indents) + 1 and sum(indents) - min(indents) * len(indents) > 1:
         context.note("The types were nested by the indentation of their names. --column parent= keeps them flat.")
+        for node in nodes:
+            node.name = _INDENT.sub("", node.name)
         return link_by_depths(nodes, indents)
     return []
 
@@ -195,90 +179,6 @@ def _check_other_columns(placed: list[Placed], levels: list[Any], context: Conte
         context.note(f"The levels were read from {listed(levels)}{unused}. {NAME_THE_LEVELS}")
 
 
-def describe(name: str, where: str, record: Record, fields: Record, used: Iterable[Any] = ()) -> Node:
-    """A type with what its record says, links aside. Its id is empty if the record has none."""
-    value = {field: record.get(key) for field, key in fields.items()}.get
-    status = _STATUSES.get(str(value("status")).lower())
-    # Other tables have columns called Status and New too.
-    flags = {field: _FLAGS.get(str(value(field)).strip().lower()) for field in ("synthetic", "new")}
-    foreign = {field for field, reading in (flags | {"status": status}).items() if reading is None}
-    known = {key for field, key in fields.items() if field not in foreign} | set(used)
-    return Node(
-        id=as_text(value("id"), "id") or "",
-        name=name,
-        where=where,
-        definition=as_text(value("definition"), "definition"),
-        synonyms=tuple(_as_list(value("synonyms"), "synonym")),
-        deprecated=_as_flag(value("deprecated"), "deprecated")
-        or str(value("status")).lower() in ("deprecated", "obsolete", "retired"),
-        replaced_by=as_text(value("replaced_by"), "replacement"),
-        synthetic=bool(flags["synthetic"]),
-        new=bool(flags["new"]),
-        status=status,
-        extras=tuple(
-            (str(key), _as_extra(cell)) for key, cell in record.items() if key not in known and not is_missing(cell)
-        ),
-    )
-
-
-def _linked(rows: Rows, fields: Record, context: Context) -> list[Node]:
-    nodes = []
-    links = []
-    for where, record in rows:
-        with at(where):
-            value = {field: record.get(key) for field, key in fields.items()}.get
-            name = as_text(value("name"), "name") or as_text(value("id"), "id")
-            parent = value("parent")
-            parents = _as_list(parent if isinstance(parent, list | tuple) else [parent], "parent")
-            if name is None and (not parents or "id" in fields):
-                raise InputError("The type has no name.", "Give it one, or remove the row.")
-            node = describe(name or parents.pop(), where, record, {f: k for f, k in fields.items() if f != "path"})
-            node.id = node.id or node.name
-            nodes.append(node)
-            links += [(node, parent) for parent in parents + _as_list(value("other_parents"), "parent")]
-    ids = {node.id for node in nodes}
-    by_name: dict[str, dict[str, None]] = {}
-    for node in nodes:
-        for key in (spelling(node.id), spelling(node.name)):
-            by_name.setdefault(key, {})[node.id] = None
-    for node in nodes:
-        if node.replaced_by and node.replaced_by not in ids:
-            heirs = list(by_name.get(spelling(node.replaced_by), ()))
-            node.replaced_by = heirs[0] if len(heirs) == 1 else node.replaced_by
-    stated_links = {(spelling(node.name), written) for node, written in links}
-
-    def parents_in(cell: str, where: str) -> list[str]:
-        """A cell names several parents only if each is a type, and none is a child of the whole cell."""
-        if cell in ids:
-            return [cell]
-        if ids.issuperset(several := _as_list(cell, "parent")):
-            return several
-        several = [part.strip() for part in re.split("[,;|]", cell)]
-        if spelling(cell) in by_name or not all(
-            spelling(part) in by_name and (spelling(part), cell) not in stated_links for part in several
-        ):
-            return [cell]
-        context.note("A cell that lists several types was read as several parents.", f"{cell!r} at {where}")
-        return several
-
-    implied = []
-    for node, written in links:
-        for label in parents_in(written, node.where):
-            matches = [label] if label in ids else list(by_name.get(spelling(label), ()))
-            if len(matches) > 1:
-                remedy = f"Give the parent's id: {', '.join(matches[:5])}."
-                raise InputError(f"Several types are called {label!r}.", remedy, node.where)
-            if not matches and label.lower() in (*BLANKS, "none", "null"):
-                continue
-            if not matches and "id" not in fields:
-                # A table of links names its top types only as parents.
-                implied.append(Node(label, label, node.where))
-                ids.add(label)
-                by_name[spelling(label)] = {label: None}
-            node.parents.setdefault(matches[0] if matches else label, node.where)
-    return implied + nodes
-
-
 def _by_path(rows: Rows, fields: Record) -> Iterator[Placed]:
     labels = []
     for where, record in rows:
@@ -289,22 +189,3 @@ def _by_path(rows: Rows, fields: Record) -> Iterator[Placed]:
     for (where, record), path in zip(rows, split_paths(labels, are_paths=True)[1], strict=True):
         with at(where):
             yield path, describe(as_text(record.get(fields.get("name")), "name") or path[-1], where, record, fields)
-
-
-def _as_list(value: Any, field: str) -> list[str]:
-    """A list, or one cell whose items `|` separates."""
-    if isinstance(value, str):
-        value = [re.sub(r"\\([\\|])", r"\1", item) for item in _LIST_ITEM.findall(value)]
-    items = value if isinstance(value, Iterable) else [value]
-    return [text for item in items if (text := as_text(item, field))]
-
-
-def _as_flag(value: Any, field: str) -> bool:
-    flag = _FLAGS.get((as_text(value, field) or "no").lower())
-    if flag is None:
-        raise InputError(f"The field {field!r} holds {brief(value)}.", "Write true or false.")
-    return flag
-
-
-def _as_extra(value: Any) -> Any:
-    return value if isinstance(value, str | int | float | list | dict) else str(value)

@@ -14,6 +14,7 @@ from ontograft.formats.reading import Context, Reading
 from ontograft.formats.tables import Table, views
 from ontograft.formats.trees import read_tree, table
 from ontograft.formats.trees.edits import Edit, Term
+from ontograft.formats.trees.type_records import FIELDS
 from ontograft.formats.xlsx_edits import Cells
 from ontograft.model.ontology import EventType, Ontology, Source
 
@@ -99,9 +100,9 @@ class _Sheet:
         filled = [(row, col) for row, cells in enumerate(self.grid) for col, c in enumerate(cells) if not is_missing(c)]
         self.height, self.width = (1 + max(indices) for indices in zip(*filled, strict=True))
         self.name, self.header_row = part.view.sheet or "", places.index(part.where)
-        levels = table.levels_of(header, table.FIELDS.among(header, context), context)
+        levels = table.levels_of(header, FIELDS.among(header, context), context)
         self.levels = [header.index(key) for key in levels]
-        keys = table.FIELDS.among([key for key in header if key not in levels], context)
+        keys = FIELDS.among([key for key in header if key not in levels], context)
         self.columns = {field: header.index(key) for field, key in keys.items()}
         self.has_column_of_leaves = "name" in keys
         self.taken_headings = {plain_key(name) for name in header}
@@ -124,7 +125,7 @@ class _Sheet:
         for field, text in texts.items():
             if text and field not in self.columns:
                 self.columns[field], self.width = self.width, self.width + 1
-                headings = (field, *table.FIELDS.names[field])
+                headings = (field, *FIELDS.names[field])
                 heading = next((name for name in headings if plain_key(name) not in self.taken_headings), field)
                 self.cells[self.header_row, self.columns[field]] = heading
             for row in self.rows[id] if field in self.columns else ():
