@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-SplitBy = Literal["sense", "trigger", "participant"]
+SplitBy = Literal["sense", "trigger", "participant", "word"]
 
 
 class _Action(Struct, frozen=True, tag_field="action", tag=str.lower, omit_defaults=True, forbid_unknown_fields=True):
@@ -15,7 +15,7 @@ class _Action(Struct, frozen=True, tag_field="action", tag=str.lower, omit_defau
 
 
 class Accept(_Action, frozen=True):
-    """Take a proposal into the ontology. One that was rejected comes back."""
+    """Take a proposal into the ontology. One that was rejected comes back, and so does a retired type."""
 
     id: str
 
@@ -43,8 +43,11 @@ class Define(_Action, frozen=True):
 
 
 class Move(_Action, frozen=True):
+    """With `swap` the parent may lie below the type. The branch that holds it then takes the type's place."""
+
     id: str
     parent: str
+    swap: bool = False
 
 
 class Merge(_Action, frozen=True):
@@ -57,7 +60,8 @@ class Merge(_Action, frozen=True):
 class Split(_Action, frozen=True):
     """Make a new proposal of some of a type's mentions.
 
-    `parts` are keys from `Project.parts`: triggers, participants or senses. Without any, the clearest split is made.
+    `parts` are keys from `Project.parts`: senses, triggers or words. Without any, the clearest split is made.
+    "word" and "participant" are the same: a word near the trigger, or anywhere in a record.
     """
 
     id: str
@@ -67,11 +71,15 @@ class Split(_Action, frozen=True):
 
 
 class Create(_Action, frozen=True):
-    """Add an accepted type. With `like` it starts from those mentions, and more like them are suggested."""
+    """Add an accepted type. With `like` it starts from those mentions, and more like them are suggested.
+
+    With `take` it gets all the mentions that this other type has in the pile.
+    """
 
     name: str
     parent: str
     like: tuple[str, ...] = ()
+    take: str | None = None
 
 
 class Retype(_Action, frozen=True):
@@ -90,7 +98,7 @@ class Retire(_Action, frozen=True):
 
 
 class Follow(_Action, frozen=True):
-    """Move the mentions that the last decision suggested."""
+    """Move the mentions that your last decision suggested."""
 
 
 class Keep(_Action, frozen=True):
@@ -112,11 +120,13 @@ class Reviewed(_Action, frozen=True):
 
 
 class Undo(_Action, frozen=True):
-    pass
+    """Take back your own last decision or, by its number in the log, anybody's."""
+
+    decision: int | None = None
 
 
 class Redo(_Action, frozen=True):
-    pass
+    """Make the decision that you last undid again."""
 
 
 Action = (

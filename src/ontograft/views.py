@@ -32,11 +32,15 @@ class Excerpt(Struct, frozen=True):
 
 
 class Trend(Struct, frozen=True):
-    """`counts` has a number for each of `Overview.periods`. `first_seen` is a date, or else a batch."""
+    """`counts` has a number for each of `Overview.periods`. `first_seen` is a date, or else a batch.
+
+    `undated` counts the mentions in no period: those without a date, or with one far from all others.
+    """
 
     first_seen: str | None
     counts: tuple[int, ...]
     direction: Literal["rising", "steady", "falling"] | None
+    undated: int = 0
 
 
 class TypeRow(Struct, frozen=True):
@@ -78,6 +82,7 @@ class Overview(Struct, frozen=True):
     """`types` is the tree, each type before its children. `set_aside` has what was rejected or merged away.
 
     `revision` grows with every change. `undo` and `redo` say what they would do, and are None if nothing.
+    `reviewed` says that a review was ended, and nothing has been added since.
     """
 
     revision: int
@@ -93,6 +98,7 @@ class Overview(Struct, frozen=True):
     notes: tuple[str, ...]
     unit: Unit = "trigger"
     reopened: tuple[Reopened, ...] = ()
+    reviewed: bool = False
 
 
 class Neighbour(Struct, frozen=True):
@@ -111,6 +117,15 @@ class Precision(Struct, frozen=True):
     high: float
 
 
+class Agreement(Struct, frozen=True):
+    """Two reviewers judged the same `shared` mentions. Cohen's `kappa` is None if all their verdicts are the same."""
+
+    reviewers: tuple[str, str]
+    shared: int
+    agreed: int
+    kappa: float | None
+
+
 class Evidence(Struct, frozen=True):
     """`documents` and `sources` are 0 where no mention names one. `nearest` has known types, then proposals."""
 
@@ -122,6 +137,7 @@ class Evidence(Struct, frozen=True):
     nearest: tuple[Neighbour, ...]
     likely_parents: tuple[tuple[str, float], ...]
     precision: Precision | None
+    agreements: tuple[Agreement, ...] = ()
 
 
 class Answer(Struct, frozen=True):
@@ -136,7 +152,7 @@ class Question(Struct, frozen=True):
     """
 
     key: str
-    kind: Literal["conflict", "proposal", "word", "mixed", "twins", "unused", "label"]
+    kind: Literal["conflict", "disagreement", "proposal", "word", "record", "mixed", "twins", "unused", "label"]
     title: str
     reason: str
     types: tuple[str, ...]
@@ -178,12 +194,24 @@ class Decision(Struct, frozen=True):
 
 
 class Outcome(Struct, frozen=True):
-    """What an edit did. `moved` counts the mentions whose type changed, and `Follow` moves those of `would_move`."""
+    """What an edit did. `moved` counts the mentions whose type changed, and `Follow` moves those of `would_move`.
+
+    `labelled` counts the labelled ones among the moved. `effect` says in words which mentions, labels and types moved.
+    """
 
     decision: Decision
     moved: int
     created: str | None
     would_move: tuple[Suggestion, ...]
+    labelled: int = 0
+    effect: str = ""
+
+
+class Matches(Struct, frozen=True):
+    """A page of a search's results, and how many there are in all."""
+
+    total: int
+    mentions: tuple[Excerpt, ...]
 
 
 class Point(Struct, frozen=True):

@@ -3,6 +3,7 @@ import pytest
 import ontograft
 from ontograft import EventType, Ontology
 from ontograft.stages.metrics import wilson
+from tests.marked import record
 
 
 def findings(project, kind):
@@ -17,7 +18,9 @@ def test_a_type_that_holds_two_things_is_pointed_out(own):
     own.merge("Election", "Fire")
     (found,) = findings(own, "mixed")
     assert found.types == ("Fire",)
+    assert found.answers[0].label.endswith(", 8 mentions")
     assert own.edit(found.answers[0].action).moved == 8
+    assert findings(own, "mixed") == []
 
 
 def test_twins_and_unused_types_are_pointed_out(project, example):
@@ -72,6 +75,27 @@ def test_search_takes_words_as_text(project):
     assert [found.trigger for found in project.search("CARAVANS year")] == ["floods"]
     assert project.search("%") == project.search("_") == []
     assert {found.type for found in project.search("the", type="Fire")} == {"Fire"}
+
+
+def test_search_finds_whole_words_and_phrases_with_triggers_first(own):
+    texts = [
+        "Feudal lords [bought] it.",
+        "A civil and cold feud [began].",
+        "The civil feud [began].",
+        "A [feud] is civil.",
+    ]
+    own.add([record(text) | {"id": str(number)} for number, text in enumerate(texts)])
+    assert [found.id for found in own.search("feud")] == ["3", "1", "2"]
+    assert [found.id for found in own.search("Civil feud")] == ["3", "2", "1"]
+    assert [(found.id, found.highlights) for found in own.search('"civil FEUD"')] == [("2", ("civil feud",))]
+    assert {"scam", "scams"} <= {found.trigger for found in own.search("scam")}
+    page = own.matches("the", "Disaster", limit=3)
+    assert (len(page.mentions), page.total) == (
+        3,
+        sum(own.matches("the", id).total for id in own.ontology.children("Disaster")),
+    )
+    with pytest.raises(ontograft.InputError, match="limit"):
+        own.search("x" * 60_000)
 
 
 def test_the_map_keeps_a_type_together(project):

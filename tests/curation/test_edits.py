@@ -182,8 +182,8 @@ def test_a_dry_run_tells_the_same_and_saves_nothing(own, folder):
 def test_the_log_only_grows_and_ids_are_never_reused(own, monkeypatch):
     monkeypatch.setenv("ONTOGRAFT_USER", "desk 1")
     first = own.create("Drought", "Disaster", note="from the style guide").created
-    own.undo(who="desk 2")
-    own.redo()
+    own.undo(1, who="desk 2")
+    own.redo(who="desk 2")
     own.undo()
     assert own.create("Heatwave", "Disaster").created > first
     log = own.history()[::-1]

@@ -121,5 +121,5 @@ def test_a_project_of_format_2_opens_whole(tmp_path):
     assert (len(project.labelled), len(project.pile), project.overview().arrived) == (20, 11, 3)
     assert names(project, *UNSEEN) == ["High water", "Blaze"]
     for _ in range(3):
-        project.undo()
+        project.undo(who="curator")
     assert tree_of(project)["Flood"]["status"] == "proposed"

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 import ontograft
 from ontograft import EventType, InputError, Ontology
 from tests.curation.test_edits import random_action
-from tests.states import exported, names, tree_of, types_of
+from tests.states import exported, ids_with, names, tree_of, types_of
 
 
 def changed(tree, *added, **changes):
@@ -74,6 +74,63 @@ def test_a_rejected_type_in_the_master_is_a_conflict(own):
     own.add(ontology=changed(own.base, EventType("F", "Flood", "Disaster")))
     own.edit(conflicts(own)["returned"].answers[0].action)
     assert (conflicts(own), own.ontology["F"].deprecated) == ({}, True)
+
+
+def the_proposals_id_is_taken(project):
+    return changed(project.base, EventType(project.ontology.find("Flood"), "Mitosis", "Event"))
+
+
+def circle(project):
+    project.move("Crime", "Justice")
+    return changed(project.base, Justice={"parent": "Crime"})
+
+
+def returns_after(decision, *arguments):
+    def master(project):
+        getattr(project, decision)("Flood", *arguments)
+        return changed(project.base, EventType("F", "Flood", "Disaster"))
+
+    return master
+
+
+def released_parent(project):
+    return tree_of(project, accepted=True)["Crime"]["parent"]
+
+
+def name_of(mention):
+    """The name of the mention's type, if a release has that in use."""
+
+    def name(project):
+        id = types_of(project)[ids_with(project, mention)[0]]
+        released = tree_of(project, accepted=True).get(id and project.ontology[id].name)
+        return released["name"] if released and not released["deprecated"] else None
+
+    return name
+
+
+# How the conflict comes about, what to look at, and what the version from here and the master's give.
+CONFLICTS = {
+    "rejected": (returns_after("reject"), name_of("flooded"), None, "Flood"),
+    "merged": (returns_after("merge", "Storm"), name_of("flooded"), "Storm", "Flood"),
+    "circle": (circle, released_parent, "Justice", "Event"),
+    "retired": (lambda project: changed(project.base, Trial={"deprecated": True}), name_of("trial"), "Trial", None),
+    "id": (the_proposals_id_is_taken, name_of("flooded"), "Flood", "Mitosis"),
+}
+
+
+@pytest.mark.parametrize("case", CONFLICTS)
+def test_a_conflict_offers_both_sides_and_each_answer_gives_the_side_that_it_names(own, case):
+    make_master, result, as_here, as_in_master = CONFLICTS[case]
+    own.add(ontology=(master := make_master(own)))
+    (question,) = conflicts(own).values()
+    for answer in reversed(question.answers):
+        assert "None" not in answer.label + question.reason
+        own.edit(answer.action)
+        assert (conflicts(own), result(own)) == ({}, as_in_master if "master" in answer.label else as_here)
+        own.undo()
+    own.redo()
+    own.add(ontology=changed(master, Hiring={"name": "Recruitment"}))
+    assert (conflicts(own), result(own)) == ({}, as_here)
 
 
 def test_a_name_that_both_sides_gave_to_different_types_is_a_conflict(own):

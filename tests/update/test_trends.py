@@ -30,6 +30,13 @@ def test_dates_give_first_seen_trend_and_support(example):
     assert (project.overview().periods[0], sum(flood.trend.counts[-2:])) == ("2026-W03", 24)
     assert row(project, "Theft").trend.direction == "steady"
 
+    periods, again = project.overview().periods, [m | {"text": m["text"] + " Again."} for m in floods[:4]]
+    project.add([again[0] | {"id": "old", "date": "1970-01-01", "document": "old"}])
+    project.add([m | {"id": f"undated {m['id']}", "date": None} for m in again[1:]])
+    trend = row(project, "Flood").trend
+    assert (project.overview().periods, trend.direction, trend.undated) == (periods, "rising", 4)
+    assert sum(trend.counts) + trend.undated == row(project, "Flood").size
+
 
 def test_without_dates_batches_show_what_is_new_since_the_last_review(own):
     (made,) = own.add(HATCHINGS).proposals
@@ -38,9 +45,9 @@ def test_without_dates_batches_show_what_is_new_since_the_last_review(own):
     own.accept("Flood")
     assert [(own.name, own.arrived) for own in own.overview().types if own.fresh] == [(name, 8)]
     own.add([mention | {"text": mention["text"] + " Again."} for mention in HATCHINGS[:3]])
-    assert (row(own, name).fresh, own.overview().arrived) == (False, 3)
+    assert (row(own, name).fresh, own.overview().arrived, own.overview().reviewed) == (True, 11, False)
     own.reviewed()
-    assert own.overview().arrived == 0
+    assert (row(own, name).fresh, own.overview().arrived, own.overview().reviewed) == (False, 0, True)
 
 
 def test_a_date_that_reads_two_ways_is_never_guessed(own, caplog):

@@ -1,4 +1,4 @@
-"""Drives the review page in Chromium, for the tests, the benchmark and the manual's pictures."""
+"""Drives the review page in a real browser, for the tests, the benchmark and the manual's pictures."""
 
 import os
 import shutil
@@ -11,6 +11,10 @@ from ontograft.web import ReviewServer
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+# A refusal, or a server that a test has stopped.
+EXPECTED_FAILURES = tuple(
+    f"Failed to load resource: {why}" for why in ("the server responded with a status of 40", "net::ERR_CONNECTION")
+)
 AT_REST = """() => document.querySelector("body:not(.deciding) main:not([aria-busy]) .view")
     && !document.querySelector("form[aria-busy]")"""
 
@@ -42,13 +46,13 @@ class Tab:
         self.page = context.new_page()
         self.faults, self.requests = [], []
         self.page.on("pageerror", lambda error: self.faults.append(error.stack or str(error)))
-        self.page.on("console", self._heard)
+        self.page.on("console", self._on_console)
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.goto(url)
         self.rest()
 
-    def _heard(self, message):
-        if message.type == "error" and "the server responded with a status of 40" not in message.text:
+    def _on_console(self, message):
+        if message.type == "error" and not message.text.startswith(EXPECTED_FAILURES):
             self.faults.append(message.text)
 
     def rest(self):
@@ -82,6 +86,20 @@ class Tab:
         self.press("Shift+B")
         self.type(name)
         self.press("Enter")
+
+    def reload(self):
+        self.page.reload()
+        self.rest()
+
+    def sign_in(self, name):
+        self.page.locator(".reviewer").click()
+        self.type(name)
+        self.press("Enter")
+
+    def preview(self):
+        """Waits for the open form's dry run, and gives its words."""
+        self.page.locator(".preview:not(:empty)").wait_for()
+        return self.text(".preview").removeprefix("If you save: ")
 
     def text(self, selector):
         return self.page.locator(selector).first.inner_text()

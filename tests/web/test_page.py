@@ -44,14 +44,13 @@ def test_a_review_by_mouse(tab, folder):
     tab.choose("Vandalism")
     tab.click("Merge")
     tab.click(re.compile("^Theft"), role="option")
-    expect(page.locator("dialog")).to_contain_text(f"Moves {before['Vandalism'].size} mentions")
+    assert tab.preview().startswith(f"Merged Vandalism into Theft. {before['Vandalism'].size} mentions moved.")
     tab.click("Merge", within="dialog")
     tab.choose("Protest")
     tab.click("Split")
     tab.click("Trigger", role="radio")
     march = page.get_by_role("checkbox", name=re.compile("^march")).first
     expect(march).to_be_visible()
-    tab.click("Untick all")
     march.check()
     page.get_by_label("Name of the new type").fill("March")
     tab.click("Split", within="dialog")
@@ -69,8 +68,8 @@ def test_a_review_by_mouse(tab, folder):
     check_the_review(folder, before, download.value)
 
 
-def test_a_review_by_keyboard(tab, folder):
-    before, page = rows(folder), tab.page
+def review_by_keyboard(tab):
+    page = tab.page
     tab.find("flood")
     tab.press("w")
     tab.type("asked for")
@@ -90,16 +89,20 @@ def test_a_review_by_keyboard(tab, folder):
     tab.find("protest")
     tab.press("s", "ArrowRight")
     expect(page.get_by_role("checkbox", name=re.compile("^march")).first).to_be_visible()
-    tab.press(*["Tab"] * (page.locator("dialog [type=checkbox]").count() + 2))
+    tab.press("Tab", "Space", *["Tab"] * (page.locator("dialog [type=checkbox]").count() + 2))
     tab.type("March")
     tab.press("Enter")
     tab.find("sentence")
     tab.press("r", "u", "Shift+U")
-    assert rows(folder)["Sentence"].standing == "rejected"
+    assert tab.text(".sheet .badge") == "rejected"
     tab.press("Control+z", "o", "ArrowDown", "Tab", "Space")
     with page.expect_download() as download:
         tab.press("Enter")
-    check_the_review(folder, before, download.value)
+    return download.value
+
+
+def test_a_review_by_keyboard(tab, folder):
+    check_the_review(folder, rows(folder), review_by_keyboard(tab))
 
 
 def test_the_queue_takes_one_key_a_decision(tab, folder):
@@ -115,13 +118,16 @@ def test_the_queue_takes_one_key_a_decision(tab, folder):
     tab.press("u")
     assert tab.text(".title") == asked[2]
     question = next(one for one in ontograft.load(folder).queue() if one.title == tab.text("h1"))
-    tab.press("1")
+    shown = tab.page.locator(".answers kbd").all_inner_texts()
+    tab.press(*(set("1234") - set(shown)))
+    assert log(folder)[-1][0] == "undo"
+    tab.press(shown[0])
     assert log(folder)[-1][0] == type(question.answers[0].action).__name__.lower()
 
 
 def test_a_held_key_or_a_double_click_decides_once(tab, folder):
     for _ in range(3):
-        tab.page.keyboard.down("1")
+        tab.page.keyboard.down("a")
         tab.rest()
     assert len(log(folder)) == 1
     tab.page.locator(".answers button").first.dblclick(delay=150)
@@ -171,8 +177,7 @@ def test_a_rejected_proposal_comes_back(tab, folder):
 def test_an_audit_finding_is_answered(tab, folder):
     in_storm = [mention.id for mention in ontograft.load(folder).search(type="Storm") if not mention.labelled]
     ontograft.load(folder).retype(in_storm, None)
-    tab.page.reload()
-    tab.rest()
+    tab.reload()
     tab.press("g", "a")
     for _ in ontograft.load(folder).audit():
         if tab.text(".question .badge") != "Unused type":
@@ -188,7 +193,7 @@ def test_a_leftover_is_retyped(tab, folder):
     tab.type("assault")
     tab.press("Enter")
     assert [mention.type for mention in ontograft.load(folder).excerpts([second])] == ["Assault"]
-    expect(tab.page.get_by_label("Picked mentions")).to_be_hidden()
+    expect(tab.page.get_by_label("Picks")).to_be_hidden()
 
 
 def test_more_are_found_like_the_picked_ones(tab, folder):

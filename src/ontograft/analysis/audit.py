@@ -9,7 +9,7 @@ from ontograft._util.cache import digest
 from ontograft._util.progress import counted
 from ontograft.arrays import Floats, Ints, by_blocks, group_sums, unit
 from ontograft.curation.snapshot import Snapshot
-from ontograft.curation.splitting import halves, label
+from ontograft.curation.splitting import label, senses, splittable_groups
 from ontograft.model.groups import LABELLED, PILE
 from ontograft.views import Answer, Question
 
@@ -28,8 +28,8 @@ def audit(snapshot: Snapshot) -> list[Question]:
         curation.codes[id] for id, t in ontology.items() if not t.new and not t.deprecated and t.parent is not None
     ]
     codes = np.array(sorted(given, key=lambda code: -counts[code])[:MOST_TYPES], np.intp)
-    found = [*_mixed(snapshot, codes), *_twins(snapshot, codes), *_labels(snapshot), *_unused(snapshot, given)]
-    return sorted((question for question in found if question.key not in curation.kept), key=lambda q: -q.stake)
+    findings = [*_mixed(snapshot, codes), *_twins(snapshot, codes), *_labels(snapshot), *_unused(snapshot, given)]
+    return sorted((question for question in findings if question.key not in curation.kept), key=lambda q: -q.stake)
 
 
 def keep(key: str, label: str = "Leave it as it is") -> Answer:
@@ -43,12 +43,11 @@ def mention_ids(snapshot: Snapshot, group: int, most: int) -> tuple[str, ...]:
 
 def _mixed(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
     unrelated = snapshot.similarities.unrelated
-    for id in filter(None, (snapshot.curation.ids[code] for code in codes)):
-        groups = snapshot.groups_of(id, labelled=True)
+    curation = snapshot.curation
+    already_split = {source for part, source in curation.splits.items() if curation.tree.heir(part) != source}
+    for id in (id for code in codes if (id := curation.ids[code]) and id not in already_split):
+        groups, side, likeness = senses(snapshot, id)
         sizes, means = snapshot.sizes[groups], snapshot.groups.means[groups]
-        if len(groups) < 2 or sizes.sum() < 2 * FEWEST_IN_HALF:
-            continue
-        side, likeness = halves(means, sizes)
         if sizes[side].sum() < max(FEWEST_IN_HALF, SMALLER_HALF * sizes.sum()) or likeness > unrelated:
             continue
         one, other = (sizes[half] @ means[half] / sizes[half].sum() for half in (~side, side))
@@ -57,14 +56,15 @@ def _mixed(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
         words = [label(snapshot, snapshot.positions(groups[half])) for half in (~side, side)]
         shown = (mention_ids(snapshot, groups[half][sizes[half].argmax()], 2) for half in (~side, side))
         key = f"mixed::{id}"
-        answers = (
-            [Answer("Split it", actions.Split(id))] if snapshot.tally(PILE)[snapshot.curation.codes[id]] > 1 else []
-        )
+        movable = np.isin(groups, splittable_groups(snapshot, id))
+        leaving = counted(int(sizes[side & movable].sum()), snapshot.noun)
+        can_split = (side & movable).any()
+        answers = [Answer(f"Split off “{words[1]}”, {leaving}", actions.Split(id))] if can_split else []
         title = f"{snapshot.name(id)} may hold two things"
         reason = (
             f"“{words[0]}” ({sizes[~side].sum():,}) have little in common with “{words[1]}” ({sizes[side].sum():,})."
         )
-        stake = round(0.1 * float(sizes[side & (snapshot.kinds[groups] == PILE)].sum()), 1)
+        stake = round(0.1 * float(sizes[side & movable].sum()), 1)
         yield Question(key, "mixed", title, reason, (id,), sum(shown, ()), (*answers, keep(key)), stake)
 
 
@@ -81,7 +81,7 @@ def _twins(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
         if by_labels or (not related and sizes[codes[row]] and similarities[row, column] >= (1 + twins) / 2):
             first, second = sorted([large, small])
             key, names = f"twins:{digest(first)[:8]}:{second}", (snapshot.name(small), snapshot.name(large))
-            grounds = "labelled mentions" if by_labels else "names and definitions"
+            grounds = f"labelled {snapshot.noun}s" if by_labels else "names and definitions"
             reason = f"Their {grounds} are very much alike (similarity {similarities[row, column]:.2f})."
             answers = (Answer(f"Merge into {names[1]}", actions.Merge(small, large)), keep(key, "Keep both"))
             title = "{} and {} are hard to tell apart".format(*names)
@@ -103,10 +103,12 @@ def _labels(snapshot: Snapshot) -> Iterator[Question]:
         return group_sums(np.exp((points @ block.T - 1) / KERNEL_WIDTH) * sizes[:, None], labels, len(codes)).T
 
     rows, votes = np.arange(len(groups)), by_blocks(weighed, points)
-    own = votes[rows, labels].copy()
+    support = votes[rows, labels].copy()
     votes[rows, labels] = 0
-    doubtful = (votes.max(axis=1) >= np.maximum(FEWEST_VOTES, OUTVOTED * (own - 1) + 1)) & ~curation.decided[groups]
-    for row in np.flatnonzero(doubtful)[np.argsort(-(votes.max(axis=1) / own)[doubtful], kind="stable")][:50].tolist():
+    doubtful = (votes.max(axis=1) >= np.maximum(FEWEST_VOTES, OUTVOTED * (support - 1) + 1)) & ~curation.decided[groups]
+    for row in np.flatnonzero(doubtful)[np.argsort(-(votes.max(axis=1) / support)[doubtful], kind="stable")][
+        :50
+    ].tolist():
         id, other = (curation.ids[codes[number]] or "" for number in (labels[row], votes[row].argmax()))
         key, shown = f"label:{groups[row]}:{id}", mention_ids(snapshot, groups[row], 5)
         title = f"A label of {snapshot.name(id)} looks wrong"
@@ -126,7 +128,7 @@ def _unused(snapshot: Snapshot, given: list[int]) -> Iterator[Question]:
     ids = [id for code in given if (id := curation.ids[code] or "") not in used and ontology[id].parent in used]
     for id in [] if snapshot.facts.run.all_new else ids[:MOST_UNUSED]:
         below = len(list(ontology.descend(id))) - 1
-        reason = "No mention in the pile has this type" + (
+        reason = f"No {snapshot.noun} in the pile has this type" + (
             f", or any of the {counted(below, 'type')} below it." if below else "."
         )
         key = f"unused::{id}"

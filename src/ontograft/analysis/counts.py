@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ontograft.analysis.trends import Trends, reviewed_batches
+from ontograft.analysis.trends import Trends
 from ontograft.arrays import Ints
 from ontograft.curation.snapshot import Snapshot
+from ontograft.model import log
 from ontograft.model.groups import LABELLED, PILE
 
 TRIGGERS = 8
@@ -55,13 +56,13 @@ class Counts:
         pairs, counts = np.unique(keys, return_counts=True)
         codes, triggers = np.divmod(pairs, len(index.triggers))
         order = np.lexsort((-counts, codes))
-        found: dict[int, tuple[tuple[str, int], ...]] = {}
+        commonest: dict[int, tuple[tuple[str, int], ...]] = {}
         for n in order[np.arange(len(order)) - np.searchsorted(codes, codes[order]) < TRIGGERS].tolist():
-            found[int(codes[n])] = (
-                *found.get(int(codes[n]), ()),
+            commonest[int(codes[n])] = (
+                *commonest.get(int(codes[n]), ()),
                 (index.triggers[triggers[n]], int(counts[n])),
             )
-        return found
+        return commonest
 
     @cached_property
     def documents(self) -> list[int]:
@@ -91,11 +92,19 @@ class Counts:
         return totals
 
     @cached_property
-    def reviewed(self) -> int:
-        return reviewed_batches(self.snapshot)
+    def last_review(self) -> int:
+        """The number of the entry that ended the last review, or 0."""
+        return max((entry.number for entry in self.curation.done if isinstance(entry, log.Reviewed)), default=0)
+
+    @cached_property
+    def fresh(self) -> set[str]:
+        """What was proposed since the last review. What the first `expand` found is never news."""
+        added = (entry for entry in self.snapshot.log[self.last_review :] if isinstance(entry, log.Added))
+        return {id for entry in added for id in entry.proposals}
 
     @cached_property
     def arrived(self) -> Ints:
         positions, codes = self._pile
-        late = self.snapshot.index.batch[positions] > self.reviewed
+        reviewed = [e.batches for e in self.snapshot.log[: self.last_review] if isinstance(e, log.Added)]
+        late = self.snapshot.index.batch[positions] > max(reviewed, default=1)
         return np.bincount(codes[late], minlength=len(self.curation.ids))

@@ -4,17 +4,18 @@ from functools import cached_property
 
 import numpy as np
 
+from ontograft.analysis import checks
 from ontograft.analysis.audit import audit
 from ontograft.analysis.counts import TRIGGERS, Counts
 from ontograft.analysis.reopened import reopened
 from ontograft.arrays import Floats, Ints, unit
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import trigger_counts
+from ontograft.model import log
 from ontograft.model.groups import PILE
 from ontograft.model.mention import Mention
 from ontograft.model.results import Proposal
-from ontograft.stages.metrics import wilson
-from ontograft.views import Evidence, Excerpt, Neighbour, Overview, Precision, Question, TypeRow
+from ontograft.views import Evidence, Excerpt, Neighbour, Overview, Question, TypeRow
 
 EXAMPLES = 5
 NEAREST = 3
@@ -30,9 +31,10 @@ class Analysis:
 
     @cached_property
     def overview(self) -> Overview:
+        """Without `undo` and `redo`, which differ between reviewers."""
         snapshot, curation = self.snapshot, self.curation
         aside = [id for id, fate in curation.tree.fates.items() if fate in ("rejected", "merged")]
-        undo, redo = (stack and curation.summaries[stack[-1].number] for stack in (curation.done, curation.undone))
+        last_review = self.counts.last_review
         return Overview(
             revision=len(snapshot.log),
             types=tuple(map(self.row, snapshot.ontology.descend())),
@@ -42,11 +44,12 @@ class Analysis:
             leftovers=int(snapshot.tally(PILE)[0]),
             arrived=int(self.counts.arrived.sum()),
             conflicts=len(curation.conflicts),
-            undo=undo or None,
-            redo=redo or None,
+            undo=None,
+            redo=None,
             notes=snapshot.facts.run.notes,
             unit=snapshot.facts.run.recipe.unit,
             reopened=reopened(snapshot),
+            reviewed=last_review > 0 and not any(isinstance(e, log.Added) for e in snapshot.log[last_review:]),
         )
 
     @cached_property
@@ -57,6 +60,8 @@ class Analysis:
         curation, code = self.curation, self.curation.codes[id]
         type_ = self.snapshot.ontology.get(id) or curation.tree.types[id]
         draft = curation.drafts.get(id) if type_.new else None
+        # The mentions of a type that was retired without a replacement are leftovers, and are counted there.
+        size = 0 if curation.tree.fates.get(id) == "retired" else self.counts.sizes[code]
         confidence = None
         if draft:
             # A place that the curator chose is certain.
@@ -67,13 +72,13 @@ class Analysis:
             parent=curation.tree.host(type_.parent),
             standing=curation.standing(id),
             definition=type_.definition,
-            size=self.counts.sizes[code],
-            total=self.counts.totals[id] or self.counts.sizes[code],
+            size=size,
+            total=self.counts.totals[id] or size,
             labelled=self.counts.labelled[code],
             triggers=self.counts.triggers.get(code, ()),
             trend=self.counts.trends.trend(code, self.counts.period_totals),
-            arrived=int(self.counts.arrived[code]),
-            fresh=draft is not None and draft.batch > self.counts.reviewed,
+            arrived=min(size, int(self.counts.arrived[code])),
+            fresh=type_.new and id in self.counts.fresh,
             confidence=confidence,
             weak=bool(draft and draft.weak and draft.name == type_.name),
             replaced_by=curation.tree.heir(type_.replaced_by) if id in curation.tree.fates else type_.replaced_by,
@@ -89,29 +94,28 @@ class Analysis:
             for column in (snapshot.index.document, snapshot.index.source)
         )
         typical = self._typical(id, EXAMPLES)
-        counts = self.curation.checks.get(id)
         return Evidence(
             self.row(id),
             int(documents),
             int(sources),
             typical,
-            tuple(own for own in self._borderline(id, positions) if own.id not in {m.id for m in typical})[:EXAMPLES],
+            tuple(m for m in self._borderline(id, positions) if m not in typical)[:EXAMPLES],
             tuple(
                 Neighbour(other, near, self._typical(other, 2))
                 for new in (False, True)
                 for other, near in self.nearest(id, new)
             ),
             self._likely_parents(id),
-            (counts and Precision(counts[0], sum(counts), counts[0] / sum(counts), *wilson(counts[0], sum(counts))))
-            or None,
+            checks.precision(snapshot, id),
+            checks.agreements(snapshot, id),
         )
 
     @cached_property
     def proposals(self) -> tuple[Proposal, ...]:
         ontology = self.snapshot.ontology
-        found = [self._proposal(id) for id, type_ in ontology.items() if type_.new and not type_.deprecated]
+        proposals = [self._proposal(id) for id, type_ in ontology.items() if type_.new and not type_.deprecated]
         return tuple(
-            sorted(found, key=lambda p: (not self.counts.sizes[self.curation.codes[p.id]], p.weak, -p.documents))
+            sorted(proposals, key=lambda p: (not self.counts.sizes[self.curation.codes[p.id]], p.weak, -p.documents))
         )
 
     def nearest(self, id: str, new: bool = False) -> tuple[tuple[str, float], ...]:
@@ -168,7 +172,7 @@ class Analysis:
             groups = self._supporting(id, labelled=True)
         positions = snapshot.positions(groups)
         positions = positions[:: 1 + len(positions) // (CANDIDATES * count // EXAMPLES)]
-        stored = {found.mention: found for found in snapshot.stored(positions)}
+        stored = {one.mention: one for one in snapshot.stored(positions)}
         return tuple(snapshot.excerpts([stored[mention] for mention in self._examples(positions, count)]))
 
     def _borderline(self, id: str, positions: Ints) -> tuple[Excerpt, ...]:
@@ -196,10 +200,10 @@ class Analysis:
             new: np.array([self.curation.codes[id] for id in usable if ontology[id].new == new], int)
             for new in (False, True)
         }
-        return {new: own[centres[own].any(axis=1)] for new, own in codes.items()}
+        return {new: some[centres[some].any(axis=1)] for new, some in codes.items()}
 
     @cached_property
     def _known_centres(self) -> Floats:
-        """By labels, names and decisions alone, so that what a type has wrongly swallowed does not speak for it."""
+        """By labels, names and decisions alone, so that wrongly typed mentions do not count."""
         trusted = self.snapshot.typed.summed((self.snapshot.kinds != PILE) | self.curation.decided)
         return np.where(trusted.any(axis=1, keepdims=True), unit(trusted), self.snapshot.typed.centres)

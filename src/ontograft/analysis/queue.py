@@ -9,9 +9,10 @@ import numpy as np
 from ontograft import actions
 from ontograft._util.progress import counted
 from ontograft.analysis.audit import keep, mention_ids
+from ontograft.analysis.checks import disagreements
 from ontograft.arrays import Floats, Ints
 from ontograft.curation.snapshot import Snapshot
-from ontograft.curation.splitting import halves, label
+from ontograft.curation.splitting import label, senses, splittable_groups
 from ontograft.curation.tree import lies_under
 from ontograft.model.groups import PILE
 from ontograft.views import Answer, Question
@@ -22,18 +23,20 @@ FEWEST_OF_A_WORD, LEAST_STAKE = 3, 2.0
 
 
 def queue(snapshot: Snapshot, audited: list[Question], limit: int) -> list[Question]:
-    """Conflicts come first, and deferred proposals last."""
-    waiting, deferred = (sorted(_proposals(snapshot, own), key=lambda q: -q.stake) for own in ("proposed", "deferred"))
+    """Conflicts and reviewers' disagreements come first, and deferred proposals last."""
+    waiting, deferred = (
+        sorted(_proposals(snapshot, standing), key=lambda q: -q.stake) for standing in ("proposed", "deferred")
+    )
     weighty = (question for question in audited if question.stake >= LEAST_STAKE)
     ranked = merge(waiting, _words(snapshot), weighty, key=lambda question: -question.stake)
-    return [*_conflicts(snapshot), *islice(ranked, limit), *deferred][:limit]
+    return [*_conflicts(snapshot), *disagreements(snapshot), *islice(ranked, limit), *deferred][:limit]
 
 
 def _conflicts(snapshot: Snapshot) -> Iterator[Question]:
     for key, conflict in snapshot.curation.conflicts.items():
         if conflict.type in snapshot.ontology:
             title = f"The master tree differs on {snapshot.name(conflict.type)}"
-            answers = (*conflict.answers, keep(key, "Keep it as it is here"))
+            answers = (conflict.other_side, keep(key, conflict.in_force))
             yield Question(key, "conflict", title, conflict.reason, (conflict.type,), (), answers, 0.0)
 
 
@@ -48,7 +51,7 @@ def _proposals(snapshot: Snapshot, standing: str) -> Iterator[Question]:
         answers = [Answer("Accept", actions.Accept(id)), Answer("Reject", actions.Reject(id))]
         types, reasons, doubt = [id], [], LEAST_DOUBT
         if len(groups):
-            reasons.append(f"{counted(int(sizes[code]), 'mention')}.")
+            reasons.append(f"{counted(int(sizes[code]), snapshot.noun)}.")
             similarities = snapshot.typed.centres[rivals] @ snapshot.typed.centres[code] * (rivals != code)
             other = curation.ids[rivals[similarities.argmax()]] or id
             spread = 1 - float(np.linalg.norm(snapshot.sizes[groups] @ snapshot.groups.means[groups])) / sizes[code]
@@ -63,9 +66,10 @@ def _proposals(snapshot: Snapshot, standing: str) -> Iterator[Question]:
                 types.append(other)
                 reasons.append(f"It is much like {ontology[other].name} ({similarities.max():.2f}).")
                 answers.insert(1, Answer(f"Merge into {ontology[other].name}", actions.Merge(id, other)))
-            side, likeness = halves(snapshot.groups.means[groups], snapshot.sizes[groups])
-            if likeness < unrelated and 5 * snapshot.sizes[groups[side]].sum() >= sizes[code] >= 10:
-                words = label(snapshot, snapshot.positions(groups[side]))
+            groups, side, likeness = senses(snapshot, id)
+            leaving = np.intersect1d(groups[side], splittable_groups(snapshot, id))
+            if likeness < unrelated and 5 * snapshot.sizes[leaving].sum() >= sizes[code] >= 10:
+                words = label(snapshot, snapshot.positions(leaving))
                 reasons.append(f"“{words}” may be something else.")
                 answers.insert(-1, Answer(f"Split off “{words}”", actions.Split(id)))
         elif children := ontology.children(id):
@@ -79,8 +83,8 @@ def _words(snapshot: Snapshot) -> Iterator[Question]:
     """Frequent uses of a word that fit their type badly, or have none. A proposal's words wait for the proposal."""
     curation = snapshot.curation
     reviewed = np.array([id is None or curation.standing(id) in ("given", "accepted") for id in curation.ids])
-    open_ = (snapshot.kinds == PILE) & ~curation.decided & reviewed[curation.owners]
-    groups = np.flatnonzero(open_ & (snapshot.sizes >= FEWEST_OF_A_WORD))
+    undecided = (snapshot.kinds == PILE) & ~curation.decided & reviewed[curation.owners]
+    groups = np.flatnonzero(undecided & (snapshot.sizes >= FEWEST_OF_A_WORD))
     if not len(groups):
         return
     rivals = np.flatnonzero(

@@ -7,14 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from ontograft.arrays import Ints
+from ontograft.arrays import Bools, Ints
 from ontograft.curation.snapshot import Snapshot
-from ontograft.model import log
 from ontograft.views import Trend
 
 MOST_PERIODS = 36
 # A type rises or falls if its share of the pile changes by this factor, and by this many standard errors.
 CLEAR_FACTOR, CLEAR_ERRORS = 1.5, 2.0
+# A date is taken for a mistake if it lies this far outside the middle 90% of them: in their spans, and in days.
+OUTLIER_SPANS, OUTLIER_DAYS = 3, 365
 
 # For days, weeks, months, quarters and years: a day's period as a number, and that number's label.
 _UNITS: list[tuple[Callable[[date], int], Callable[[int], str]]] = [
@@ -31,10 +32,11 @@ _UNITS: list[tuple[Callable[[date], int], Callable[[int], str]]] = [
 
 @dataclass(frozen=True)
 class Trends:
-    """`counts` has a row for each code and a column for each period."""
+    """`counts` has a row for each code and a column for each period. `undated` counts what is in no period."""
 
     periods: tuple[str, ...]
     counts: Ints
+    undated: Ints
     firsts: list[str | None]
 
     @classmethod
@@ -42,14 +44,16 @@ class Trends:
         """`codes` are the types of the mentions at these positions."""
         days, batches = snapshot.index.day[positions], snapshot.facts.batches
         dated = bool(2 * np.count_nonzero(days) > len(days))
+        count = len(snapshot.curation.ids)
+        in_period = _plausible(days) if dated else np.ones(len(days), bool)
+        undated = np.bincount(codes[~in_period], minlength=count)
         if dated:
-            times, codes = days[days > 0], codes[days > 0]
+            times, codes = days[in_period], codes[in_period]
             periods, columns = _calendar(times)
         else:
             times = snapshot.index.batch[positions]
             first = max(1, batches - MOST_PERIODS + 1)
             periods, columns = [f"batch {number}" for number in range(first, batches + 1)], (times - first).clip(0)
-        count = len(snapshot.curation.ids)
         counts = np.bincount(codes * len(periods) + columns, minlength=count * len(periods)).reshape(count, -1)
         earliest = np.full(count, date.max.toordinal(), times.dtype)
         np.minimum.at(earliest, codes, times)
@@ -57,27 +61,23 @@ class Trends:
             None if not seen else date.fromordinal(time).isoformat() if dated else f"batch {time}"
             for time, seen in zip(earliest.tolist(), counts.sum(axis=1).tolist(), strict=True)
         ]
-        return cls(tuple(periods), counts, firsts)
+        return cls(tuple(periods), counts, undated, firsts)
 
     def trend(self, code: int, totals: Ints) -> Trend:
         """`totals` are the whole pile's counts."""
-        own = self.counts[code]
-        return Trend(self.firsts[code], tuple(own.tolist()), (self.firsts[code] and _direction(own, totals)) or None)
+        counts, first = self.counts[code], self.firsts[code]
+        return Trend(
+            first, tuple(counts.tolist()), _direction(counts, totals) if first else None, int(self.undated[code])
+        )
 
 
-def reviewed_batches(snapshot: Snapshot) -> int:
-    """How many batches the project had at its last review. What the first `expand` found is never news.
-
-    A decision shows that a review took place, but not that it has ended until more text comes.
-    """
-    in_force = {entry.number for entry in snapshot.curation.done}
-    reviewed = batches = 1
-    for entry in snapshot.log:
-        if isinstance(entry, log.Added):
-            batches = entry.batches
-        elif entry.number in in_force:
-            reviewed = batches if isinstance(entry, log.Reviewed) or batches < snapshot.facts.batches else reviewed
-    return reviewed
+def _plausible(days: Ints) -> Bools:
+    """Which mentions have a date that is not far from all the others, as a system's default of 1970 is."""
+    dated = days[days > 0]
+    low, high = np.quantile(dated, 0.05, method="higher"), np.quantile(dated, 0.95, method="lower")
+    margin = max(OUTLIER_SPANS * abs(high - low), OUTLIER_DAYS)
+    plausible: Bools = (days > 0) & (days >= min(low, high) - margin) & (days <= max(low, high) + margin)
+    return plausible
 
 
 def _calendar(days: Ints) -> tuple[list[str], Ints]:
@@ -94,14 +94,14 @@ def _calendar(days: Ints) -> tuple[list[str], Ints]:
     return [label(period) for period in range(first, last + 1)], columns[days - lowest]
 
 
-def _direction(own: Ints, totals: Ints) -> Literal["rising", "steady", "falling"] | None:
+def _direction(counts: Ints, totals: Ints) -> Literal["rising", "steady", "falling"] | None:
     """Its share of the latest third of the periods that have mentions, against its share of the earlier ones."""
     filled = np.flatnonzero(totals)
     if len(filled) < 2:
         return None
     turn = filled[-max(1, round(len(filled) / 3))]
-    before, after = own[:turn].sum() / totals[:turn].sum(), own[turn:].sum() / totals[turn:].sum()
-    share = own.sum() / totals.sum()
+    before, after = counts[:turn].sum() / totals[:turn].sum(), counts[turn:].sum() / totals[turn:].sum()
+    share = counts.sum() / totals.sum()
     error = (share * (1 - share) * (1 / totals[:turn].sum() + 1 / totals[turn:].sum())) ** 0.5
     if abs(after - before) <= CLEAR_ERRORS * error or max(before, after) < CLEAR_FACTOR * min(before, after):
         return "steady"

@@ -32,7 +32,9 @@ def add(
     project = ontograft.load(folder, **models)
     done = project.add(pile or None, ontology=ontology, labelled=labelled, **entry, **reading)
     tree = project.ontology
-    print_lines(changes.addition(done, lambda id: tree[id].name if id and id in tree else id or ""))
+    print_lines(
+        changes.addition(done, lambda id: tree[id].name if id and id in tree else id or "", project.run.recipe.unit)
+    )
     if done.mentions or done.proposals:
         print_lines(terminal.news(project.overview()))
     if done.conflicts:

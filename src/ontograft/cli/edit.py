@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -41,7 +41,7 @@ def _action(make: Callable[..., actions.Action]) -> None:
         action = make(**arguments)
         if isinstance(action, actions.Retype) and (action.id or "").lower() == _NO_TYPE:
             action = action if project.ontology.named(_NO_TYPE) else actions.Retype(action.mentions, None, action.alike)
-        _decide(project, context.obj, partial(project.edit, action, **shared))
+        _decide(project, context.obj, partial(project.edit, action, **shared), shared["who"])
         if shared["dry_run"]:
             print("Nothing was saved.", file=sys.stderr)
 
@@ -50,7 +50,7 @@ def _action(make: Callable[..., actions.Action]) -> None:
     edit.command()(options.bundled(shared=shared)(options.with_signature(command, make, parameters)))
 
 
-def _decide(project: "Project", folder: Path, act: Callable[[], Any]) -> None:
+def _decide(project: "Project", folder: Path, act: Callable[[], Any], who: str | None) -> None:
     from ontograft.report import changes
 
     outcome, ontology = act(), project.ontology
@@ -58,12 +58,13 @@ def _decide(project: "Project", folder: Path, act: Callable[[], Any]) -> None:
     def name(id: str | None) -> str:
         return "no type" if id is None else ontology[id].name if id in ontology else id
 
-    print_lines(changes.outcome(outcome, name, shlex.join(["ontograft", "edit", str(folder), "follow"])))
+    follow = shlex.join(["ontograft", "edit", str(folder), "follow", *([f"--who={who}"] if who else [])])
+    print_lines(changes.outcome(outcome, name, follow, project.run.recipe.unit))
 
 
 @_action
 def accept(id: TypeName) -> actions.Action:
-    """Take a proposal into the ontology, or bring a rejected one back."""
+    """Take a proposal into the ontology, or bring a rejected or retired type back."""
     return actions.Accept(id)
 
 
@@ -92,9 +93,13 @@ def define(id: TypeName, text: Annotated[str, typer.Argument(metavar="TEXT")]) -
 
 
 @_action
-def move(id: TypeName, parent: _Parent) -> actions.Action:
+def move(
+    id: TypeName,
+    parent: _Parent,
+    swap: Annotated[bool, typer.Option("--swap", help="If PARENT lies below the type, lift its branch first.")] = False,
+) -> actions.Action:
     """Put a type, with all below it, under another."""
-    return actions.Move(id, parent)
+    return actions.Move(id, parent, swap)
 
 
 @_action
@@ -106,10 +111,8 @@ def merge(id: TypeName, into: Annotated[str, typer.Argument(metavar="INTO")]) ->
 @_action
 def split(
     id: TypeName,
-    by: Annotated[
-        Literal["sense", "trigger", "participant"], typer.Option(help="What tells the parts apart.")
-    ] = "sense",
-    part: Annotated[list[str] | None, typer.Option(metavar="WORD", help="A trigger or participant to take.")] = None,
+    by: Annotated[actions.SplitBy, typer.Option(help="What tells the parts apart.")] = "sense",
+    part: Annotated[list[str] | None, typer.Option(metavar="WORD", help="A trigger or word to take.")] = None,
     name: Annotated[str | None, typer.Option(help="The new type's name.")] = None,
 ) -> actions.Action:
     """Make a new proposal of some of a type's mentions."""
@@ -121,9 +124,10 @@ def create(
     name: _Name,
     parent: _Parent,
     like: Annotated[list[str] | None, typer.Option(metavar="MENTION", help="A mention to start from.")] = None,
+    take: Annotated[str | None, typer.Option(metavar="ID", help="A type whose mentions it takes.")] = None,
 ) -> actions.Action:
     """Add a type, and find mentions for it."""
-    return actions.Create(name, parent, tuple(like or ()))
+    return actions.Create(name, parent, tuple(like or ()), take)
 
 
 @_action
@@ -147,7 +151,7 @@ def retire(
 
 @_action
 def follow() -> actions.Action:
-    """Move the mentions that the last decision suggested."""
+    """Move the mentions that your last decision suggested."""
     return actions.Follow()
 
 
@@ -166,14 +170,18 @@ def reviewed() -> actions.Action:
 
 
 @_action
-def undo() -> actions.Action:
-    """Take the last decision back."""
-    return actions.Undo()
+def undo(
+    decision: Annotated[
+        int | None, typer.Argument(metavar="[NUMBER]", help="A decision's number in the history.")
+    ] = None,
+) -> actions.Action:
+    """Take back your own last decision or, by its number, anybody's."""
+    return actions.Undo(decision)
 
 
 @_action
 def redo() -> actions.Action:
-    """Make the last undone decision again."""
+    """Make the decision that you last undid again."""
     return actions.Redo()
 
 
@@ -189,7 +197,7 @@ def check(
     from ontograft.report import terminal
 
     project = ontograft.load(folder)
-    drawn, name = project.draw(id, size, seed), project.evidence(id).type.name
+    drawn, name = project.draw(id, size, seed, who), project.evidence(id).type.name
     answers: dict[str, list[str]] = {"y": [], "n": []}
     for number, mention in enumerate(drawn, 1):
         print(f"{number}/{len(drawn)}  {terminal.excerpt(mention).plain}", file=sys.stderr)
@@ -197,10 +205,12 @@ def check(
             break
         answers[answer].append(mention.id)
     if not any(answers.values()):
-        raise InputError("No mention was judged, so nothing was saved.", "Answer y or n for each.")
+        raise InputError("Nothing was judged, so nothing was saved.", "Answer y or n for each.")
     project.check(id, answers["y"], answers["n"], note=note, who=who)
-    if found := project.evidence(id).precision:
-        print_lines([terminal.plain(f"{name}: {terminal.precision(found)}.")])
+    evidence = project.evidence(id)
+    results = [terminal.precision(evidence.precision)] if evidence.precision else []
+    results += map(terminal.agreement, evidence.agreements)
+    print_lines(terminal.plain(f"{name}: {result}.") for result in results)
 
 
 def _ask(question: str) -> str:

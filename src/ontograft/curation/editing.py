@@ -5,38 +5,55 @@ from collections.abc import Sequence
 import numpy as np
 
 from ontograft import actions
+from ontograft._util.progress import counted
 from ontograft.curation import suggestions
 from ontograft.curation.planning import checked_text, plan
-from ontograft.curation.snapshot import Snapshot
+from ontograft.curation.snapshot import Snapshot, reviewer
 from ontograft.curation.tree import lies_under
 from ontograft.errors import ConflictError, InputError
 from ontograft.model import log
-from ontograft.model.log import Entry
+from ontograft.model.groups import LABELLED
 from ontograft.stages.pipeline import Pipeline
 from ontograft.store import mentions, tables
 from ontograft.views import Decision, Outcome
 
-_ON_THE_LAST = ("undo", "redo", "follow")
+_LOOK_AGAIN = "Nothing was saved. Look again, and decide anew."
 
 
 def decide(
-    before: Snapshot, action: actions.Action, pipeline: Pipeline, note: str, who: str | None, seen: int | None
+    before: Snapshot,
+    action: actions.Action,
+    pipeline: Pipeline,
+    note: str,
+    who: str | None,
+    seen: int | None,
+    preview: Outcome | None = None,
 ) -> tuple[Snapshot, Outcome]:
-    """`seen` is the revision that the curator was looking at."""
-    note, who = checked_text(note, "note"), who and checked_text(who, "curator's name")
-    later = [] if seen is None else before.log[max(seen, 0) :]
-    if later and type(action).__name__.lower() in _ON_THE_LAST:
-        raise _conflict(before, later[-1])
-    planned, entry = plan(before, action, pipeline)
-    for other in later:
-        if _collide(planned, entry, other):
+    """`seen` is the revision that the curator was looking at, and `preview` the result that they were shown."""
+    note, who = checked_text(note, "note"), reviewer(who and checked_text(who, "curator's name"))
+    unseen = [] if seen is None else before.log[max(seen, 0) :]
+    for other in reversed(unseen):
+        # These actions mean "the last one", which has to be the one that was on view.
+        if isinstance(action, actions.Follow) or (isinstance(action, actions.Undo | actions.Redo) and other.who == who):
             raise _conflict(before, other)
+    try:
+        planned, entry = plan(before, action, pipeline, who)
+    except InputError as error:
+        if unseen:
+            raise ConflictError(f"{_conflict(before, unseen[-1]).cause} {error.cause}", error.remedy) from None
+        raise
     after = planned.logged(entry, note, who)
+    entry = after.log[-1]
+    if isinstance(entry, log.Undone | log.Redone):
+        _check_nothing_builds_on(before, entry)
+    for other in unseen:
+        if isinstance(entry, log.Undoable) and _outdates(after, other, entry):
+            raise _conflict(before, other)
     _check_tree(before, after)
-    old, new = (np.array(own.curation.ids, object)[own.curation.types] for own in (planned, after))
-    would_move = () if isinstance(entry, log.Undone) else suggestions.listed(after)
-    created = next(iter(log.new_types(entry)), None)
-    return after, Outcome(decisions(after, after.log[-1:])[0], int(after.sizes[old != new].sum()), created, would_move)
+    outcome = _outcome(planned, after)
+    if preview and (preview.decision.summary, preview.effect) != (outcome.decision.summary, outcome.effect):
+        raise ConflictError("The project has changed, so the result would differ from the preview.", _LOOK_AGAIN)
+    return after, outcome
 
 
 def save(before: Snapshot, after: Snapshot) -> None:
@@ -48,40 +65,71 @@ def save(before: Snapshot, after: Snapshot) -> None:
         mentions.move(db, before.index, after.index)
 
 
-def decisions(snapshot: Snapshot, entries: Sequence[Entry]) -> list[Decision]:
+def decisions(snapshot: Snapshot, entries: Sequence[log.Entry]) -> list[Decision]:
     curation = snapshot.curation
-    in_force = {entry.number for entry in curation.done}
     return [
         Decision(
-            *(e.number, e.when, e.who, e.kind, curation.summaries[e.number], e.note),
-            undone=e.number not in in_force and isinstance(e, log.Undoable),
+            *(entry.number, entry.when, entry.who, entry.kind, curation.summaries[entry.number], entry.note),
+            undone=isinstance(entry, log.Undoable) and entry.number not in curation.stacks.in_force,
         )
-        for e in entries
+        for entry in entries
     ]
 
 
-def _collide(snapshot: Snapshot, entry: Entry, other: Entry) -> bool:
-    """Whether a decision that the curator has not seen was about the same type or the same mentions."""
-    if isinstance(other, log.Undone | log.Redone):
-        other = snapshot.log[other.decision - 1]
-    if isinstance(other, log.InputChange):
-        return isinstance(other, log.MasterTaken) or isinstance(entry, log.Split | log.Reviewed)
-    if isinstance(entry, log.Transfer) and isinstance(other, log.Transfer):
-        leaders = (snapshot.groups[group].follows for group in entry.groups)
-        if not {*entry.groups, *leaders}.isdisjoint(other.groups):
-            return True
-    return bool(_subjects(entry) & _subjects(other))
+def _outcome(before: Snapshot, after: Snapshot) -> Outcome:
+    """Found by comparing the two states, so that it cannot differ from what is saved."""
+    entry = after.log[-1]
+    old, new = (np.array(state.curation.ids, object)[state.curation.types] for state in (before, after))
+    moved = after.sizes * (old != new)
+    labelled = moved * (after.kinds == LABELLED)
+    total, relabelled, dropped = int(moved.sum()), int(labelled.sum()), int(labelled[after.curation.types == 0].sum())
+    effects = [
+        total and f"{counted(total, after.noun)} moved{f', {relabelled:,} of them labelled' * bool(relabelled)}.",
+        dropped and f"{counted(dropped, 'label')} dropped.",
+        *_branches_moved(before, after),
+    ]
+    return Outcome(
+        decision=decisions(after, [entry])[0],
+        moved=total,
+        created=next(iter(log.new_types(entry)), None),
+        would_move=() if isinstance(entry, log.Undone) else suggestions.listed(after, entry.who),
+        labelled=relabelled,
+        effect=" ".join(effect for effect in effects if effect),
+    )
 
 
-def _subjects(entry: Entry) -> set[str]:
-    if isinstance(entry, log.Merged | log.Split):
-        return log.named_types(entry)
-    return {entry.type} if isinstance(entry, log.TypeEdit | log.Created) else set()
+def _branches_moved(before: Snapshot, after: Snapshot) -> list[str]:
+    """For each type that gets children, how many types come with them."""
+    ontology, earlier = after.ontology, before.ontology
+    gains: dict[str | None, set[str]] = {}
+    for id, type_ in ontology.items():
+        if id in earlier and earlier[id].parent != type_.parent:
+            gains.setdefault(type_.parent, set()).update(ontology.descend(id))
+    if isinstance(entry := after.log[-1], log.Moved) and gains == {entry.parent: {entry.type}}:
+        return []
+    return [f"{counted(len(ids), 'type')} moved under {after.name(parent)}." for parent, ids in gains.items()]
 
 
-def _conflict(snapshot: Snapshot, other: Entry) -> ConflictError:
+def _outdates(snapshot: Snapshot, unseen: log.Entry, entry: log.Undoable) -> bool:
+    """Whether something that the curator has not seen changes what their decision does."""
+    if isinstance(unseen, log.InputChange):
+        return isinstance(unseen, log.MasterTaken) or isinstance(entry, log.Ending | log.Split | log.Reviewed)
+    footprints = snapshot.curation.footprints
+    earlier = footprints[unseen.decision if isinstance(unseen, log.Undone | log.Redone) else unseen.number]
+    return earlier.affects(footprints[entry.number], snapshot.groups)
+
+
+def _check_nothing_builds_on(snapshot: Snapshot, entry: log.Undone | log.Redone) -> None:
+    curation, footprints = snapshot.curation, snapshot.curation.footprints
+    for number, later in sorted(curation.stacks.in_force.items(), reverse=True):
+        if number > entry.decision and footprints[entry.decision].affects(footprints[number], snapshot.groups):
+            cause = f"A later decision concerns the same thing. {later.who}: {curation.summaries[number]}."
+            raise InputError(cause, f"Undo that one, number {number}, first. Or make a new decision.")
+
+
+def _conflict(snapshot: Snapshot, other: log.Entry) -> ConflictError:
     cause = f"The project has changed meanwhile. {other.who}: {snapshot.curation.summaries[other.number]}."
-    return ConflictError(cause, "Nothing was saved. Look again, and decide anew.")
+    return ConflictError(cause, _LOOK_AGAIN)
 
 
 def _check_tree(before: Snapshot, after: Snapshot) -> None:
@@ -95,7 +143,7 @@ def _check_tree(before: Snapshot, after: Snapshot) -> None:
             continue
         if any(lies_under(ontology, parent, id) for parent in type_.parents if parent in ontology):
             raise InputError(f"That would make a cycle through {type_.name}.", "Move it elsewhere first.")
-        named_anew = earlier is None or earlier.deprecated or earlier.name != type_.name
-        given_so = id in after.trees[-1] and after.trees[-1][id].name == type_.name
-        if named_anew and not given_so and not type_.deprecated and len(ontology.named(type_.name)) > 1:
+        renamed = earlier is None or earlier.deprecated or earlier.name != type_.name
+        name_is_given = id in after.trees[-1] and after.trees[-1][id].name == type_.name
+        if renamed and not name_is_given and not type_.deprecated and len(ontology.named(type_.name)) > 1:
             raise InputError(f"Two types would be called {type_.name!r}.", "Rename the one that has the name now.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from textwrap import shorten
 
 from msgspec.structs import replace
 
@@ -20,12 +21,16 @@ _SETTERS: dict[str, type[actions.Rename | actions.Move | actions.Define]] = {
 
 @dataclass(frozen=True)
 class Conflict:
-    """The curator's version stays in force until a decision of a kind in `settled_by` is made on the type."""
+    """It is open until it is kept, or a decision of a kind in `settled_by` is made on the type.
+
+    `in_force` says what keeping it means, and `other_side` is the answer that brings about the other version.
+    """
 
     type: str
     subject: str
     reason: str
-    answers: tuple[Answer, ...]
+    in_force: str
+    other_side: Answer
     settled_by: tuple[str, ...] = ()
 
     @property
@@ -47,121 +52,138 @@ class Merger:
     recognised: dict[str, str] = field(default_factory=dict)
 
     def merge(self) -> None:
-        tree, ours = self.tree, dict(self.tree.types)
-        twins = self._twins()
-        self._ids = {own: id for id, own in twins.items()}
-        tree.types = {id: self._merged(theirs, ours.get(twins.get(id, ""))) for id, theirs in self.new.items()}
-        tree.types |= {id: type_ for id, type_ in ours.items() if id not in self.new}
-        for id, own in twins.items():
-            self._inherit_fate(id, ours[own])
+        tree, local_types = self.tree, dict(self.tree.types)
+        local_ids = self._matches()
+        self._ids = {local_id: id for id, local_id in local_ids.items()}
+        tree.types = {
+            id: self._merged(incoming, local_types.get(local_ids.get(id, ""))) for id, incoming in self.new.items()
+        }
+        tree.types |= {id: type_ for id, type_ in local_types.items() if id not in self.new}
+        for id, local_id in local_ids.items():
+            self._inherit_fate(id, local_types[local_id])
         self._undo_cycles()
-        self._removals(ours)
+        self._removals(local_types)
         self.conflicts += self._clashes()
 
-    def _twins(self) -> dict[str, str]:
+    def _matches(self) -> dict[str, str]:
         """For each of the master's types that the project has, its id here. A new id is matched by IRI, or by name."""
         tree = self.tree
-        twins = {id: id for id in self.new if id in tree.types}
-        loose = [type_ for id, type_ in tree.types.items() if id not in self.new and tree.fates.get(id) != "void"]
-        by_iri = {self.iris[type_.id]: type_.id for type_ in loose if type_.id in self.iris}
-        twins |= {id: by_iri[id] for id in self.new if id in by_iri and id not in twins}
+        local_ids = {id: id for id in self.new if id in tree.types}
+        unmatched = [type_ for id, type_ in tree.types.items() if id not in self.new and tree.fates.get(id) != "void"]
+        by_iri = {self.iris[type_.id]: type_.id for type_ in unmatched if type_.id in self.iris}
+        local_ids |= {id: by_iri[id] for id in self.new if id in by_iri and id not in local_ids}
         by_name: dict[str, list[str]] = {}
-        for type_ in loose:
+        for type_ in unmatched:
             first = self.old.get(type_.id) or self.drafts.get(type_.id) or type_
             for key in {name_key(type_.name), name_key(first.name)}:
                 by_name.setdefault(key, []).append(type_.id)
-        taken = set(twins.values())
+        taken = set(local_ids.values())
         for id, type_ in self.new.items():
             for name in (type_.name, *type_.synonyms):
-                if id not in twins and len(found := set(by_name.get(name_key(name), ())) - taken) == 1:
-                    twins[id] = found.pop()
-                    taken.add(twins[id])
-        if self.new.root not in twins and self.old.root not in taken:
-            twins[self.new.root] = self.old.root
-        return twins
+                if id not in local_ids and len(namesakes := set(by_name.get(name_key(name), ())) - taken) == 1:
+                    local_ids[id] = namesakes.pop()
+                    taken.add(local_ids[id])
+        if self.new.root not in local_ids and self.old.root not in taken:
+            local_ids[self.new.root] = self.old.root
+        return local_ids
 
-    def _merged(self, theirs: EventType, mine: EventType | None) -> EventType:
+    def _merged(self, incoming: EventType, local: EventType | None) -> EventType:
         """Each field as the side that changed it has it."""
-        if mine is None:
-            return theirs
-        base = self.old.get(mine.id) or self.drafts.get(mine.id) or mine
-        if mine.new and self.tree.in_use(mine.id):
-            self.recognised[mine.id] = theirs.id
-            if mine.status == "proposed" and name_key(theirs.name) not in (name_key(mine.name), name_key(base.name)):
-                reason = f"The master tree's {theirs.name} has the id of the proposal {mine.name}, and its mentions."
-                self._conflict(theirs, "id", reason, "", None, ("rename", "retype", "split"))
-        kept = {}
+        if local is None:
+            return incoming
+        base = self.old.get(local.id) or self.drafts.get(local.id) or local
+        if local.new and self.tree.in_use(local.id):
+            self.recognised[local.id] = incoming.id
+            if local.status == "proposed" and name_key(incoming.name) not in (
+                name_key(local.name),
+                name_key(base.name),
+            ):
+                reason = f"The master tree's {incoming.name} has the id of the proposal {local.name}, and its mentions."
+                apart = actions.Create(
+                    local.name, self._ids.get(local.parent or "", local.parent or ""), take=incoming.id
+                )
+                answer = Answer(f"Keep {local.name} apart, with its mentions", apart)
+                in_force = f"Leave the mentions with the master's {incoming.name}"
+                self._conflict(incoming.id, "id", reason, in_force, answer, ("rename", "retype", "split", "create"))
+        kept: dict[str, object] = {}
         for name, action in _SETTERS.items():
-            before, own, other = (getattr(version, name) for version in (base, mine, theirs))
+            before, local_value, other = (getattr(version, name) for version in (base, local, incoming))
             if name == "parent":
-                before, own = (self._ids.get(id, id) for id in (before, own))
-            if own in (before, other) or (name == "parent" and None in (own, other)):
+                before, local_value = (self._ids.get(id, id) for id in (before, local_value))
+            if local_value in (before, other) or (name == "parent" and None in (local_value, other)):
                 continue
-            kept[name] = own
-            if other != before and not (mine.new and other is None):
-                shown = [self._name(id) for id in (other, own)] if name == "parent" else [other, own]
-                reason = f"The master tree gives it the {name} {shown[0]!r}, and here it has {shown[1]!r}."
-                kind = action.__name__.lower()
-                self._conflict(
-                    theirs, name, reason, f"Take the master's {name}", action(theirs.id, other or ""), (kind,)
-                )
-        return replace(theirs, **kept)
+            kept[name] = local_value
+            if other != before and not (local.new and other is None):
+                in_master, here = (self._value(name, value) for value in (other, local_value))
+                reason = f"The master tree gives it {in_master}, and here it has {here}."
+                answer = Answer(f"Give it {in_master}, as in the master", action(incoming.id, other or ""))
+                in_force = f"Keep {here}, as it is here"
+                self._conflict(incoming.id, name, reason, in_force, answer, (action.__name__.lower(),))
+        if isinstance(base, EventType) and base.deprecated and not local.deprecated:
+            kept |= {"deprecated": False, "replaced_by": None}
+        return replace(incoming, **kept)
 
-    def _inherit_fate(self, id: str, mine: EventType) -> None:
-        tree, theirs, before = self.tree, self.new[id], self.old.get(mine.id)
-        fate = tree.fates.pop(mine.id, None)
-        newly_retired = theirs.deprecated and not (before and before.deprecated)
-        successor = self._ids.get(mine.replaced_by or "", mine.replaced_by)
-        if mine.id != id:
-            tree.end(mine.id, "merged", id)
+    def _inherit_fate(self, id: str, local: EventType) -> None:
+        tree, incoming, before = self.tree, self.new[id], self.old.get(local.id)
+        fate = tree.fates.pop(local.id, None)
+        newly_retired = incoming.deprecated and not (before and before.deprecated)
+        successor = self._ids.get(local.replaced_by or "", local.replaced_by)
+        if local.id != id:
+            tree.end(local.id, "merged", id)
         if fate in ("rejected", "merged"):
-            reason = f"The master tree has {theirs.name}, which was {fate} here. It is back, with its mentions."
-            self._conflict(theirs, "returned", reason, "Retire it", actions.Retire(id, successor))
-        elif fate == "retired" and (theirs.deprecated or not (before and before.deprecated)) and id != self.new.root:
-            tree.end(id, "retired", successor or theirs.replaced_by)
-            if theirs.deprecated and theirs.replaced_by not in (None, tree.types[id].replaced_by):
-                names = self._name(theirs.replaced_by), self._name(successor)
-                reason = "The master tree replaces it by {!r}, and here it is replaced by {!r}.".format(*names)
-                self._conflict(
-                    theirs, "replacement", reason, "Take the master's", actions.Retire(id, theirs.replaced_by)
+            reason = f"The master tree has {incoming.name}, which was {fate} here. It is back, with its mentions."
+            label = f"Retire it in favour of {self._name(successor)}" if successor else "Retire it"
+            answer = Answer(f"{label}, since it was {fate} here", actions.Retire(id, successor))
+            self._conflict(id, "returned", reason, "Keep it in use, as in the master", answer)
+        elif fate == "retired" and (incoming.deprecated or not (before and before.deprecated)) and id != self.new.root:
+            tree.end(id, "retired", successor or incoming.replaced_by)
+            if incoming.deprecated and incoming.replaced_by not in (None, tree.types[id].replaced_by):
+                in_master, here = self._name(incoming.replaced_by), self._name(successor)
+                reason = f"The master tree replaces it by {in_master!r}, and here it is replaced by {here!r}."
+                answer = Answer(
+                    f"Replace it by {in_master}, as in the master", actions.Retire(id, incoming.replaced_by)
                 )
+                self._conflict(id, "replacement", reason, f"Keep {here} as its replacement, as it is here", answer)
         elif newly_retired and id != self.new.root:
-            tree.end(id, "retired", theirs.replaced_by)
-            if mine.id in self.used and theirs.replaced_by not in self.new:
+            tree.end(id, "retired", incoming.replaced_by)
+            if local.id in self.used and incoming.replaced_by not in self.new:
                 reason = "The master tree retires it without a replacement, so its mentions have no type."
-                self._conflict(theirs, "retired", reason, "", None)
+                answer = Answer("Use it again, with its mentions, as before", actions.Accept(id))
+                self._conflict(id, "retired", reason, "Leave it retired, as in the master", answer, ("accept",))
 
     def _undo_cycles(self) -> None:
-        """Two moves, each harmless on its own side, may close a circle together."""
+        """Two moves, each harmless on its local_value side, may close a circle together."""
         tree = self.tree
-        for id, theirs in self.new.items():
+        for id, incoming in self.new.items():
             trail, above = set(), tree.types[id].parent
-            while tree.types[id].parent != theirs.parent and above in tree.types and above not in trail:
+            while tree.types[id].parent != incoming.parent and above in tree.types and above not in trail:
                 trail.add(above)
                 above = (tree.heir(above) if above in tree.fates else None) or tree.types[above].parent
             if id in trail:
-                mine = self._name(tree.types[id].parent)
-                reason = (
-                    f"It was moved under {mine} here, which the master tree puts under it. It has the master's place."
-                )
+                parent = tree.types[id].parent or ""
+                here, in_master = self._name(parent), self._name(incoming.parent)
+                reason = f"It was moved under {here} here, and the master tree puts {here} under it."
+                answer = Answer(f"Put it under {here}, as it was here", actions.Move(id, parent, swap=True))
                 self.conflicts = [c for c in self.conflicts if (c.type, c.subject) != (id, "parent")]
-                self._conflict(theirs, "parent", reason, "", None, ("move",))
-                tree.change(id, parent=theirs.parent)
+                in_force = f"Leave it under {in_master}, as in the master"
+                self._conflict(id, "parent", reason, in_force, answer, ("move",))
+                tree.change(id, parent=incoming.parent)
 
-    def _removals(self, ours: Mapping[str, EventType]) -> None:
+    def _removals(self, local_types: Mapping[str, EventType]) -> None:
         tree = self.tree
-        built_on = {type_.parent for id, type_ in ours.items() if type_.new and tree.in_use(id)}
+        built_on = {type_.parent for id, type_ in local_types.items() if type_.new and tree.in_use(id)}
         built_on |= {tree.types[id].parent for id in self.new}
         for id, before in self.old.items():
             if id in self._ids:
                 continue
             if id == self.old.root:
                 tree.end(id, "void", self.new.root)
-            elif tree.in_use(id) and (id in self.used or id in built_on or ours[id] != before):
+            elif tree.in_use(id) and (id in self.used or id in built_on or local_types[id] != before):
                 reason = "The master tree no longer has it. It stays here, since it has mentions, children or edits."
-                self._conflict(ours[id], "removed", reason, "Retire it", actions.Retire(id))
+                answer = Answer("Retire it, since the master dropped it", actions.Retire(id))
+                self._conflict(id, "removed", reason, "Keep it in use, as it is here", answer)
             else:
-                tree.end(id, "void", ours[id].replaced_by)
+                tree.end(id, "void", local_types[id].replaced_by)
 
     def _clashes(self) -> Iterator[Conflict]:
         """Names that the curator or the machine gave, which the master now has for another type."""
@@ -171,19 +193,17 @@ class Merger:
                     if self.tree.in_use(other) and name_key(self.tree.types[other].name) == name_key(type_.name):
                         reason = f"The master tree has another type of this name, {other}."
                         answer = Answer(f"Merge it into {other}", actions.Merge(id, other))
-                        yield Conflict(id, "clash", reason, (answer,), ("rename",))
+                        yield Conflict(id, "clash", reason, "Keep both, with one name", answer, ("rename",))
 
     def _conflict(
-        self,
-        type_: EventType,
-        subject: str,
-        reason: str,
-        label: str,
-        action: actions.Action | None,
-        settled_by: tuple[str, ...] = (),
+        self, id: str, subject: str, reason: str, in_force: str, other_side: Answer, settled_by: tuple[str, ...] = ()
     ) -> None:
-        answers = () if action is None else (Answer(label, action),)
-        self.conflicts.append(Conflict(type_.id, subject, reason, answers, settled_by))
+        self.conflicts.append(Conflict(id, subject, reason, in_force, other_side, settled_by))
+
+    def _value(self, field: str, value: str | None) -> str:
+        if value is None:
+            return f"no {field}"
+        return f"the {field} {self._name(value) if field == 'parent' else shorten(value, 80, placeholder='…')!r}"
 
     def _name(self, id: str | None) -> str:
         type_ = self.new.get(id or "") or self.tree.types.get(id or "")

@@ -5,24 +5,28 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from ontograft.model.mention import Mention
+import numpy as np
 
-REACH = 6  # words on each side of the trigger, within its clause
+from ontograft.arrays import Floats
+from ontograft.model.mention import Mention
+from ontograft.model.recipe import Run
 
 _WORD = re.compile(r"[^\W\d_][\w-]*")
 _CLAUSE_BREAK = re.compile(r"[,;:.!?](?:\s|$)|[()—，。；]")
 
 
-def near_words(mention: Mention, language: str) -> dict[str, int]:
-    """The base form of each word near the trigger, with its distance in words."""
+def near_words(mention: Mention, run: Run) -> dict[str, int]:
+    """The base form of each word near the trigger, with its distance in words. In a record, every word is near."""
+    if not mention.trigger:
+        return {base_form(word, run.language): 1 for word in _WORD.findall(mention.text)}
     before = _CLAUSE_BREAK.split(mention.text[max(0, mention.start - 150) : mention.start])[-1]
     after = _CLAUSE_BREAK.split(mention.text[mention.end : mention.end + 150])[0]
-    found: dict[str, int] = {}
+    distances: dict[str, int] = {}
     for words in (_WORD.findall(before)[::-1], _WORD.findall(after)):
-        for distance, word in enumerate(words[:REACH], 1):
-            base = base_form(word, language)
-            found[base] = min(distance, found.get(base, distance))
-    return found
+        for distance, word in enumerate(words[: run.participant_window], 1):
+            base = base_form(word, run.language)
+            distances[base] = min(distance, distances.get(base, distance))
+    return distances
 
 
 def takes_part(near: Collection[str], words: Collection[str]) -> bool:
@@ -42,6 +46,18 @@ def likeliest(near: Sequence[dict[str, int]], most: int) -> list[str]:
     counts = Counter(word for words in near for word in words)
     dividing = [word for word in closeness if 2 <= counts[word] < len(near)]
     return sorted(dividing, key=lambda word: (-closeness[word], word))[:most]
+
+
+def most_dividing(texts: Sequence[Collection[str]], vectors: Floats, most: int) -> list[str]:
+    """The words, each in at most half of the texts, whose presence explains most of the vectors' variance."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    counts = Counter(word for text in texts for word in text if word not in ENGLISH_STOP_WORDS and _may_be_a_noun(word))
+    words = [word for word, count in counts.most_common() if 2 <= count <= len(texts) / 2][: 10 * most]
+    has_word = np.array([[word in text for text in texts] for word in words], np.float32).reshape(-1, len(texts))
+    sizes = has_word.sum(axis=1)
+    explained = ((has_word @ (vectors - vectors.mean(axis=0))) ** 2).sum(axis=1) / (sizes * (len(texts) - sizes))
+    return [words[number] for number in np.argsort(-explained, kind="stable")[:most]]
 
 
 @lru_cache(50_000)

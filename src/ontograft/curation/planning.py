@@ -30,10 +30,10 @@ NAMING_SAMPLE = 1000
 Plan = tuple[Snapshot, Entry]
 
 
-def plan(snapshot: Snapshot, action: actions.Action, pipeline: Pipeline) -> Plan:
+def plan(snapshot: Snapshot, action: actions.Action, pipeline: Pipeline, who: str) -> Plan:
     """The entry, and the snapshot with any groups and drafts that the entry needs."""
     kind = type(action).__name__.lower()
-    planner: Callable[[actions.Action], Plan | Entry] = getattr(_Planner(snapshot, pipeline), kind)
+    planner: Callable[[actions.Action], Plan | Entry] = getattr(_Planner(snapshot, pipeline, who), kind)
     planned = planner(action)
     return planned if isinstance(planned, tuple) else (snapshot, planned)
 
@@ -56,13 +56,14 @@ def described(snapshot: Snapshot, pipeline: Pipeline, positions: Ints, parent: s
 class _Planner:
     """A method for each action, by its name."""
 
-    def __init__(self, snapshot: Snapshot, pipeline: Pipeline) -> None:
-        self.snapshot, self.pipeline = snapshot, pipeline
+    def __init__(self, snapshot: Snapshot, pipeline: Pipeline, who: str) -> None:
+        self.snapshot, self.pipeline, self.who = snapshot, pipeline, who
         self.ontology = snapshot.ontology
 
     def accept(self, action: actions.Accept) -> Entry:
         id = self.snapshot.find_type(action.id, set_aside=True)
-        return log.Accepted(id if self.snapshot.curation.standing(id) == "rejected" else self._new(action.id))
+        comes_back = self.snapshot.curation.standing(id) in ("rejected", "retired")
+        return log.Accepted(id if comes_back else self._new(action.id))
 
     def reject(self, action: actions.Reject) -> Entry:
         return log.Rejected(self._new(action.id))
@@ -80,6 +81,8 @@ class _Planner:
 
     def move(self, action: actions.Move) -> Entry:
         id, parent = self._below_root(self.snapshot.find_type(action.id)), self._in_use(action.parent)
+        if action.swap and id in (path := list(self.ontology.path(parent)))[:-1]:
+            return log.Moved(id, parent, lifted=path[path.index(id) + 1])
         if lies_under(self.ontology, parent, id):
             cause = (
                 f"That would make a cycle: {self.snapshot.name(parent)} is {self.snapshot.name(id)} or lies under it."
@@ -103,13 +106,16 @@ class _Planner:
         positions, keys = splitting.chosen(
             self.snapshot, id, action.by, [checked_text(part, "part") for part in action.parts]
         )
-        source, by_participant = self.ontology[id], action.by == "participant"
+        source, by_participant = self.ontology[id], action.by in splitting.BY_WORD
         # A part of a given type, or of any type by its participant, is a narrower kind. A mixed proposal is two kinds.
         parent = source.parent if source.new and not by_participant and source.parent else id
         draft = self._draft(positions, parent, name)
         if by_participant:
             words = [word for key in keys[:2] for word in ("or", key)][1:] + name_words(source.name.lower())
-            naming = Naming(style_of(self.ontology, self.pipeline.services.dictionary).write(words))
+            if self.snapshot.noun == "record":
+                naming = Naming(f"{source.name} involving {' or '.join(keys[:2])}")
+            else:
+                naming = Naming(style_of(self.ontology, self.pipeline.services.dictionary).write(words))
             definition = f"{source.name} that involves {' or '.join(f'“{key}”' for key in keys)}."
             named = name or unique_names([naming], (type_.name for type_ in self.ontology.values()))[0].name
             draft = replace(draft, name=named, definition=definition, weak=False)
@@ -121,16 +127,19 @@ class _Planner:
 
     def create(self, action: actions.Create) -> Plan:
         name, parent = self._free_name(action.name, None), self._in_use(action.parent)
-        if action.like:
-            positions = self._positions(action.like)
+        source = None if action.take is None else self._in_use(action.take)
+        positions = self._positions(action.like) if action.like else np.empty(0, np.intp)
+        if source:
+            positions = np.union1d(positions, self.snapshot.positions(self.snapshot.groups_of(source)))
+        if len(positions):
             draft = self._draft(positions, parent, name)
             after, groups = split_groups(self.snapshot, positions)
         else:
-            draft = self._draft(np.empty(0, np.intp), parent, name)
+            draft = self._draft(positions, parent, name)
             vector = self.pipeline.embed([as_mention(EventType(draft.id, name))])
             after = self.snapshot.but(groups=self.snapshot.groups.copy())
             groups = tuple(after.groups.extend([Group(NAME, "", None, None, 0, len(after.log))], unit(vector)))
-        return after.but(drafts=[*after.drafts, draft]), log.Created(draft.id, groups, parent)
+        return after.but(drafts=[*after.drafts, draft]), log.Created(draft.id, groups, parent, source)
 
     def retype(self, action: actions.Retype) -> Plan:
         snapshot = self.snapshot
@@ -152,10 +161,10 @@ class _Planner:
         return after, log.Retyped(id, groups, len(positions))
 
     def follow(self, action: actions.Follow) -> Plan:
-        if (drawn := suggestions.pull(self.snapshot)) is None:
-            raise InputError("The last decision suggests no further move.")
-        after, groups = split_groups(self.snapshot, drawn.positions)
-        return after, log.Followed(drawn.target, groups, len(drawn.positions))
+        if (move := suggestions.suggested_move(self.snapshot, self.who)) is None:
+            raise InputError("Your last decision suggests no further move.")
+        after, groups = split_groups(self.snapshot, move.positions)
+        return after, log.Followed(move.target, groups, len(move.positions))
 
     def keep(self, action: actions.Keep) -> Entry:
         """A key ends in the id of its type."""
@@ -169,11 +178,13 @@ class _Planner:
         id, yes, no = self._in_use(action.id), set(action.yes), set(action.no)
         code = self.snapshot.curation.codes[id]
         if not yes | no or yes & no:
-            raise InputError("A spot check needs one answer, yes or no, for each of its mentions.")
+            raise InputError(f"A spot check needs one answer, yes or no, for each of its {self.snapshot.noun}s.")
         verdicts = {}
         for handle, stored in zip(handles := sorted(yes | no), self.snapshot.find_mentions(handles), strict=True):
             if self.snapshot.curation.types[stored.group] != code:
-                raise InputError(f"Mention {handle!r} is not of {self.snapshot.name(id)}.", "Draw again.")
+                raise InputError(
+                    f"{self.snapshot.noun.title()} {handle!r} is not of {self.snapshot.name(id)}.", "Draw again."
+                )
             verdicts[stored.row] = handle in yes
         return log.Checked(id, len(yes), len(no), int(self.snapshot.tally(PILE)[code]), verdicts)
 
@@ -181,14 +192,26 @@ class _Planner:
         return log.Reviewed()
 
     def undo(self, action: actions.Undo) -> Entry:
-        if not self.snapshot.curation.done:
-            raise InputError("There is nothing to undo.")
-        return log.Undone(self.snapshot.curation.done[-1].number)
+        curation = self.snapshot.curation
+        if action.decision is not None:
+            if action.decision not in curation.stacks.in_force:
+                raise InputError(f"No decision number {action.decision} is in force.", "The history lists them.")
+            return log.Undone(action.decision)
+        if last := curation.stacks.last(self.who):
+            return log.Undone(last.number)
+        if last := curation.stacks.last():
+            cause = f"{self.who} has no decision to undo. The last is by {last.who}: {curation.summaries[last.number]}."
+            raise InputError(cause, f"To take that back, give its number: undo {last.number}.")
+        raise InputError("There is nothing to undo.")
 
     def redo(self, action: actions.Redo) -> Entry:
-        if not self.snapshot.curation.undone:
+        if (number := self.snapshot.curation.stacks.last_undone(self.who)) is None:
             raise InputError("There is nothing to redo.")
-        return log.Redone(self.snapshot.curation.undone[-1].number)
+        decision, fates = self.snapshot.log[number - 1], self.snapshot.curation.tree.fates
+        for id in log.named_types(decision).difference(log.new_types(decision)):
+            if fates.get(id) == "void":
+                raise InputError(f"That cannot be redone, since {self.snapshot.name(id)} is gone.", "Decide anew.")
+        return log.Redone(number)
 
     def _successor(self, id: str, label: str) -> str:
         if (successor := self._real(self._in_use(label))) == id:
@@ -205,7 +228,7 @@ class _Planner:
 
     def _positions(self, ids: Sequence[str]) -> Ints:
         if not ids:
-            raise InputError("No mention was given.", "Give at least one mention's id.")
+            raise InputError(f"No {self.snapshot.noun} was given.", "Give at least one id.")
         return np.searchsorted(self.snapshot.index.row, sorted({s.row for s in self.snapshot.find_mentions(ids)}))
 
     def _in_use(self, label: str) -> str:

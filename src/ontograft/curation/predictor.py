@@ -148,8 +148,8 @@ class Predictor:
 
     def _apply_rules(self, batch: Batch, answers: Answers) -> None:
         """A split by participant goes on sending mentions with that participant to the new type."""
-        curation, language = self.snapshot.curation, self.snapshot.facts.run.language
+        curation, run = self.snapshot.curation, self.snapshot.facts.run
         for source, words, group in curation.rules:
             for row in np.flatnonzero(self.visible_types(answers) == curation.codes[curation.tree.heir(source)]):
-                if participants.takes_part(participants.near_words(batch.mentions[int(row)], language), words):
+                if participants.takes_part(participants.near_words(batch.mentions[int(row)], run), words):
                     answers.guides[row] = group

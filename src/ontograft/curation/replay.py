@@ -1,6 +1,6 @@
 """Works out today's state by replaying the log over what the machine found. To undo is to leave an entry out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ontograft.arrays import Bools, Ints
+from ontograft.curation.footprints import Footprint
 from ontograft.curation.master import Conflict, Merger
+from ontograft.curation.stacks import Stacks
 from ontograft.curation.summaries import Summariser
 from ontograft.curation.tree import Tree
 from ontograft.model import log
@@ -29,8 +31,9 @@ class Rule(NamedTuple):
 
 
 class Curation:
-    """`done` and `undone` are the stacks of undo and redo. For each group: `decided` says that a decision placed it,
-    and `by_rule` that its participants did and not its vector. `adopted` has the master's types that began as
+    """For each group, `decided_at` is the number of the last decision that placed it, or 0, and `by_rule` says
+    that its participants did and not its vector.
+    `adopted` has the master's types that began as
     proposals, and `recognised` those of the latest master, by the proposals' ids.
     """
 
@@ -39,13 +42,13 @@ class Curation:
     ) -> None:
         self.drafts = {draft.id: draft for draft in drafts}
         self.tree = Tree(trees[0])
-        self.done, self.undone = _stacks(entries)
-        self.decided = np.zeros(len(groups), bool)
+        self.decided_at = np.zeros(len(groups), np.intp)
         self.by_rule = np.zeros(len(groups), bool)
         self.rules: list[Rule] = []
         self.deferred: set[str] = set()
         self.kept: set[str] = set()
-        self.checks: dict[str, tuple[int, int]] = {}
+        self.checks: dict[str, list[log.Checked]] = {}
+        self.footprints: dict[int, Footprint] = {}
         self.conflicts: dict[str, Conflict] = {}
         self.recognised: dict[str, str] = {}
         self.adopted: set[str] = set()
@@ -56,9 +59,18 @@ class Curation:
         self._settled_at: dict[str | None, int] = {}
         self._placed = [group.origin for group in groups.records]
         try:
+            self.stacks = Stacks(entries)
             self._replay(entries)
         except (KeyError, IndexError, StopIteration):
             raise DamageError("its log does not fit its types") from None
+
+    @property
+    def done(self) -> list[log.Undoable]:
+        return list(self.stacks.in_force.values())
+
+    @cached_property
+    def decided(self) -> Bools:
+        return self.decided_at > 0
 
     @cached_property
     def ontology(self) -> Ontology:
@@ -129,30 +141,34 @@ class Curation:
         for number, group in enumerate(self._groups.records):
             if group.follows is not None:
                 followers.setdefault(group.since, []).append(number)
-        in_force = {entry.number for entry in self.done}
         summariser = Summariser(self.tree, self._groups, self._run.recipe.unit, self.summaries)
         for entry in entries:
             for id in log.new_types(entry):
                 if id in self.drafts:
                     self.tree.add(self.drafts[id])
             self.summaries[entry.number] = summariser.summary(entry)
-            if entry.number in in_force:
+            if isinstance(entry, log.Undoable):
+                placed = {self._placed[group] for group in entry.groups} if isinstance(entry, log.Transfer) else set()
+                self.footprints[entry.number] = Footprint.of(entry, self.tree, set(map(self.owner, placed)))
+            if entry.number in self.stacks.in_force:
                 self._apply(entry)
+            elif isinstance(entry, log.Added):
+                self._drop_unsized_checks(self.checks)
             elif isinstance(entry, log.MasterTaken):
                 self._take_master(entry)
             elif isinstance(entry, log.Split | log.Created) and entry.type in self.drafts:
                 self.tree.end(entry.type, "void", entry.source if isinstance(entry, log.Split) else None)
             for number in followers.get(entry.number, ()):
-                if self.decided[leader := self._groups[number].follows]:
-                    self._placed[number] = self._placed[leader or 0]
-                    self.decided[number], self.by_rule[number] = True, self.by_rule[leader]
+                if self.decided_at[leader := self._groups[number].follows or 0]:
+                    self._placed[number] = self._placed[leader]
+                    self.decided_at[number], self.by_rule[number] = self.decided_at[leader], self.by_rule[leader]
 
     def _apply(self, entry: log.Entry) -> None:
         tree = self.tree
         match entry:
             case log.Accepted(id) | log.Created(id):
                 tree.restore(id)
-                tree.change(id, status="accepted")
+                tree.change(id, status="accepted" if tree.types[id].new else tree.types[id].status)
             case log.Deferred(id):
                 tree.change(id, status="proposed")
                 self.deferred.add(id)
@@ -160,13 +176,16 @@ class Curation:
                 tree.change(id, name=name)
             case log.Defined(id, definition):
                 tree.change(id, definition=definition or None)
-            case log.Moved(id, parent):
+            case log.Moved(id, parent, lifted):
+                if lifted:
+                    tree.change(lifted, parent=tree.types[id].parent)
                 others = tuple(other for other in tree.types[id].other_parents if other != parent)
                 tree.change(id, parent=parent, other_parents=others)
             case log.Rejected(id):
                 tree.end(id, "rejected", None)
             case log.Merged(id, successor):
                 self._hand_over(id, successor, retire=not tree.types[id].new)
+                self._drop_unsized_checks([successor])
             case log.Retired(id, replacement):
                 self._hand_over(id, replacement, retire=True)
             case log.Split(id, groups, source, _, participants):
@@ -177,24 +196,30 @@ class Curation:
             case log.Kept(key):
                 self.kept.add(key)
                 self.conflicts.pop(key, None)
-            case log.Checked(id, right, wrong):
-                self.checks[id] = right, wrong
+            case log.Checked(id):
+                self.checks.setdefault(id, []).append(entry)
         if isinstance(entry, log.Transfer):
             for group in entry.groups:
                 self._placed[group] = entry.type
-            self.decided[list(entry.groups)] = True
+            self.decided_at[list(entry.groups)] = entry.number
         self._settle(entry)
 
     def _settle(self, entry: log.Entry) -> None:
         """The machine no longer moves a new type's mentions once it is decided on, and its conflicts may be over."""
-        if not isinstance(entry, log.TypeEdit | log.Split | log.Checked | log.Retyped):
+        if not isinstance(entry, log.TypeEdit | log.Split | log.Created | log.Checked | log.Retyped):
             return
-        id, ends = entry.source if isinstance(entry, log.Split) else entry.type, isinstance(entry, log.Ending)
+        id = entry.source if isinstance(entry, log.Split | log.Created) else entry.type
+        ends = isinstance(entry, log.Ending)
         if id and not isinstance(entry, log.Deferred | log.Retyped) and (ends or self.tree.types[id].new):
             self._settled_at[id] = entry.number
         for key, conflict in list(self.conflicts.items()):
             if conflict.type == id and (ends or entry.kind in conflict.settled_by):
                 del self.conflicts[key]
+
+    def _drop_unsized_checks(self, ids: Iterable[str]) -> None:
+        """A check that did not record its type's size holds only until the type may have grown."""
+        for id in self.checks.keys() & ids:
+            self.checks[id] = [check for check in self.checks[id] if check.type_size is not None]
 
     def _hand_over(self, id: str, heir: str | None, retire: bool) -> None:
         tree, above, trail = self.tree, heir, set()
@@ -210,6 +235,10 @@ class Curation:
         iris = {id: self._run.base_iri + id.partition(":")[2] for id in self.drafts}
         merger = Merger(self.tree, old, new, self.drafts, iris, set(entry.used))
         merger.merge()
+        # A refit must not hand on the mentions of a type that the curator may yet take into use again.
+        self._settled_at |= {
+            conflict.type: entry.number for conflict in merger.conflicts if conflict.subject == "retired"
+        }
         self.recognised = merger.recognised
         self.adopted.update(merger.recognised.values())
         for key, conflict in list(self.conflicts.items()):
@@ -222,17 +251,3 @@ class Curation:
             for conflict in merger.conflicts
             if conflict.subject != "clash" or conflict.key not in self.kept
         }
-
-
-def _stacks(entries: Sequence[log.Entry]) -> tuple[list[log.Undoable], list[log.Undoable]]:
-    done: list[log.Undoable] = []
-    undone: list[log.Undoable] = []
-    for entry in entries:
-        if isinstance(entry, log.Undone) and done:
-            undone.append(done.pop())
-        elif isinstance(entry, log.Redone) and undone:
-            done.append(undone.pop())
-        elif isinstance(entry, log.Undoable):
-            done.append(entry)
-            undone.clear()
-    return done, undone

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -14,16 +15,21 @@ import msgspec
 import numpy as np
 
 from ontograft.arrays import Floats, Ints, unit
+from ontograft.curation.evidence_words import evidence_words
 from ontograft.curation.replay import Curation
 from ontograft.errors import InputError
 from ontograft.formats.fields import encodable
 from ontograft.model.groups import LABELLED, PILE, Groups
 from ontograft.model.log import Entry
+from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology, name_key
+from ontograft.model.recipe import NOUNS
 from ontograft.model.similarities import Similarities
 from ontograft.model.state import Draft, Facts
 from ontograft.stages.data import Batch
 from ontograft.stages.drafts import new_ids
+from ontograft.stages.pipeline import Pipeline
+from ontograft.stages.services import Services
 from ontograft.stages.typed_groups import TypedGroups
 from ontograft.store import mention_index, mentions, tables
 from ontograft.store.mention_index import MentionIndex
@@ -31,7 +37,8 @@ from ontograft.store.mentions import Stored
 from ontograft.store.store import Store
 from ontograft.views import Excerpt
 
-EXCERPT_REACH = 200
+# Characters shown on each side of a trigger, or of a record's most telling phrase.
+CONTEXT = {"trigger": 200, "record": 500}
 LABELLED_PREFIX = "labelled:"
 
 
@@ -66,7 +73,7 @@ class Snapshot:
         stamp = {
             "number": len(self.log) + 1,
             "when": when,
-            "who": encodable(who or _user(), "curator's name"),
+            "who": reviewer(who),
             "note": note,
         }
         return self.but(log=[*self.log, msgspec.structs.replace(entry, **stamp)])
@@ -119,6 +126,10 @@ class Snapshot:
         return self.facts.run.similarities
 
     @property
+    def noun(self) -> str:
+        return NOUNS[self.facts.run.recipe.unit]
+
+    @property
     def is_new(self) -> bool:
         """Whether nothing has been added to the project yet."""
         return not self.facts.batches
@@ -130,8 +141,8 @@ class Snapshot:
 
     def groups_of(self, id: str | None, labelled: bool = False) -> Ints:
         """A type's groups in the pile, and with `labelled` also its others that hold mentions."""
-        own = self.curation.owners == self.curation.codes[id] if id else self.curation.types == 0
-        return np.flatnonzero(own & (self.sizes > 0) & (labelled | (self.kinds == PILE)))
+        of_type = self.curation.owners == self.curation.codes[id] if id else self.curation.types == 0
+        return np.flatnonzero(of_type & (self.sizes > 0) & (labelled | (self.kinds == PILE)))
 
     def positions(self, groups: Ints | Sequence[int]) -> Ints:
         chosen = np.zeros(len(self.groups), bool)
@@ -142,11 +153,11 @@ class Snapshot:
         return mentions.at(self.db, self.index.row[positions])
 
     def vectors(self, positions: Ints) -> Floats:
-        found = mentions.vectors(self.db, self.index.row[positions])
-        return unit(found.reshape(len(positions), self.groups.means.shape[1]))
+        vectors = mentions.vectors(self.db, self.index.row[positions])
+        return unit(vectors.reshape(len(positions), self.groups.means.shape[1]))
 
     def batch(self, positions: Ints, weights: Floats | None = None) -> Batch:
-        return Batch([found.mention for found in self.stored(positions)], self.vectors(positions), None, weights)
+        return Batch([one.mention for one in self.stored(positions)], self.vectors(positions), None, weights)
 
     def typed_batch(self, positions: Ints) -> Batch:
         ids, types = self.curation.ids, self.curation.types
@@ -160,14 +171,16 @@ class Snapshot:
     def labelled(self) -> Batch:
         return self.typed_batch(self.labelled_positions())
 
-    def answers(self, found: Sequence[Stored]) -> list[tuple[str | None, float]]:
-        """Each mention's type and score today."""
-        codes = self.curation.types[[stored.group for stored in found]]
+    def answers(self, stored: Sequence[Stored]) -> list[tuple[str | None, float]]:
+        """Each mention's type and score today. A record's score is a probability, and 1 where a person decided."""
+        groups = [one.group for one in stored]
+        codes, scores = self.curation.types[groups], np.array([one.score for one in stored])
+        scored_as = np.array([self.curation.codes.get(self.groups[group].scored_as, 0) for group in groups], np.intp)
+        if self.noun == "record":
+            decided = self.curation.decided[groups]
+            scores, scored_as = np.where(decided, 1.0, scores), np.where(decided, codes, scored_as)
         return self.scored(
-            codes,
-            np.array([self.curation.codes.get(self.groups[stored.group].scored_as, 0) for stored in found], np.intp),
-            np.array([stored.score for stored in found]),
-            lambda rows: mentions.vectors(self.db, (found[row].row for row in rows)),
+            codes, scored_as, scores, lambda rows: mentions.vectors(self.db, (stored[n].row for n in rows))
         )
 
     def scored(
@@ -180,35 +193,44 @@ class Snapshot:
             scores[moved] = (unit(vectors(moved)) * self.typed.centres[codes[moved]]).sum(axis=1).clip(0, 1)
         return [(curation.ids[code], score) for code, score in zip(codes, scores.round(3).tolist(), strict=True)]
 
-    def excerpts(self, found: Sequence[Stored]) -> list[Excerpt]:
-        return [
-            Excerpt(
-                *(id, *m.excerpt(EXCERPT_REACH), *answer, labelled, bool(self.curation.decided[group])),
-                *(m.document, m.date, m.source, m.modality),
-            )
-            for (_, labelled, group, _, m), id, answer in zip(
-                found, self.handles(found), self.answers(found), strict=True
-            )
-        ]
+    def excerpts(self, stored: Sequence[Stored]) -> list[Excerpt]:
+        unit_, excerpts = self.facts.run.recipe.unit, []
+        phrases: list[tuple[str, ...]] = [()] * len(stored)
+        if unit_ == "record":
+            records, codes = [one.mention for one in stored], self.curation.types[[one.group for one in stored]]
+            phrases = evidence_words(self.curation, self.facts.model, self._explaining_pipeline, records, codes)
+        for one, id, answer, highlights in zip(
+            stored, self.handles(stored), self.answers(stored), phrases, strict=True
+        ):
+            mention = _centred_on(one.mention, highlights[0]) if highlights else one.mention
+            state = one.labelled, bool(self.curation.decided[one.group])
+            origin = mention.document, mention.date, mention.source, mention.modality
+            excerpts.append(Excerpt(id, *mention.excerpt(CONTEXT[unit_]), *answer, *state, *origin, highlights))
+        return excerpts
 
-    def handles(self, found: Sequence[Stored]) -> list[str]:
+    @cached_property
+    def _explaining_pipeline(self) -> Pipeline:
+        """Explaining loads no model, so it needs nothing that the user gave for this use of the project."""
+        return Pipeline(self.facts.run, Services().for_project(self.facts.run, self.trees[-1]), self.store.states())
+
+    def handles(self, stored: Sequence[Stored]) -> list[str]:
         """Ids that `find_mentions` takes. A labelled mention whose id the pile has too gets a prefix."""
-        in_pile = mentions.with_ids(self.db, (stored.mention.id for stored in found if stored.labelled), False)
-        return [LABELLED_PREFIX * (own.labelled and own.mention.id in in_pile) + own.mention.id for own in found]
+        in_pile = mentions.with_ids(self.db, (one.mention.id for one in stored if one.labelled), False)
+        return [LABELLED_PREFIX * (one.labelled and one.mention.id in in_pile) + one.mention.id for one in stored]
 
     def excerpts_at(self, positions: Ints) -> tuple[Excerpt, ...]:
         return tuple(self.excerpts(self.stored(positions)))
 
-    def find_mentions(self, ids: Iterable[str]) -> list[Stored]:
+    def find_mentions(self, ids: Iterable[str], missing_ok: bool = False) -> list[Stored]:
         """Where a labelled mention and one of the pile share an id, the pile's is meant, unless it has the prefix."""
         wanted = [encodable(id, "id") for id in dict.fromkeys(ids)]
         labelled = mentions.with_ids(self.db, {*wanted, *(id.removeprefix(LABELLED_PREFIX) for id in wanted)}, True)
-        found = {LABELLED_PREFIX + id: stored for id, stored in labelled.items()} | labelled
-        found |= mentions.with_ids(self.db, wanted, False)
-        if missing := [id for id in wanted if id not in found]:
-            remedy = "`ontograft show DIR TYPE` and `ontograft export DIR --format jsonl` give mentions' ids."
-            raise InputError(f"The project has no mention {missing[0]!r}.", remedy)
-        return [found[id] for id in wanted]
+        by_id = {LABELLED_PREFIX + id: stored for id, stored in labelled.items()} | labelled
+        by_id |= mentions.with_ids(self.db, wanted, False)
+        if not missing_ok and (missing := [id for id in wanted if id not in by_id]):
+            remedy = "`ontograft show DIR TYPE` and `ontograft export DIR --format jsonl` give the ids."
+            raise InputError(f"The project has no {self.noun} {missing[0]!r}.", remedy)
+        return [by_id[id] for id in wanted if id in by_id]
 
     def find_type(self, label: str, set_aside: bool = False) -> str:
         """The id of a type in the tree, or with `set_aside` also of one that was rejected or merged away."""
@@ -217,12 +239,12 @@ class Snapshot:
             return self.ontology.find(label)
         except InputError as error:
             ended = [id for id, fate in tree.fates.items() if fate in ("rejected", "merged")]
-            found = [id for id in ended if label == id or name_key(label) == name_key(tree.types[id].name)]
-            if not found:
+            named = [id for id in ended if label == id or name_key(label) == name_key(tree.types[id].name)]
+            if not named:
                 raise InputError(error.cause, error.remedy.removeprefix("Correct it or add it there. ")) from None
         if set_aside:
-            return found[-1]
-        name, heir = tree.types[found[-1]].name, tree.heir(found[-1])
+            return named[-1]
+        name, heir = tree.types[named[-1]].name, tree.heir(named[-1])
         if heir:
             raise InputError(f"{name} was merged into {tree.types[heir].name}.", "Use that type, or undo the merge.")
         raise InputError(f"{name} was rejected.", "Accept it to bring it back.")
@@ -239,7 +261,14 @@ class Snapshot:
         return new_ids(self.facts.run.prefix, self.last_number(), needed)
 
 
-def _user() -> str:
+def _centred_on(record: Mention, phrase: str) -> Mention:
+    whole_word = re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", record.text)
+    start = whole_word.start() if whole_word else record.text.index(phrase)
+    return msgspec.structs.replace(record, start=start, end=start + len(phrase))
+
+
+def reviewer(who: str | None) -> str:
+    """The name under which decisions are logged: the one given, or the user's."""
     with suppress(KeyError, OSError):
-        return os.environ.get("ONTOGRAFT_USER") or getpass.getuser()
+        return encodable(who or os.environ.get("ONTOGRAFT_USER") or getpass.getuser(), "curator's name")
     return "unknown"

@@ -13,7 +13,10 @@ from ontograft.curation.snapshot import Snapshot
 from ontograft.errors import InputError, suggest
 from ontograft.stages.grouping import two_means
 
-MOST_PARTS = 30
+MOST_WORDS = 30
+BY_WORD = ("participant", "word")
+# The words that are offered for a split of records are chosen on so many of them.
+RECORD_SAMPLE = 1000
 
 
 @dataclass(frozen=True)
@@ -27,30 +30,47 @@ class Piece:
     names: tuple[str, ...] = ()
 
 
+def splittable_groups(snapshot: Snapshot, id: str) -> Ints:
+    """A labelled mention stays where it is. Coded records are the analyst's own rows, and are divided too."""
+    return snapshot.groups_of(id, labelled=snapshot.noun == "record")
+
+
 def pieces(snapshot: Snapshot, id: str, by: SplitBy, asked: Sequence[str] = ()) -> list[Piece]:
-    """The largest first. Participants that are `asked` for are looked for even if they would not be offered."""
-    groups = snapshot.groups_of(id)
+    """The largest first. Words that are `asked` for are looked for even if they would not be offered."""
+    groups = splittable_groups(snapshot, id)
     positions = snapshot.positions(groups)
     if len(positions) < 2:
-        raise InputError(f"{snapshot.name(id)} has too few mentions in the pile to split.", "Create a type instead.")
-    if by == "participant":
-        return _by_participant(snapshot, id, positions, asked)
-    return _by_trigger(snapshot, id, groups, positions) if by == "trigger" else _by_sense(snapshot, groups, positions)
+        raise InputError(f"{snapshot.name(id)} has too few {snapshot.noun}s to split.", "Create a type instead.")
+    if by in BY_WORD:
+        return _by_word(snapshot, id, positions, asked)
+    if by == "trigger" and snapshot.noun == "record":
+        raise InputError("Records have no triggers.", "Split by sense or by word.")
+    return _by_trigger(snapshot, id, groups, positions) if by == "trigger" else _by_sense(snapshot, id, positions)
 
 
 def chosen(snapshot: Snapshot, id: str, by: SplitBy, asked: Sequence[str]) -> tuple[Ints, tuple[str, ...]]:
-    """The mentions that a split takes, and the keys of their parts."""
+    """The mentions that a split takes, and the keys of their parts. A part's key names that part alone."""
     asked = [" ".join(word.lower().split()) for word in asked]
     offered = pieces(snapshot, id, by, asked)
-    taken = [piece for piece in offered if {piece.key, *piece.names} & set(asked)] if asked else []
-    for word in set(asked) - {name for piece in taken for name in (piece.key, *piece.names)}:
-        choices = suggest(word, (piece.key for piece in offered))
-        raise InputError(f"{snapshot.name(id)} has no {by} {word!r}.", choices)
+    keys = {piece.key for piece in offered}
+    other_names = set(asked) - keys
+    for word in other_names.difference(*(piece.names for piece in offered)):
+        raise InputError(f"{snapshot.name(id)} has no {by} {word!r}.", suggest(word, sorted(keys)))
+    taken = [piece for piece in offered if piece.key in asked or other_names.intersection(piece.names)]
     taken = taken or [piece for piece in offered if piece.suggested]
     positions = np.unique(np.concatenate([piece.positions for piece in taken]))
-    if len(positions) == snapshot.sizes[snapshot.groups_of(id)].sum():
-        raise InputError(f"That would take all of {snapshot.name(id)}'s mentions.", "Choose fewer, or rename it.")
+    if len(positions) == snapshot.sizes[snapshot.groups_of(id, labelled=True)].sum():
+        cause = f"That would take all of {snapshot.name(id)}'s {snapshot.noun}s."
+        raise InputError(cause, "Choose fewer, or rename it.")
     return positions, tuple(piece.key for piece in taken)
+
+
+def senses(snapshot: Snapshot, id: str) -> tuple[Ints, Bools, float]:
+    """A type's groups, labelled ones too, which of them form its smaller sense, and how alike the two senses are."""
+    groups = snapshot.groups_of(id, labelled=True)
+    if len(groups) < 2:
+        return groups, np.zeros(len(groups), bool), 1.0
+    return groups, *halves(snapshot.groups.means[groups], snapshot.sizes[groups])
 
 
 def halves(means: Floats, sizes: Ints) -> tuple[Bools, float]:
@@ -66,26 +86,23 @@ def halves(means: Floats, sizes: Ints) -> tuple[Bools, float]:
 
 def trigger_counts(snapshot: Snapshot, positions: Ints) -> list[tuple[str, int]]:
     numbers, counts = np.unique(snapshot.index.trigger[positions], return_counts=True)
-    found = zip((snapshot.index.triggers[number] for number in numbers), counts.tolist(), strict=True)
-    return sorted(found, key=lambda pair: (-pair[1], pair[0]))
+    pairs = zip((snapshot.index.triggers[number] for number in numbers), counts.tolist(), strict=True)
+    return sorted((pair for pair in pairs if pair[0]), key=lambda pair: (-pair[1], pair[0]))
 
 
 def label(snapshot: Snapshot, positions: Ints) -> str:
     return ", ".join(trigger for trigger, _ in trigger_counts(snapshot, positions)[:3])
 
 
-def _by_sense(snapshot: Snapshot, groups: Ints, positions: Ints) -> list[Piece]:
-    side = np.zeros(len(positions), bool)
-    if len(groups) > 1:
-        side = np.isin(
-            snapshot.index.group[positions], groups[halves(snapshot.groups.means[groups], snapshot.sizes[groups])[0]]
-        )
+def _by_sense(snapshot: Snapshot, id: str, positions: Ints) -> list[Piece]:
+    groups, smaller, _ = senses(snapshot, id)
+    side = np.isin(snapshot.index.group[positions], groups[smaller])
     if not side.any():
         side = halves(snapshot.vectors(positions), np.ones(len(positions), int))[0]
     if not side.any():
-        raise InputError("These mentions are all alike.", "Retype some of them instead.")
+        raise InputError(f"These {snapshot.noun}s are all alike.", "Retype some of them instead.")
     parts = {"1": positions[~side], "2": positions[side]}
-    return [Piece(key, label(snapshot, own), own, key == "2") for key, own in parts.items()]
+    return [Piece(key, label(snapshot, part), part, key == "2") for key, part in parts.items() if len(part)]
 
 
 def _by_trigger(snapshot: Snapshot, id: str, groups: Ints, positions: Ints) -> list[Piece]:
@@ -99,11 +116,15 @@ def _by_trigger(snapshot: Snapshot, id: str, groups: Ints, positions: Ints) -> l
     side[sizes.argmin()] |= not side.any()
     of_mention = of_group[np.searchsorted(groups, snapshot.index.group[positions])]
     grouped = np.split(positions[np.argsort(of_mention, kind="stable")], np.cumsum(sizes)[:-1])
-    found = []
+    parts = []
     for number in np.argsort(-sizes, kind="stable"):
+        family = str(families[number])
         forms = tuple(trigger for trigger, _ in trigger_counts(snapshot, grouped[number]))
-        found.append(Piece(str(families[number]), ", ".join(forms[:3]), grouped[number], bool(side[number]), forms))
-    return found
+        # A phrasal verb's particle is in its family, but not always in its trigger.
+        particle = family.partition(" ")[2]
+        shown = dict.fromkeys(form if " " in form else f"{form} {particle}".strip() for form in forms)
+        parts.append(Piece(family, ", ".join(list(shown)[:3]), grouped[number], bool(side[number]), (*forms, *shown)))
+    return parts
 
 
 def _joined(families: list[str]) -> list[str]:
@@ -112,14 +133,20 @@ def _joined(families: list[str]) -> list[str]:
     return [short if short in present else family for family, short in zip(families, shortened, strict=True)]
 
 
-def _by_participant(snapshot: Snapshot, id: str, positions: Ints, asked: Sequence[str]) -> list[Piece]:
-    language = snapshot.facts.run.language
-    near = [participants.near_words(found.mention, language) for found in snapshot.stored(positions)]
-    names = {word: participants.base_form(word, language) for word in asked}
-    found: list[Piece] = []
-    for word in dict.fromkeys(names.values() or participants.likeliest(near, MOST_PARTS)):
-        if len(own := positions[[participants.takes_part(words, [word]) for words in near]]):
-            found.append(Piece(word, word, own, not found, tuple(name for name in names if names[name] == word)))
-    if not found and not asked:
-        raise InputError(f"No word recurs beside some of {snapshot.name(id)}'s triggers.", "Name the participant.")
-    return found
+def _by_word(snapshot: Snapshot, id: str, positions: Ints, asked: Sequence[str]) -> list[Piece]:
+    run = snapshot.facts.run
+    if not asked and snapshot.noun == "record":
+        sample = positions[:: 1 + len(positions) // RECORD_SAMPLE]
+        texts = [participants.near_words(stored.mention, run) for stored in snapshot.stored(sample)]
+        asked = participants.most_dividing(texts, snapshot.vectors(sample), MOST_WORDS)
+    near = [participants.near_words(stored.mention, run) for stored in snapshot.stored(positions)]
+    # An offered word is a base form already, and reducing it again may give another word.
+    present = set().union(*near)
+    bases = {word: word if word in present else participants.base_form(word, run.language) for word in asked}
+    parts: list[Piece] = []
+    for word in dict.fromkeys(bases.values() or participants.likeliest(near, MOST_WORDS)):
+        if len(part := positions[[participants.takes_part(words, [word]) for words in near]]):
+            parts.append(Piece(word, word, part, not parts, tuple(name for name in bases if bases[name] == word)))
+    if not parts and not asked:
+        raise InputError(f"No word recurs in some of {snapshot.name(id)}'s {snapshot.noun}s.", "Name the word.")
+    return parts

@@ -1,4 +1,4 @@
-"""Which undecided mentions would move after the last decision, if the curator let them."""
+"""Which undecided mentions would move after a reviewer's last decision, if the curator let them."""
 
 from typing import NamedTuple
 
@@ -13,22 +13,22 @@ from ontograft.views import Suggestion
 
 # A group is suggested if it is related to what was decided, and by this margin more so than to the rest of its type.
 MARGIN = 0.05
-# Within one family of words mentions are judged singly. The decision outweighs an unconfirmed group by this factor.
-DOUBT = 0.95
+# Mentions with the decided ones' key are judged singly. Their own group, which nobody confirmed, has this weight.
+UNCONFIRMED_WEIGHT = 0.95
 NEARLY_ALL = 0.75
 EXAMPLES = 3
 
 
-class Pull(NamedTuple):
-    """Mentions that a decision draws to a type, or to none."""
+class SuggestedMove(NamedTuple):
+    """Mentions that would go to a type, or to none."""
 
     positions: Ints
     target: str | None
 
 
-def pull(snapshot: Snapshot) -> Pull | None:
+def suggested_move(snapshot: Snapshot, who: str) -> SuggestedMove | None:
     curation = snapshot.curation
-    entry = curation.done[-1] if curation.done else None
+    entry = curation.stacks.last(who)
     match entry:
         case log.Merged():
             target: str | None = entry.successor
@@ -48,31 +48,31 @@ def pull(snapshot: Snapshot) -> Pull | None:
         else snapshot.typed.centres[code]
     )
     similar = snapshot.typed.directions @ centroid.astype(np.float32)
-    open_ = curation.free & (curation.types != code)
+    movable = curation.free & (curation.types != code)
     families = {snapshot.groups[group].key for group in taught if not isinstance(entry, log.Split)}
-    same_word = np.array([group.key in families for group in snapshot.groups.records]) & open_
+    same_word = np.array([group.key in families for group in snapshot.groups.records]) & movable
 
-    groups = np.flatnonzero(open_ & ~same_word & (similar >= snapshot.similarities.related) & (target is not None))
+    groups = np.flatnonzero(movable & ~same_word & (similar >= snapshot.similarities.related) & (target is not None))
     groups = groups[similar[groups] > _belonging(snapshot, groups) + MARGIN]
-    singly = [_drawn(snapshot, group, taught) for group in np.flatnonzero(same_word).tolist()]
+    singly = [_like_the_decided(snapshot, group, taught) for group in np.flatnonzero(same_word).tolist()]
     positions = np.concatenate([snapshot.positions(groups), *singly]) if len(groups) or singly else groups
-    return Pull(np.sort(positions), target) if len(positions) else None
+    return SuggestedMove(np.sort(positions), target) if len(positions) else None
 
 
-def listed(snapshot: Snapshot) -> tuple[Suggestion, ...]:
+def listed(snapshot: Snapshot, who: str) -> tuple[Suggestion, ...]:
     """A line for each family of words and type that would lose mentions, the largest first."""
-    if (drawn := pull(snapshot)) is None:
+    if (move := suggested_move(snapshot, who)) is None:
         return ()
-    owners = snapshot.index.group[drawn.positions]
+    owners = snapshot.index.group[move.positions]
     by_word: dict[tuple[str, int], list[int]] = {}
     for group in np.unique(owners).tolist():
         by_word.setdefault((snapshot.groups[group].key, snapshot.curation.types[group]), []).append(group)
-    found = []
+    lines = []
     for (_, code), groups in by_word.items():
-        own = drawn.positions[np.isin(owners, groups)]
-        examples = snapshot.excerpts_at(own[:EXAMPLES])
-        found.append(Suggestion(label(snapshot, own), len(own), snapshot.curation.ids[code], drawn.target, examples))
-    return tuple(sorted(found, key=lambda suggestion: -suggestion.size))
+        positions = move.positions[np.isin(owners, groups)]
+        examples, source = snapshot.excerpts_at(positions[:EXAMPLES]), snapshot.curation.ids[code]
+        lines.append(Suggestion(label(snapshot, positions), len(positions), source, move.target, examples))
+    return tuple(sorted(lines, key=lambda suggestion: -suggestion.size))
 
 
 def _belonging(snapshot: Snapshot, groups: Ints) -> Floats:
@@ -85,17 +85,18 @@ def _belonging(snapshot: Snapshot, groups: Ints) -> Floats:
     return belonging
 
 
-def _drawn(snapshot: Snapshot, group: int, taught: Ints) -> Ints:
+def _like_the_decided(snapshot: Snapshot, group: int, taught: Ints) -> Ints:
     """The group's mentions that are more like a decided one than like the others of the group, or its type's labels."""
     positions = snapshot.positions([group])
     vectors = snapshot.vectors(positions)
     family, owners = snapshot.groups[group].key, snapshot.curation.owners
     others = np.flatnonzero((owners == owners[group]) & ((snapshot.kinds != PILE) | ~snapshot.curation.free))
     confirmed = [other for other in others if snapshot.groups[other].key == family]
-    own = (vectors @ snapshot.typed.directions[confirmed].T).max(axis=1, initial=snapshot.similarities.same_type)
+    support = (vectors @ snapshot.typed.directions[confirmed].T).max(axis=1, initial=snapshot.similarities.same_type)
     if len(positions) > 1:
-        own = np.maximum(
-            own, DOUBT * (vectors @ snapshot.groups.means[group] * len(positions) - 1) / (len(positions) - 1)
+        support = np.maximum(
+            support,
+            UNCONFIRMED_WEIGHT * (vectors @ snapshot.groups.means[group] * len(positions) - 1) / (len(positions) - 1),
         )
-    drawn = (vectors @ snapshot.groups.means[taught].T).max(axis=1) > own
-    return positions if drawn.mean() >= NEARLY_ALL else positions[drawn]
+    nearer = (vectors @ snapshot.groups.means[taught].T).max(axis=1) > support
+    return positions if nearer.mean() >= NEARLY_ALL else positions[nearer]

@@ -7,12 +7,7 @@ from ontograft._util.progress import counted
 from ontograft.curation.tree import Tree
 from ontograft.model import log
 from ontograft.model.groups import Groups
-from ontograft.model.recipe import Unit
-
-
-def noun(unit: Unit) -> str:
-    """What users call one event of a project."""
-    return "record" if unit == "record" else "mention"
+from ontograft.model.recipe import NOUNS, Unit
 
 
 @dataclass(frozen=True)
@@ -56,9 +51,8 @@ class Summariser:
             case log.Undone(decision) | log.Redone(decision):
                 return f"{entry.kind.capitalize()}: {self.earlier[decision]}"
             case log.Added(count, _, proposals):
-                return f"Added {self._counted(count)}" + f", with {counted(len(proposals), 'proposal')}" * bool(
-                    proposals
-                )
+                with_proposals = f", with {counted(len(proposals), 'proposal')}" if proposals else ""
+                return f"Added {self._counted(count)}{with_proposals}"
             case log.MasterTaken():
                 return "Took in a newer master tree"
             case _:
@@ -69,8 +63,8 @@ class Summariser:
         kind, _, rest = entry.key.partition(":")
         group = rest.partition(":")[0]
         if kind not in ("word", "label") or not group.isdecimal() or int(group) >= len(self.groups):
-            return f"Left {self._name(entry.type)} as it is" if entry.type else f"Left a {noun(self.unit)} untyped"
-        subject = self._shared_word([int(group)]) or f"some {noun(self.unit)}s"
+            return f"Left {self._name(entry.type)} as it is" if entry.type else f"Left a {NOUNS[self.unit]} untyped"
+        subject = self._shared_word([int(group)]) or f"some {NOUNS[self.unit]}s"
         return f"Left {subject} as {self._name(entry.type)}" if entry.type else f"Left {subject} without a type"
 
     def _shared_word(self, groups: Iterable[int]) -> str:
@@ -78,7 +72,7 @@ class Summariser:
         return f"“{keys.pop()}”" if self.unit == "trigger" and len(keys) == 1 and all(keys) else ""
 
     def _counted(self, count: int) -> str:
-        return counted(count, noun(self.unit))
+        return counted(count, NOUNS[self.unit])
 
     def _name(self, id: str | None) -> str:
         return self.tree.types[id].name if id in self.tree.types else "a withdrawn type"

@@ -38,8 +38,11 @@ class Defined(_Entry, frozen=True, tag="define"):
 
 
 class Moved(_Entry, frozen=True, tag="move"):
+    """Where the new parent lay below the type, `lifted` is the child that took the type's place."""
+
     type: str
     parent: str
+    lifted: str | None = None
 
 
 class Merged(_Entry, frozen=True, tag="merge"):
@@ -63,9 +66,12 @@ class Split(_Entry, frozen=True, tag="split"):
 
 
 class Created(_Entry, frozen=True, tag="create"):
+    """`source` is the type whose mentions it took all of, if any."""
+
     type: str
     groups: tuple[int, ...]
     parent: str
+    source: str | None = None
 
 
 class Retyped(_Entry, frozen=True, tag="retype"):

@@ -20,22 +20,24 @@ class EditMethods(Base):
         who: str | None = None,
         seen: int | None = None,
         dry_run: bool = False,
+        preview: Outcome | None = None,
     ) -> Outcome:
         """Make a decision and log it. An impossible one raises `InputError`, and changes nothing.
 
         With `seen`, a `revision`, it is refused if someone has since decided on the same thing.
+        With `preview`, a dry run's outcome, it is refused if it would now do anything else.
         """
         if dry_run:
-            with self._reading() as now, one_blas_thread():
-                return editing.decide(now, action, self.pipeline, note, who, seen)[1]
+            with self._reading() as snapshot, one_blas_thread():
+                return editing.decide(snapshot, action, self.pipeline, note, who, seen)[1]
         refusal = None
-        with self._changing() as now:
+        with self._changing() as snapshot:
             try:
-                after, outcome = editing.decide(now, action, self.pipeline, note, who, seen)
+                after, outcome = editing.decide(snapshot, action, self.pipeline, note, who, seen, preview)
             except InputError as error:
                 refusal = error
             else:
-                editing.save(now, after)
+                editing.save(snapshot, after)
                 self._snapshot = after
         if refusal:
             raise refusal
@@ -56,8 +58,8 @@ class EditMethods(Base):
     def define(self, id: str, text: str, **options: Any) -> Outcome:
         return self.edit(actions.Define(id, text), **options)
 
-    def move(self, id: str, parent: str, **options: Any) -> Outcome:
-        return self.edit(actions.Move(id, parent), **options)
+    def move(self, id: str, parent: str, swap: bool = False, **options: Any) -> Outcome:
+        return self.edit(actions.Move(id, parent, swap), **options)
 
     def merge(self, id: str, into: str, **options: Any) -> Outcome:
         return self.edit(actions.Merge(id, into), **options)
@@ -90,8 +92,8 @@ class EditMethods(Base):
     def reviewed(self, **options: Any) -> Outcome:
         return self.edit(actions.Reviewed(), **options)
 
-    def undo(self, **options: Any) -> Outcome:
-        return self.edit(actions.Undo(), **options)
+    def undo(self, decision: int | None = None, **options: Any) -> Outcome:
+        return self.edit(actions.Undo(decision), **options)
 
     def redo(self, **options: Any) -> Outcome:
         return self.edit(actions.Redo(), **options)

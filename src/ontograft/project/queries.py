@@ -5,21 +5,25 @@ from contextlib import contextmanager
 from itertools import islice
 
 import numpy as np
+from msgspec.structs import replace
 
 from ontograft._util.blas import one_blas_thread
 from ontograft.actions import SplitBy
+from ontograft.analysis import checks
 from ontograft.analysis.evidence import Analysis
+from ontograft.analysis.search import Query
 from ontograft.arrays import Floats, Ints
-from ontograft.curation import splitting
+from ontograft.curation import splitting, suggestions
 from ontograft.curation.editing import decisions
+from ontograft.curation.snapshot import reviewer
 from ontograft.errors import InputError
 from ontograft.model.mention import Mention
 from ontograft.model.results import Assignment, Proposal
 from ontograft.project.base import Base
 from ontograft.store import mentions
-from ontograft.views import Decision, Evidence, Excerpt, Leftover, Overview, Part, Point, Question
+from ontograft.views import Decision, Evidence, Excerpt, Leftover, Matches, Overview, Part, Point, Question, Suggestion
 
-MOST_PARTS, MOST_SEARCH_WORDS = 40, 50
+PART_EXAMPLES = 3
 
 
 class QueryMethods(Base):
@@ -35,47 +39,55 @@ class QueryMethods(Base):
     @property
     def assignments(self) -> tuple[Assignment, ...]:
         """The type of every mention in the pile."""
-        with self._reading() as now:
+        with self._reading() as snapshot:
             return tuple(
                 Assignment(stored.mention.id, *answer)
-                for shard in mentions.pile(now.db, by_id=False)
-                for stored, answer in zip(shard, now.answers(shard), strict=True)
+                for shard in mentions.pile(snapshot.db, by_id=False)
+                for stored, answer in zip(shard, snapshot.answers(shard), strict=True)
             )
 
     @property
     def pile(self) -> list[Mention]:
         """All mentions that came without a type, in the order of `assignments`."""
-        with self._reading() as now:
-            return [stored.mention for shard in mentions.pile(now.db, by_id=False) for stored in shard]
+        with self._reading() as snapshot:
+            return [stored.mention for shard in mentions.pile(snapshot.db, by_id=False) for stored in shard]
 
     @property
     def labelled(self) -> list[Mention]:
         """The labelled mentions, with the types that they have after all decisions."""
-        with self._reading() as now:
-            return list(now.labelled().mentions)
+        with self._reading() as snapshot:
+            return list(snapshot.labelled().mentions)
 
     @property
     def leftovers(self) -> list[Mention]:
         """The mentions of the pile that have no type."""
-        with self._reading() as now:
-            return [stored.mention for stored in now.stored(now.positions(now.groups_of(None)))]
+        with self._reading() as snapshot:
+            return [stored.mention for stored in snapshot.stored(snapshot.positions(snapshot.groups_of(None)))]
 
     @property
     def successors(self) -> dict[str, str | None]:
         """For each type that was merged away or rejected, the type that has its mentions, or None."""
-        with self._reading() as now:
-            tree = now.curation.tree
+        with self._reading() as snapshot:
+            tree = snapshot.curation.tree
             return {id: tree.heir(id) for id, fate in tree.fates.items() if fate != "retired"}
 
     @property
     def splits(self) -> dict[str, str]:
         """For each type that a split made, the type that it came from."""
-        with self._reading() as now:
-            return dict(now.curation.splits)
+        with self._reading() as snapshot:
+            return dict(snapshot.curation.splits)
 
-    def overview(self) -> Overview:
+    def overview(self, who: str | None = None) -> Overview:
+        """`who` is the reviewer whose undo and redo it describes."""
         with self._analysing() as analysis:
-            return analysis.overview
+            stacks, summaries = analysis.curation.stacks, analysis.curation.summaries
+            last, undone = stacks.last(reviewer(who)), stacks.last_undone(reviewer(who))
+            return replace(analysis.overview, undo=last and summaries[last.number], redo=summaries.get(undone or 0))
+
+    def suggestions(self, who: str | None = None) -> tuple[Suggestion, ...]:
+        """What `follow` would move after this reviewer's last decision."""
+        with self._reading() as snapshot, one_blas_thread():
+            return suggestions.listed(snapshot, reviewer(who))
 
     def evidence(self, type: str) -> Evidence:
         with self._analysing() as analysis:
@@ -95,66 +107,72 @@ class QueryMethods(Base):
 
     def history(self, limit: int | None = None) -> list[Decision]:
         """The log, the newest entry first."""
-        with self._reading() as now:
-            return decisions(now, now.log[::-1][:limit])
+        with self._reading() as snapshot:
+            return decisions(snapshot, snapshot.log[::-1][:limit])
 
-    def excerpts(self, mention_ids: Iterable[str]) -> list[Excerpt]:
-        with self._reading() as now:
-            return now.excerpts(now.find_mentions(mention_ids))
+    def excerpts(self, mention_ids: Iterable[str], missing_ok: bool = False) -> list[Excerpt]:
+        with self._reading() as snapshot:
+            return snapshot.excerpts(snapshot.find_mentions(mention_ids, missing_ok))
 
     def search(self, words: str = "", type: str | None = None, offset: int = 0, limit: int = 50) -> list[Excerpt]:
-        """Mentions whose text has all the words. With a type alone: its mentions, the pile's surest first."""
-        with self._reading() as now:
-            groups = None if type is None else now.groups_of(now.find_type(type, set_aside=True), labelled=True)
-            if not (wanted := words.encode(errors="replace").decode().split()[:MOST_SEARCH_WORDS]):
-                found = np.arange(len(now.index.row)) if groups is None else now.positions(groups)
-                order = np.lexsort((-now.index.score[found], now.kinds[now.index.group[found]]))
-                return list(now.excerpts_at(found[order[offset : offset + limit]]))
-            among = None if groups is None else set(groups.tolist())
-            rows = (row for row, group in mentions.holding(now.db, wanted) if among is None or group in among)
-            return now.excerpts(mentions.at(now.db, list(islice(rows, offset, offset + limit))))
+        """The mentions of `matches`."""
+        return list(self.matches(words, type, offset, limit).mentions)
+
+    def matches(self, words: str = "", type: str | None = None, offset: int = 0, limit: int = 50) -> Matches:
+        """Mentions with all the words, and any "phrase in quotes", matching triggers first.
+
+        A type narrows them to its branch. With a type alone: its mentions, the pile's surest first.
+        """
+        with self._reading() as snapshot:
+            query = Query(words)
+            rows = query.rows(snapshot, None if type is None else snapshot.find_type(type, set_aside=True))
+            return Matches(len(rows), query.excerpts(snapshot, rows[offset : offset + limit]))
 
     def leftover_page(self, offset: int = 0, limit: int | None = 50) -> list[Leftover]:
         """Mentions without a type, each with the type that is nearest."""
-        with self._reading() as now:
-            positions = now.positions(now.groups_of(None))[offset:][:limit]
-            owners = [now.curation.ids[code] for code in now.curation.owners[now.index.group[positions]]]
-            nearest = [now.curation.ids[code] for code in now.typed.nearest_types(now.vectors(positions))]
-            return list(map(Leftover, now.excerpts_at(positions), nearest, owners))
+        with self._reading() as snapshot:
+            positions = snapshot.positions(snapshot.groups_of(None))[offset:][:limit]
+            owners = [snapshot.curation.ids[code] for code in snapshot.curation.owners[snapshot.index.group[positions]]]
+            nearest = [
+                snapshot.curation.ids[code] for code in snapshot.typed.nearest_types(snapshot.vectors(positions))
+            ]
+            return list(map(Leftover, snapshot.excerpts_at(positions), nearest, owners))
 
-    def parts(self, type: str, by: SplitBy = "sense") -> list[Part]:
-        """What a split of the type can take."""
-        with self._reading() as now:
-            found = splitting.pieces(now, now.find_type(type), by)[:MOST_PARTS]
-            shown = (now.excerpts_at(piece.positions[:: 1 + len(piece.positions) // 3][:3]) for piece in found)
+    def parts(self, type: str, by: SplitBy = "sense", words: Iterable[str] = ()) -> list[Part]:
+        """What a split of the type can take. A split by word offers the likeliest, or else these `words`."""
+        with self._reading() as snapshot:
+            pieces = splitting.pieces(snapshot, snapshot.find_type(type), by, [word.lower() for word in words])
+            samples = [piece.positions[:: 1 + len(piece.positions) // PART_EXAMPLES] for piece in pieces]
+            shown = iter(snapshot.excerpts_at(np.concatenate([np.empty(0, np.intp), *samples])))
             return [
-                Part(p.key, p.label, len(p.positions), own, p.suggested) for p, own in zip(found, shown, strict=True)
+                Part(piece.key, piece.label, len(piece.positions), tuple(islice(shown, len(sample))), piece.suggested)
+                for piece, sample in zip(pieces, samples, strict=True)
             ]
 
-    def draw(self, type: str, size: int = 20, seed: int | None = None) -> list[Excerpt]:
-        """A random sample of a type's mentions in the pile, for a spot check."""
+    def draw(self, type: str, size: int = 20, seed: int | None = None, who: str | None = None) -> list[Excerpt]:
+        """A random sample of a type's mentions in the pile, for a spot check.
+
+        Without a seed, a reviewer first gets the sample that another has judged, but not their verdicts.
+        """
         if size < 1 or (seed or 0) < 0:
             raise InputError("A spot check needs a size from 1 up, and a seed from 0 up.")
-        with self._reading() as now:
-            positions = now.positions(now.groups_of(id := now.find_type(type)))
-            if not len(positions):
-                raise InputError(f"{now.name(id)} has no mention in the pile to check.")
-            return list(now.excerpts_at(np.random.default_rng(seed).permutation(positions)[:size]))
+        with self._reading() as snapshot:
+            return checks.draw(snapshot, snapshot.find_type(type), size, seed, reviewer(who))
 
     def map(self) -> list[Point]:
         """A sample of the pile, laid out so that like mentions lie together. Decisions do not move the points."""
         from ontograft.analysis.map import layout
 
-        with self._reading() as now:
-            if self._layout is None or self._layout[0] != now.facts.generation:
-                self._layout = (now.facts.generation, *layout(now))
+        with self._reading() as snapshot:
+            if self._layout is None or self._layout[0] != snapshot.facts.generation:
+                self._layout = (snapshot.facts.generation, *layout(snapshot))
             _, rows, places = self._layout
-            shown = now.excerpts(mentions.at(now.db, rows))
+            shown = snapshot.excerpts(mentions.at(snapshot.db, rows))
             return [Point(x, y, excerpt) for (x, y), excerpt in zip(places.tolist(), shown, strict=True)]
 
     @contextmanager
     def _analysing(self) -> Iterator[Analysis]:
-        with self._reading() as now, one_blas_thread():
-            if self._analysis is None or self._analysis.snapshot is not now:
-                self._analysis = Analysis(now)
+        with self._reading() as snapshot, one_blas_thread():
+            if self._analysis is None or self._analysis.snapshot is not snapshot:
+                self._analysis = Analysis(snapshot)
             yield self._analysis

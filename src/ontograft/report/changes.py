@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from rich.text import Text
 
 from ontograft._util.progress import counted
+from ontograft.model.recipe import NOUNS, Unit
 from ontograft.report.terminal import excerpt, plain
 from ontograft.views import Addition, Decision, Outcome, Removal
 
@@ -13,27 +14,24 @@ MOST_SUGGESTIONS = 10
 Names = Callable[[str | None], str]
 
 
-def outcome(done: Outcome, name: Names, follow: str) -> Iterator[Text]:
+def outcome(done: Outcome, name: Names, follow: str, unit: Unit) -> Iterator[Text]:
     """`follow` is the command that takes up the suggestions."""
-    facts = [
-        f"Its id is {done.created}." * bool(done.created),
-        f"{counted(done.moved, 'mention')} moved." * bool(done.moved),
-    ]
+    facts = [f"Its id is {done.created}." * bool(done.created), done.effect]
     yield plain(" ".join(filter(None, [f"{done.decision.summary}.", *facts])))
     if done.would_move:
-        total, target = sum(own.size for own in done.would_move), name(done.would_move[0].target)
-        yield plain(f"{counted(total, 'more mention')} would move to {target}. To move them: {follow}")
-    for own in done.would_move[:MOST_SUGGESTIONS]:
-        yield Text.assemble(plain(f"  {own.size:,} from {name(own.source)}: ", "cyan"), excerpt(own.examples[0]))
+        total, target = sum(line.size for line in done.would_move), name(done.would_move[0].target)
+        yield plain(f"{counted(total, f'more {NOUNS[unit]}')} would move to {target}. To move them: {follow}")
+    for line in done.would_move[:MOST_SUGGESTIONS]:
+        yield Text.assemble(plain(f"  {line.size:,} from {name(line.source)}: ", "cyan"), excerpt(line.examples[0]))
 
 
-def addition(done: Addition, name: Names) -> Iterator[Text]:
-    labelled = f" and {counted(done.labelled, 'labelled mention')}" * bool(done.labelled)
+def addition(done: Addition, name: Names, unit: Unit) -> Iterator[Text]:
+    labelled = f" and {counted(done.labelled, f'labelled {NOUNS[unit]}')}" * bool(done.labelled)
     repeated = f" The project had {done.repeated:,} already." * bool(done.repeated)
-    yield Text(f"Added {counted(done.mentions, 'mention')}{labelled}.{repeated}")
-    for own, theirs in done.recognised:
-        other_id = f" ({theirs})" * (theirs not in (own, name(theirs)))
-        yield plain(f"The master tree now holds {own}, as {name(theirs)}{other_id}.")
+    yield Text(f"Added {counted(done.mentions, NOUNS[unit])}{labelled}.{repeated}")
+    for proposal, master_id in done.recognised:
+        other_id = f" ({master_id})" * (master_id not in (proposal, name(master_id)))
+        yield plain(f"The master tree now holds {proposal}, as {name(master_id)}{other_id}.")
 
 
 def removal(done: Removal) -> Iterator[Text]:

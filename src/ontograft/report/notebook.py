@@ -2,6 +2,7 @@
 
 from html import escape
 
+from ontograft.model.recipe import NOUNS
 from ontograft.report.pruning import NEW, by_interest, with_ancestors
 from ontograft.views import Overview, TypeRow
 
@@ -21,7 +22,8 @@ def tree(overview: Overview) -> str:
         depths[row.id] = depths[row.parent] + 1
     lines = "".join(_line(row, depths[row.id]) for row in rows)
     new = sum(row.standing in NEW for row in overview.types)
-    account = f"Mentions: {overview.mentions:,} · New types (+): {new:,} · Left over: {overview.leftovers:,}"
+    nouns = f"{NOUNS[overview.unit].title()}s"
+    account = f"{nouns}: {overview.mentions:,} · New types (+): {new:,} · Left over: {overview.leftovers:,}"
     if hidden := len(overview.types) - len(rows):
         account += f" · Types not shown: {hidden:,}"
     return (

@@ -35,6 +35,10 @@ def arguments(action: actions.Action) -> list[str]:
             values, options = [*mentions[: 1 if alike else None], id or "none"], ["--alike"] * alike
         case actions.Retire(id, replaced_by):
             values, options = [id], [f"--replaced-by={replaced_by}"] * (replaced_by is not None)
+        case actions.Move(id, parent, swap):
+            values, options = [id, parent], ["--swap"] * swap
+        case actions.Create(name, parent, _, take):
+            values, options = [name, parent], [f"--take={take}"] * (take is not None)
         case actions.Split(id):
             values = [id]
         case _:

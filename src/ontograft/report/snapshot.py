@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ontograft.report.pruning import NEW, UNDECIDED, by_interest, with_ancestors
-from ontograft.views import Decision, Evidence, Excerpt, Leftover, Overview, Point, Question, TypeRow
+from ontograft.views import Decision, Evidence, Excerpt, Leftover, Overview, Point, Question, Trend, TypeRow
 
 TYPES = 5_000
 TYPES_WITH_EVIDENCE = 300
@@ -47,10 +47,15 @@ class Snapshot(Struct, frozen=True):
 def take(project: Viewable, *, accepted: bool, additions: bool, text: bool, quoting: Quoting) -> Snapshot:
     overview = project.overview() if text else _unquoted(project.overview(), quoting)
     allowed = _decided(overview.types) if accepted else list(overview.types)
-    wanted = by_interest([row for row in allowed if row.standing in NEW or not additions])
+    wanted = by_interest(allowed)
+    if additions:
+        allowed = _with_totals([row if row.standing in NEW else _as_path(row) for row in allowed])
+        wanted = by_interest([row for row in allowed if row.standing in NEW])
     rows = {row.id: row for row in with_ancestors(allowed, wanted, TYPES)}
     described = [row for row in wanted if row.id in rows and (row.size or row.labelled or row.standing in NEW)]
     whole = not accepted and not additions
+    if not whole:
+        overview = _counting_only(overview, allowed)
     # Free text can quote a sentence, a document's name, or a type that was left out.
     verbatim = whole and text
     mapped = {row.id for row in described} | ({None} if whole else set())
@@ -91,6 +96,18 @@ def _unquoted(overview: Overview, quoting: Quoting) -> Overview:
     return replace(overview, types=cleared(overview.types), set_aside=cleared(overview.set_aside))
 
 
+def _counting_only(overview: Overview, rows: Sequence[TypeRow]) -> Overview:
+    """The project's totals would include what the report leaves out."""
+    mentions, arrived = sum(row.size for row in rows), sum(row.arrived for row in rows)
+    return replace(overview, mentions=mentions, arrived=arrived, leftovers=0, conflicts=0, reopened=())
+
+
+def _as_path(row: TypeRow) -> TypeRow:
+    """A type that is shown only because a new one lies below it."""
+    trend = Trend(None, (0,) * len(row.trend.counts), None)
+    return replace(row, size=0, labelled=0, arrived=0, documents=0, sources=0, triggers=(), trend=trend)
+
+
 def _decided(rows: Sequence[TypeRow]) -> list[TypeRow]:
     """The tree without its open proposals. Their children move up, and their mentions leave the totals."""
     nearest_kept: dict[str | None, str | None] = {None: None}
@@ -99,13 +116,17 @@ def _decided(rows: Sequence[TypeRow]) -> list[TypeRow]:
         nearest_kept[row.id] = nearest_kept[row.parent] if row.standing in UNDECIDED else row.id
         if row.standing not in UNDECIDED:
             kept.append(replace(row, parent=nearest_kept[row.parent]))
+    return _with_totals(kept)
+
+
+def _with_totals(rows: Sequence[TypeRow]) -> list[TypeRow]:
     totals: Counter[str | None] = Counter()
-    for row in reversed(kept):
+    for row in reversed(rows):
         totals[row.id] += row.size
         totals[row.parent] += totals[row.id]
     return [
         replace(row, total=totals[row.id], replaced_by=row.replaced_by if row.replaced_by in totals else None)
-        for row in kept
+        for row in rows
     ]
 
 
@@ -119,6 +140,7 @@ def _evidence(evidence: Evidence, rows: dict[str, TypeRow], text: bool) -> Evide
         typical=shown(evidence.typical),
         borderline=shown(evidence.borderline),
         nearest=tuple(replace(near, examples=shown(near.examples)) for near in evidence.nearest if near.id in rows),
+        agreements=evidence.agreements if text else (),
         likely_parents=tuple(pair for pair in evidence.likely_parents if pair[0] in rows),
     )
 

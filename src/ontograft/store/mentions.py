@@ -99,13 +99,15 @@ def vectors(db: sqlite3.Connection, rows: Iterable[int]) -> Floats:
     return found
 
 
-def holding(db: sqlite3.Connection, words: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """The row and group of each mention whose text has all the words, in any case."""
+def holding(db: sqlite3.Connection, words: Sequence[str]) -> Iterator[tuple[int, int, str, int, int]]:
+    """The row, group, text, start and end of each mention whose text has all the words, in any case."""
     db.create_function("folded", 1, str.casefold, deterministic=True)
     # SQLite knows the case of ASCII letters only.
     tests = " AND ".join(f"{'t.text' if word.isascii() else 'folded(t.text)'} LIKE ? ESCAPE '\\'" for word in words)
     patterns = ["%" + re.sub(r"[%_\\]", r"\\\g<0>", word.casefold()) + "%" for word in words]
-    return db.execute(f"SELECT m.row, m.cell FROM mentions m {_WITH_TEXT} WHERE {tests}", patterns)
+    return db.execute(
+        f'SELECT m.row, m.cell, t.text, m.start, m."end" FROM mentions m {_WITH_TEXT} WHERE {tests}', patterns
+    )
 
 
 def of_documents(db: sqlite3.Connection, names: Sequence[str]) -> list[Stored]:

@@ -14,6 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from ontograft.actions import Action, SplitBy
+from ontograft.curation.snapshot import reviewer
 from ontograft.errors import ConflictError, InputError, OntograftError
 from ontograft.formats import MENTION_WRITERS, TREE_WRITERS
 from ontograft.project import Project
@@ -34,7 +35,8 @@ class _Query(Struct, forbid_unknown_fields=True):
     by: SplitBy = "sense"
     offset: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     limit: Annotated[int, Meta(ge=1, le=1000)] = 50
-    id: list[str] = []
+    who: str | None = None
+    ids: list[str] = []
 
 
 class _Export(Struct, forbid_unknown_fields=True):
@@ -45,32 +47,35 @@ class _Export(Struct, forbid_unknown_fields=True):
 
 
 class _Edit(Struct, forbid_unknown_fields=True):
-    """`identity` and `seen` are the project and the revision that the tab showed."""
+    """`identity` and `seen` are the project and the revision that the tab showed, and `preview` its dry run."""
 
     action: Action
     identity: str
     seen: int
     note: str = ""
+    who: str | None = None
     dry_run: bool = False
+    preview: Outcome | None = None
 
     def apply(self, project: Project) -> Outcome:
         if self.identity != project.identity:
             raise ConflictError("The folder now holds another project.")
-        return project.edit(self.action, note=self.note, seen=self.seen, dry_run=self.dry_run)
+        return project.edit(self.action, self.note, self.who, self.seen, self.dry_run, self.preview)
 
 
 _READS: dict[str, Callable[[Project, _Query], object]] = {
     "revision": lambda project, _: {"identity": project.identity, "revision": project.revision},
-    "overview": lambda project, _: {"identity": project.identity, "overview": project.overview()},
+    "overview": lambda project, query: {"identity": project.identity, "overview": project.overview(query.who)},
     "evidence": lambda project, query: project.evidence(query.type),
     "queue": lambda project, query: project.queue(limit=query.limit),
     "audit": lambda project, _: project.audit(),
-    "excerpts": lambda project, query: project.excerpts(query.id),
-    "search": lambda project, query: project.search(query.words, query.type or None, query.offset, query.limit),
+    "excerpts": lambda project, query: project.excerpts(query.ids, missing_ok=True),
+    "suggestions": lambda project, query: project.suggestions(query.who),
+    "search": lambda project, query: project.matches(query.words, query.type or None, query.offset, query.limit),
     "leftovers": lambda project, query: project.leftover_page(query.offset, query.limit),
-    "parts": lambda project, query: project.parts(query.type, query.by),
+    "parts": lambda project, query: project.parts(query.type, query.by, query.words.replace(",", " ").split()),
     "map": lambda project, _: project.map(),
-    "draw": lambda project, query: project.draw(query.type),
+    "draw": lambda project, query: project.draw(query.type, who=query.who),
     "history": lambda project, query: project.history(limit=query.offset + query.limit)[query.offset :],
 }
 
@@ -86,15 +91,18 @@ def application(shared: SharedProject) -> Starlette:
             return Response(status_code=404)
         return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
 
-    def about(request: Request) -> Response:
-        return _json({"name": shared.name, "formats": _FORMATS})
+    async def about(request: Request) -> Response:
+        """It does not wait for the project, so it also tells a tab that the server is there."""
+        return _json({"name": shared.name, "formats": _FORMATS, "reviewer": reviewer(None)})
 
-    def read(request: Request) -> Response:
+    async def read(request: Request) -> Response:
+        """A query that may be too long for an address is posted."""
         view = _READS.get(request.path_params["name"])
         if view is None:
             return Response(status_code=404)
-        query = _parsed({**request.query_params, "id": request.query_params.getlist("id")}, _Query)
-        return _json(shared.use(lambda project: view(project, query)))
+        body = await request.body()
+        query = msgspec.json.decode(body, type=_Query) if body else _parsed(dict(request.query_params), _Query)
+        return _json(await run_in_threadpool(shared.use, lambda project: view(project, query)))
 
     def export(request: Request) -> Response:
         asked = _parsed(dict(request.query_params), _Export)
@@ -114,7 +122,7 @@ def application(shared: SharedProject) -> Starlette:
         Route("/api/about", about),
         Route("/api/export", export),
         Route("/api/edit", edit, methods=["POST"]),
-        Route("/api/{name}", read),
+        Route("/api/{name}", read, methods=["GET", "POST"]),
         Route("/{name:path}", file),
     ]
     statuses = {

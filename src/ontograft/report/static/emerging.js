@@ -1,6 +1,6 @@
 // What has come since the last review, and how each type is moving.
-import { counted, h, number } from "./dom.js";
-import { isLive } from "./model.js";
+import { counted, h, number, sum } from "./dom.js";
+import { howMany, isLive, noun, Nouns } from "./model.js";
 import { badge, empty, heading, paged, section, slices, table, trend, typeLink } from "./pieces.js";
 
 const rank = (row) => (row.fresh ? 2 : 0) + (row.trend.direction === "rising" ? 1 : 0);
@@ -22,26 +22,29 @@ export const emergingView = {
       ["First seen", (row) => row.trend.first_seen, "tight"],
       periods.length > 1 && [`Trend, ${periods[0]} to ${periods.at(-1)}`, (row) => trend(row.trend, periods)],
       ["Since the review", (row) => (row.arrived ? `+${number(row.arrived)}` : "–"), "figure"],
-      ["Mentions", (row) => number(row.size), "figure"],
+      [Nouns(), (row) => number(row.size), "figure"],
       supportColumn("Documents", "documents"),
       supportColumn("Sources", "sources"),
     ].filter(Boolean);
-    const born = fresh(model).length;
-    const news = arrived || born;
+    const freshTypes = fresh(model).length;
+    const undated = sum(rows, (row) => row.trend.undated);
+    const news = arrived || freshTypes;
     const lead = news
-      ? `Since the last review: ${counted(arrived, "mention")} and ${counted(born, "new type")}.`
+      ? `Since the last review: ${howMany(arrived)} and ${counted(freshTypes, "new type")}.`
       : "Nothing has come since the last review.";
     return [
-      heading("What is emerging", lead, Boolean(news) && app.button?.("reviewed")),
+      heading("What is emerging", lead, !model.overview.reviewed && app.button?.("reviewed")),
       conflicts > 0 &&
         section("Conflicts with the master tree", number(conflicts), conflictList(app, await app.source.conflicts())),
       items.length
         ? table(columns, items)
-        : empty("No type has a mention", "Types appear here once text supports them."),
+        : empty(`No type has a ${noun()}`, "Types appear here once text supports them."),
       pager,
       periods.length < 2 &&
         items.length > 0 &&
-        h("p.more.quiet", "Trends appear once the mentions span several dates or batches."),
+        h("p.more.quiet", `Trends appear once the ${noun()}s span several dates or batches.`),
+      undated > 0 &&
+        h("p.more.quiet", `The trends leave out ${howMany(undated)} with no date, or with one far from the others.`),
     ];
   },
 };

@@ -1,7 +1,7 @@
 // All that is known of one type: its facts, its mentions, and the types that it might be confused with.
-import { counted, h, number, percent } from "./dom.js";
-import { commonTriggers, isLive, isOpen } from "./model.js";
-import { badge, brief, mentionList, section, trend, typeLink } from "./pieces.js";
+import { h, number, percent } from "./dom.js";
+import { commonTriggers, isLive, isOpen, noun, Nouns, triggersTitle } from "./model.js";
+import { badge, bar, brief, mentionList, section, trend, typeLink } from "./pieces.js";
 import { address } from "./route.js";
 
 const CHILDREN_SHOWN = 60;
@@ -24,7 +24,7 @@ export async function typeSheet(app, scene, id, title = "h1") {
     row.triggers.length > 0 &&
       h(
         "ul.chips",
-        { "aria-label": "Triggers" },
+        { "aria-label": triggersTitle() },
         row.triggers.map(([word, count]) => h("li", h("bdi", word), h("span.quiet", number(count)))),
       ),
     h(
@@ -63,7 +63,7 @@ function facts(app, row, evidence) {
   const { periods } = app.model.overview;
   const beside = (value, remark) => [value, h("span.hint", remark)];
   const known = {
-    Mentions:
+    [Nouns()]:
       row.arrived && row.arrived < row.size ? beside(number(row.size), `${number(row.arrived)} new`) : number(row.size),
     "In the branch": row.total > row.size && number(row.total),
     Labelled: row.labelled && number(row.labelled),
@@ -79,7 +79,11 @@ function facts(app, row, evidence) {
         `${precision.right} of ${precision.asked}; 95% interval ${percent(precision.low)} to ${percent(precision.high)}`,
       ),
   };
-  const pairs = Object.entries(known).filter(([, value]) => value);
+  const agreements = (evidence?.agreements ?? []).map(({ reviewers, shared, agreed, kappa }) => [
+    `Agreement of ${reviewers.join(" and ")}`,
+    beside(`${agreed} of ${shared}`, kappa != null && `Cohen's kappa ${kappa.toFixed(2)}`),
+  ]);
+  const pairs = [...Object.entries(known).filter(([, value]) => value), ...agreements];
   return h(
     "dl.facts",
     pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
@@ -87,15 +91,11 @@ function facts(app, row, evidence) {
 }
 
 function examples(app, { type, typical, borderline }) {
-  const all = h(
-    "a",
-    { href: address({ view: "search", type: type.id }) },
-    `All of its ${counted(type.size, "mention")}`,
-  );
+  const all = h("a", { href: address({ view: "search", type: type.id }) }, `All of its ${noun()}s`);
   return [
-    typical.length > 0 && section("Typical", "at the heart of the type", mentionList(app, typical)),
+    typical.length > 0 && section("Typical", "nearest to the type's centre", mentionList(app, typical)),
     borderline.length > 0 && section("Borderline", "the least certain", mentionList(app, borderline)),
-    app.source.search && isLive(type) && type.size > 0 && h("p.more", all),
+    app.source.search && isLive(type) && type.total + type.labelled > 0 && h("p.more", all),
   ];
 }
 
@@ -115,8 +115,7 @@ function neighbours(app, { type, nearest, likely_parents }) {
   ];
 }
 
-const meter = (value, title) =>
-  h("span.meter", { title }, h("span", { style: { "--share": percent(Math.max(0, value)) } }), value.toFixed(2));
+const meter = (value, title) => h("span.meter", { title }, bar(value), value.toFixed(2));
 
 function childList(app, children) {
   const item = (row) =>

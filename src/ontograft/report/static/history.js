@@ -17,9 +17,10 @@ export const historyView = {
     const columns = [
       ["No.", (decision) => decision.number, "tight"],
       ["Decision", what, "wide"],
-      ["Who", (decision) => decision.who, "tight"],
+      ["Who", (decision) => h("bdi", decision.who), "tight"],
       ["When", ({ when }) => h("time", { datetime: when }, moment.format(new Date(when))), "tight"],
-    ];
+      app.undoButton && [h("span.unseen", "Undo"), app.undoButton, "tight"],
+    ].filter(Boolean);
     return [
       heading(
         "History",

@@ -1,5 +1,6 @@
 // The mentions that fit no type.
-import { counted, h } from "./dom.js";
+import { h } from "./dom.js";
+import { howMany, noun } from "./model.js";
 import { empty, heading, mentionList, paged, typeLink } from "./pieces.js";
 
 export const leftoversView = {
@@ -8,7 +9,7 @@ export const leftoversView = {
   count: (app) => app.model.overview.leftovers,
   async render(app, { route, model }) {
     const total = model.overview.leftovers;
-    if (!total) return [heading("Leftovers"), empty("Nothing is left over", "Every mention has a type.")];
+    if (!total) return [heading("Leftovers"), empty("Nothing is left over", `Every ${noun()} has a type.`)];
     const { items, pager } = await paged(route, 50, app.source.leftovers);
     const mentions = items.map((item) => item.mention);
     const remark = (_, index) => {
@@ -27,7 +28,7 @@ export const leftoversView = {
     };
     const advice = app.picks ? " Pick some to give them a type, or to start a new one." : "";
     return [
-      heading("Leftovers", `${counted(total, "mention")} without a type.${advice}`, app.picks?.allButton(mentions)),
+      heading("Leftovers", `${howMany(total)} without a type.${advice}`, app.picks?.allButton(mentions)),
       mentionList(app, mentions, remark),
       pager,
     ];

@@ -1,12 +1,13 @@
 // The map of the mentions. A click, a drag or the arrow keys list the mentions of an area beside it.
-import { counted, h, number, setChildren, svg } from "./dom.js";
-import { empty, heading, mentionList, sentence, typeLink } from "./pieces.js";
+import { h, number, setChildren, svg } from "./dom.js";
+import { howMany, noun, Nouns } from "./model.js";
+import { empty, hasText, heading, mentionList, sentence, typeLink } from "./pieces.js";
 import { PLOT, distance, onPlot, plotLayers } from "./plot.js";
 import { address } from "./route.js";
 
 const NEARBY = 8;
 const LISTED = 40;
-const REACH = 16;
+const HOVER_RADIUS = 16;
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export const mapView = {
@@ -16,10 +17,10 @@ export const mapView = {
   async render(app, scene) {
     const { route, model } = scene;
     const spots = (await app.source.map()).map(onPlot);
-    if (!spots.length) return [heading("Map"), empty("Nothing to draw", "There are no mentions of these types.")];
+    if (!spots.length) return [heading("Map"), empty("Nothing to draw", `The pile has no ${noun()}s to show.`)];
     scene.subject = model.rows.has(route.type) ? route.type : null;
     const sample = spots.length < model.overview.mentions ? `${number(spots.length)} of ` : "";
-    const lead = `${sample}${counted(model.overview.mentions, "mention")}. Those that mean the same lie close together.`;
+    const lead = `${sample}${howMany(model.overview.mentions)}. Those that mean the same lie close together.`;
     const whole = scene.subject != null && h("a.button", { href: address({ view: "map" }) }, "Show all types");
     return [heading("Map", lead, whole), new Explorer(app, spots, scene.subject).element];
   },
@@ -33,13 +34,13 @@ class Explorer {
     this.brush = svg("rect.brush");
     this.tip = h("div.tip.card", { hidden: true });
     this.spoken = h("p.unseen", { role: "status" });
-    this.list = h("section.area", { "aria-label": "Mentions on the map" });
+    this.list = h("section.area", { "aria-label": `${Nouns()} on the map` });
     const [dots, labels] = plotLayers(app.model, spots, subject);
     const attributes = {
       viewBox: `0 0 ${PLOT.width} ${PLOT.height}`,
       tabindex: 0,
       role: "application",
-      "aria-label": "Map of the mentions. The arrow keys move between them, and Tab leads to those nearby.",
+      "aria-label": `Map of the ${noun()}s. The arrow keys move between them, and Tab leads to those nearby.`,
       onpointerdown: (event) => this.#begin(event),
       onpointermove: (event) => this.#track(event),
       onpointerup: (event) => this.#finish(event),
@@ -54,9 +55,9 @@ class Explorer {
       h("span.key.none", "left over"),
     );
     this.element = h("div.atlas", h("div.card.chart", this.plot, legend, this.tip, this.spoken), this.list);
-    const own = spots.filter(({ mention }) => mention.type != null && app.model.isWithin(mention.type, subject));
-    this.cursor = own[0];
-    if (own.length) this.#list(own, app.model.name(subject));
+    const members = spots.filter(({ mention }) => mention.type != null && app.model.isWithin(mention.type, subject));
+    this.cursor = members[0];
+    if (members.length) this.#list(members, app.model.name(subject));
     else
       setChildren(
         this.list,
@@ -85,12 +86,12 @@ class Explorer {
     const place = this.#at(event);
     if (this.start) for (const pair of Object.entries(between(this.start, place))) this.brush.setAttribute(...pair);
     const [spot] = this.#closest(place);
-    this.tip.hidden = Boolean(this.start) || distance(spot, place) > REACH;
+    this.tip.hidden = Boolean(this.start) || distance(spot, place) > HOVER_RADIUS;
     if (this.tip.hidden) return;
     setChildren(
       this.tip,
       h("b", this.app.model.name(spot.mention.type)),
-      spot.mention.trigger && sentence(spot.mention),
+      hasText(spot.mention) && sentence(spot.mention),
     );
     this.tip.classList.toggle("high", place.y > PLOT.height / 2);
   }
@@ -144,7 +145,7 @@ class Explorer {
       (one, other) => other.length - one.length,
     );
     // A report without text has points, but no words.
-    const worded = mentions.filter((mention) => mention.trigger);
+    const worded = mentions.filter(hasText);
     setChildren(
       this.list,
       h(

@@ -46,9 +46,9 @@ function labelBoxes(name, members) {
   const letters = [...name];
   const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL).join("")}…` : name;
   const sample = members.slice(0, 200);
-  const company = sample.map((spot) => sample.filter((other) => distance(spot, other) < 30).length);
-  const heart = sample[company.indexOf(Math.max(...company))];
-  const clump = sample.filter((spot) => distance(spot, heart) < 30);
+  const neighbours = sample.map((spot) => sample.filter((other) => distance(spot, other) < 30).length);
+  const densest = sample[neighbours.indexOf(Math.max(...neighbours))];
+  const clump = sample.filter((spot) => distance(spot, densest) < 30);
   const x = sum(clump, (spot) => spot.x) / clump.length;
   const heights = clump.map((spot) => spot.y);
   const width = text.length * 8 + 8;

@@ -33,12 +33,23 @@ export class Shell {
     this.stage = h("div.stage", this.main);
     const skip = h("button.skip", { onclick: () => this.main.focus() }, "Skip to the content");
     const brand = h("div.brand", logo(), h("b", "ontograft"), h("bdi.quiet", name));
-    document.body.append(skip, h("header.bar", brand, this.nav, this.controls), this.tree.element, this.stage);
+    this.treeToggle = h("button.fold", { "aria-expanded": false, onclick: () => this.unfoldTree() }, "Tree");
+    document.body.append(
+      skip,
+      h("header.bar", brand, this.treeToggle, this.nav, this.controls),
+      this.tree.element,
+      this.stage,
+    );
     addEventListener("popstate", () => this.show());
   }
 
   get drawing() {
     return this.#drawing !== null;
+  }
+
+  /** On a narrow screen the tree is folded away until it is asked for. */
+  unfoldTree(open = this.treeToggle.ariaExpanded !== "true") {
+    this.treeToggle.ariaExpanded = open;
   }
 
   async refresh() {
@@ -94,9 +105,9 @@ export class Shell {
     const wanted = before?.view !== scene.view && this.main.querySelector("[data-focus]");
     if (wanted) wanted.focus();
     else if (!focused.isConnected || focused === document.body) {
-      const twin =
+      const counterpart =
         stayed && [...this.main.querySelectorAll("[data-key]")].find((one) => one.dataset.key === focused.dataset.key);
-      (twin || this.main).focus({ preventScroll: true });
+      (counterpart || this.main).focus({ preventScroll: true });
     }
   }
 

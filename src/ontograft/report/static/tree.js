@@ -1,6 +1,6 @@
 // The tree beside every view. Only the rows in sight are in the document, so its size does not matter.
 import { counted, h, number, setChildren } from "./dom.js";
-import { isNew } from "./model.js";
+import { howMany, isNew, matching } from "./model.js";
 
 const ROW_HEIGHT = 28;
 const SPARE_ROWS = 10;
@@ -66,13 +66,13 @@ export class Tree {
 
   #layOut() {
     const { types } = this.model.overview;
-    const words = this.filter.value.trim().toLowerCase();
-    const found = words ? types.filter((row) => `${row.name}\n${row.id}`.toLowerCase().includes(words)) : types;
-    const shown = words ? new Set([...found.map((row) => row.id), ...this.#above(found)]) : null;
+    const words = this.filter.value.trim();
+    const matches = words ? matching(types, words).all : types;
+    const shown = words ? new Set([...matches.map((row) => row.id), ...this.#above(matches)]) : null;
     const isOpen = (id) => shown || (this.#chosenOpen.get(id) ?? (types.length <= OPEN_UP_TO || this.grown.has(id)));
-    this.firstFound = found[0];
+    this.bestMatch = matches[0];
     this.#lines = [];
-    const waiting = found.length ? [{ row: this.model.root, level: 1, place: 1, siblings: 1 }] : [];
+    const waiting = matches.length ? [{ row: this.model.root, level: 1, place: 1, siblings: 1 }] : [];
     while (waiting.length) {
       const line = waiting.pop();
       const children = this.model.children.get(line.row.id).filter((row) => !shown || shown.has(row.id));
@@ -84,7 +84,7 @@ export class Tree {
     }
     this.canvas.style.height = `${this.#lines.length * ROW_HEIGHT}px`;
     const key = [h("span.key.proposed", "proposed"), h("span.key.accepted", "accepted")];
-    setChildren(this.footer, h("span", counted(found.length, "type")), key);
+    setChildren(this.footer, h("span", counted(matches.length, "type")), key);
     this.#elements.clear();
     this.canvas.replaceChildren();
     this.#draw();
@@ -123,7 +123,7 @@ export class Tree {
         id: `line-${index}`,
         role: "treeitem",
         "data-type": row.id,
-        "aria-label": `${row.name}, ${counted(size, "mention")}, ${row.standing}`,
+        "aria-label": `${row.name}, ${howMany(size)}, ${row.standing}`,
         "aria-level": level,
         "aria-posinset": place,
         "aria-setsize": siblings,
@@ -193,7 +193,7 @@ export class Tree {
   #leaveFilter(event) {
     if (event.key !== "Enter" && event.key !== "ArrowDown") return;
     event.preventDefault();
-    this.#step(this.firstFound?.id);
+    this.#step(this.bestMatch?.id);
     this.list.focus();
   }
 }

@@ -1,8 +1,10 @@
 // One type's evidence or, with none chosen, the project at a glance.
 import { counted, h, number, sum } from "./dom.js";
 import { typeSheet } from "./evidence.js";
-import { commonTriggers, isNew, isOpen } from "./model.js";
-import { badge, empty, heading, paged, section, slices, table, typeLink } from "./pieces.js";
+import { commonTriggers, howMany, isNew, isOpen, Nouns, triggersTitle } from "./model.js";
+import { badge, bar, empty, heading, paged, section, slices, table, typeLink } from "./pieces.js";
+
+const REOPENED_TYPES = 12;
 
 export const typesView = {
   id: "types",
@@ -23,13 +25,14 @@ async function summary(app, { route, model }) {
     ["Type", (row) => typeLink(app, row.id)],
     ["Status", (row) => badge(row.standing)],
     ["Under", (row) => isNew(row) && typeLink(app, row.parent)],
-    ["Triggers", commonTriggers, "quiet"],
-    ["Mentions", (row) => isNew(row) && number(row.size), "figure"],
+    [triggersTitle(), commonTriggers, "quiet"],
+    [Nouns(), (row) => isNew(row) && number(row.size), "figure"],
   ];
-  const lead = `${counted(mentions, "mention")} and ${counted(types.length, "type")}, ${number(grown.length)} of them new.`;
+  const lead = `${howMany(mentions)} and ${counted(types.length, "type")}, ${number(grown.length)} of them new.`;
   return [
     heading(h("bdi", model.root.name), [lead, ...(app.source.omissions ?? [])].join(" ")),
     shares(model.overview),
+    model.overview.reopened.map((catchAll) => reopened(app, catchAll)),
     items.length
       ? section("New types", null, table(columns, items), pager)
       : empty("No new types", "Choose a type in the tree to read its evidence."),
@@ -43,6 +46,29 @@ async function summary(app, { route, model }) {
         ),
       ),
   ];
+}
+
+function reopened(app, { name, types, left }) {
+  const total = left + sum(types, ([, count]) => count);
+  const line = (label, count) =>
+    h("li.row", label, h("span.meter", { title: "Share" }, bar(count / total), number(count)));
+  const typeLine = ([id, count]) =>
+    line([typeLink(app, id), isNew(app.model.rows.get(id) ?? {}) && badge("new", "proposed")], count);
+  const rest = types.slice(REOPENED_TYPES);
+  return section(
+    `What hides in ${name}?`,
+    howMany(total),
+    h(
+      "ul.card.roll.reopened",
+      types.slice(0, REOPENED_TYPES).map(typeLine),
+      rest.length > 0 &&
+        line(
+          h("span.quiet", counted(rest.length, "other type")),
+          sum(rest, ([, count]) => count),
+        ),
+      line(h("span.quiet", "Left without a type"), left),
+    ),
+  );
 }
 
 function shares({ types, leftovers }) {

@@ -1,8 +1,12 @@
 // The project, as the server gives it. Addresses are relative, so each carries the page's token.
+import { remembered } from "./memory.js";
 
 export const QUEUE_LENGTH = 50;
-const GONE =
-  "The server does not answer. Your decisions are saved: run “ontograft review” again, and open its new address.";
+const NO_ANSWER = 0;
+export const CONFLICT = 409;
+const FORBIDDEN = 403;
+const PING_TIMEOUT_MS = 8000;
+const RESTART = "If it was stopped, run “ontograft review” again and open its new address.";
 
 class Refusal extends Error {
   constructor(message, status) {
@@ -13,61 +17,60 @@ class Refusal extends Error {
 
 async function request(path, query = {}, options = {}) {
   const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, options).catch(() => null);
-  // A server that was started again has another token.
-  if (!response || response.status === 403) throw new Refusal(GONE, 0);
+  if (!response) throw new Refusal(`The server does not answer. ${RESTART}`, NO_ANSWER);
   if (response.ok) return response;
+  if (response.status === FORBIDDEN) throw new Refusal("The server was restarted. Open its new address.", FORBIDDEN);
   const explained = response.headers.get("content-type") === "application/json";
   throw new Refusal(explained ? (await response.json()).error : await response.text(), response.status);
 }
 
-const read = async (path, query) => (await request(path, query)).json();
+const read = async (path, query, options) => (await request(path, query, options)).json();
+
+const post = (path, content) =>
+  read(path, {}, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(content) });
 
 export class Source {
-  #kept = new Map();
+  #cache = new Map();
+  /** The reviewer's name. Two tabs may have different ones. */
+  who = remembered.tab.get("reviewer") ?? remembered.browser.get("reviewer");
 
-  about = () => read("about");
+  /** The server answers this even while it is busy with the project. */
+  about = () => read("about", {}, { signal: AbortSignal.timeout(PING_TIMEOUT_MS) });
   revision = () => read("revision");
-  evidence = (type) => this.#keep("evidence", { type });
-  queue = () => this.#keep("queue", { limit: QUEUE_LENGTH });
-  audit = () => this.#keep("audit");
-  map = () => this.#keep("map");
-  parts = (type, by) => this.#keep("parts", { type, by });
+  evidence = (type) => this.#cached("evidence", { type });
+  queue = () => this.#cached("queue", { limit: QUEUE_LENGTH });
+  audit = () => this.#cached("audit");
+  map = () => this.#cached("map");
+  parts = (type, by, words = "") => this.#cached("parts", { type, by, words });
   conflicts = async () => (await this.queue()).filter((question) => question.kind === "conflict");
-  excerpts = (ids) =>
-    ids.length
-      ? this.#keep(
-          "excerpts",
-          ids.map((id) => ["id", id]),
-        )
-      : [];
+  /** Without those that the project no longer has. */
+  excerpts = async (ids) => (ids.length ? post("excerpts", { ids }) : []);
   leftovers = (offset, limit) => read("leftovers", { offset, limit });
   history = (offset, limit) => read("history", { offset, limit });
   search = (words, type, offset, limit) => read("search", { words, type, offset, limit });
-  draw = (type) => read("draw", { type });
+  suggestions = () => read("suggestions", { who: this.who });
+  draw = (type) => read("draw", { type, who: this.who });
   export = async (options) => (await request("export", options)).blob();
 
   async overview() {
-    const { identity, overview } = await read("overview");
-    this.#kept.clear();
+    const { identity, overview } = await read("overview", { who: this.who });
+    this.#cache.clear();
     return { ...overview, identity };
   }
 
   /** `shown` is the overview that the curator had before them. */
-  async edit(action, shown, options) {
-    const body = JSON.stringify({ action, identity: shown.identity, seen: shown.revision, ...options });
-    return (
-      await request("edit", {}, { method: "POST", headers: { "content-type": "application/json" }, body })
-    ).json();
+  edit(action, shown, options) {
+    return post("edit", { action, identity: shown.identity, seen: shown.revision, who: this.who, ...options });
   }
 
   /** An answer holds until the next overview. */
-  #keep(path, query) {
+  #cached(path, query) {
     const key = JSON.stringify([path, query]);
-    if (!this.#kept.has(key)) {
+    if (!this.#cache.has(key)) {
       const answer = read(path, query);
-      answer.catch(() => this.#kept.delete(key));
-      this.#kept.set(key, answer);
+      answer.catch(() => this.#cache.delete(key));
+      this.#cache.set(key, answer);
     }
-    return this.#kept.get(key);
+    return this.#cache.get(key);
   }
 }

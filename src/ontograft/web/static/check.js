@@ -1,30 +1,30 @@
-// A spot check: yes or no for each of some mentions, drawn at random.
+// A spot check: yes or no for each of some mentions, drawn at random. Other reviewers' verdicts are never shown.
 import { h, setChildren } from "../dom.js";
+import { noun } from "../model.js";
 import { sentence } from "../pieces.js";
 import { keyButton } from "./buttons.js";
 import { decisionDialog } from "./dialog.js";
 
 export async function spotCheck(app, { id, name, definition }) {
   let drawn = [];
-  const verdicts = [];
-  const judged = (verdict) => drawn.filter((_, index) => verdicts[index] === verdict).map((mention) => mention.id);
+  const verdicts = new Map();
+  const judged = (verdict) => [...verdicts.keys()].filter((mention) => verdicts.get(mention) === verdict);
   const progress = h("div.pips", { "aria-hidden": true });
   const shown = h("div.drawn", { role: "status" }, h("span.quiet", "Drawing…"));
 
   function show() {
-    const [yes, next] = [judged(true).length, drawn[verdicts.length]];
-    const tone = (index) => ({ true: "accepted", false: "rejected" })[verdicts[index]] ?? "";
+    const next = drawn[verdicts.size];
+    const tone = (mention) => ({ true: "accepted", false: "rejected" })[verdicts.get(mention.id)] ?? "";
     setChildren(
       progress,
-      drawn.map((_, index) => h(`span.${tone(index)}`)),
+      drawn.map((mention) => h(`span.${tone(mention)}`)),
     );
-    const place = h("span.quiet", `${verdicts.length + 1} of ${drawn.length}`);
     setChildren(
       shown,
       next
-        ? [place, sentence(next)]
+        ? [h("span.quiet", `${verdicts.size + 1} of ${drawn.length}`), sentence(next)]
         : [
-            h("b", `${yes} of ${verdicts.length} are right.`),
+            h("b", `${judged(true).length} of ${verdicts.size} are right.`),
             h("span.quiet", "Save the check to get the precision, with its interval."),
           ],
     );
@@ -32,8 +32,16 @@ export async function spotCheck(app, { id, name, definition }) {
 
   function answer(verdict) {
     if (!drawn.length) return;
-    if (verdict === null) verdicts.pop();
-    else if (verdicts.length < drawn.length) verdicts.push(verdict);
+    if (verdict === null) verdicts.delete(drawn[verdicts.size - 1]?.id);
+    else if (verdicts.size < drawn.length) verdicts.set(drawn[verdicts.size].id, verdict);
+    show();
+  }
+
+  /** Drops what has been forgotten, or given another type. */
+  async function update() {
+    const current = await app.source.excerpts(drawn.map((mention) => mention.id));
+    drawn = current.filter((mention) => mention.type === id);
+    for (const key of verdicts.keys()) if (!drawn.some((mention) => mention.id === key)) verdicts.delete(key);
     show();
   }
 
@@ -46,7 +54,7 @@ export async function spotCheck(app, { id, name, definition }) {
     if (event.key in answers) answer(answers[event.key][1]);
   };
   decisionDialog(app, {
-    title: `Is this a mention of ${name}?`,
+    title: `Is this a ${noun()} of ${name}?`,
     lead: definition,
     body: h(
       "div.quiz",
@@ -56,8 +64,10 @@ export async function spotCheck(app, { id, name, definition }) {
       h("div.row", buttons),
     ),
     confirm: "Save the check",
+    previewed: false,
+    update,
     action() {
-      if (!verdicts.length) throw new Error("Answer for one mention at least.");
+      if (!verdicts.size) throw new Error(`Answer for one ${noun()} at least.`);
       return { action: "check", id, yes: judged(true), no: judged(false) };
     },
   });

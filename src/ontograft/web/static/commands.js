@@ -1,26 +1,28 @@
 // Everything that the curator can do, once: the buttons, the keys and the list of keys are all made from this table.
 import { h } from "../dom.js";
-import { isLive, isOpen } from "../model.js";
+import { hasRecords, isLive, isOpen } from "../model.js";
 import { keyButton, singleClick } from "./buttons.js";
 import { spotCheck } from "./check.js";
 import { exportForm } from "./export.js";
 import { createForm, defineForm, mergeForm, moveForm, renameForm, retireForm, retypeForm } from "./forms.js";
 import { showKeys } from "./help.js";
 import { pickBoxes } from "./picks.js";
+import { undoLast } from "./reviewers.js";
 import { splitForm } from "./split.js";
 
 const live = (_, row) => row && isLive(row);
 const belowRoot = (app, row) => live(app, row) && row.parent != null;
 const picked = (app) => app.picks.size > 0;
-const inQuestions = (app) => Boolean(app.scene.question);
+const inQuestions = (app) => Boolean(app.scene.questions);
+const splittable = (app, row) => live(app, row) && row.size + (hasRecords() ? row.labelled : 0) > 1;
 
-/** `can` says when a command applies. One with `action` is a decision in a single stroke, and the others `run`. */
+/** `can` says when a command applies. One that `decides`, or has an `action`, saves at a single stroke. */
 export const COMMANDS = {
   accept: {
     key: "a",
     label: "Accept",
     group: "type",
-    can: (_, row) => row && (isOpen(row) || row.standing === "rejected"),
+    can: (_, row) => row && (isOpen(row) || row.standing === "rejected" || row.standing === "retired"),
     action: ({ id }) => ({ action: "accept", id }),
   },
   reject: {
@@ -41,7 +43,7 @@ export const COMMANDS = {
   define: { key: "e", label: "Define", group: "type", can: live, run: defineForm },
   move: { key: "m", label: "Move", group: "type", can: belowRoot, run: moveForm },
   merge: { key: "i", label: "Merge", help: "Merge into another type", group: "type", can: belowRoot, run: mergeForm },
-  split: { key: "s", label: "Split", group: "type", can: (app, row) => live(app, row) && row.size > 1, run: splitForm },
+  split: { key: "s", label: "Split", group: "type", can: splittable, run: splitForm },
   check: {
     key: "v",
     label: "Spot check",
@@ -55,7 +57,7 @@ export const COMMANDS = {
     help: "Add a type below it",
     group: "type",
     can: live,
-    run: (app) => createForm(app, []),
+    run: (app) => createForm(app, false),
   },
   retire: {
     key: "x",
@@ -67,7 +69,7 @@ export const COMMANDS = {
 
   pick: {
     key: "p",
-    label: "Go to the mentions; Space picks one",
+    label: "Go to the list; Space picks one",
     group: "mentions",
     run: () => pickBoxes()[0]?.focus(),
   },
@@ -84,7 +86,7 @@ export const COMMANDS = {
     label: "Find more like these",
     group: "mentions",
     can: picked,
-    run: (app) => createForm(app, app.picks.mentions),
+    run: (app) => createForm(app, true),
   },
   unpick: {
     key: "q",
@@ -128,8 +130,9 @@ export const COMMANDS = {
     key: "u",
     label: "Undo",
     group: "general",
-    can: (app) => app.model.overview.undo,
-    action: () => ({ action: "undo" }),
+    can: (app) => app.model.overview.undo ?? app.model.overview.revision > 0,
+    decides: true,
+    run: undoLast,
   },
   redo: {
     key: "U",
@@ -138,9 +141,9 @@ export const COMMANDS = {
     can: (app) => app.model.overview.redo,
     action: () => ({ action: "redo" }),
   },
-  tree: { key: "b", label: "Browse the tree", group: "general", run: (app) => app.tree.list.focus() },
-  filter: { key: "B", label: "Filter the tree", group: "general", run: (app) => app.tree.filter.select() },
-  search: { key: "/", label: "Search the mentions", group: "general", run: search },
+  tree: { key: "b", label: "Browse the tree", group: "general", run: (app) => unfolded(app).list.focus() },
+  filter: { key: "B", label: "Filter the tree", group: "general", run: (app) => unfolded(app).filter.select() },
+  search: { key: "/", label: "Search the text", group: "general", run: search },
   export: { key: "o", label: "Export", group: "general", run: exportForm },
   help: {
     key: "?",
@@ -152,6 +155,11 @@ export const COMMANDS = {
 
   reviewed: { label: "Mark as reviewed", action: () => ({ action: "reviewed" }) },
 };
+
+function unfolded(app) {
+  app.unfoldTree(true);
+  return app.tree;
+}
 
 async function search(app) {
   if (app.scene.view.id !== "search") await app.go({ view: "search" });

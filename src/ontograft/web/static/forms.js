@@ -1,8 +1,8 @@
 // The decisions that need a name, a text or another type.
-import { counted, h, percent } from "../dom.js";
+import { h, percent, setChildren } from "../dom.js";
 import { bySimilarity } from "../evidence.js";
-import { isLive } from "../model.js";
-import { sentence } from "../pieces.js";
+import { hasRecords, isLive, noun } from "../model.js";
+import { brief, sentence } from "../pieces.js";
 import { choice, decisionDialog, field } from "./dialog.js";
 import { TypePicker } from "./picker.js";
 
@@ -16,12 +16,20 @@ const similar = (app) =>
     ]),
   );
 
-const quoted = (mentions) =>
-  h(
-    "ul.mentions",
-    mentions.slice(0, QUOTED).map((mention) => h("li", sentence(mention))),
-    mentions.length > QUOTED && h("li.quiet", `and ${mentions.length - QUOTED} more`),
-  );
+/** The picked mentions. `update` shows them again, without any that have been forgotten. */
+function quotedPicks({ picks }) {
+  const element = h("ul.mentions");
+  const update = () =>
+    setChildren(
+      element,
+      picks.mentions.slice(0, QUOTED).map((mention) => h("li", sentence(brief(mention)))),
+      picks.size > QUOTED && h("li.quiet", `and ${picks.size - QUOTED} more`),
+    );
+  update();
+  return { element, update };
+}
+
+const pickedIds = (app) => app.picks.mentions.map(({ id }) => id);
 
 export function renameForm(app, { id, name }) {
   const input = h("input", { value: name, required: true, dir: "auto" });
@@ -30,6 +38,7 @@ export function renameForm(app, { id, name }) {
     lead: "Its id stays the same.",
     body: field("Name", input),
     confirm: "Rename",
+    previewed: false,
     action: () => ({ action: "rename", id, name: input.value }),
   });
 }
@@ -40,6 +49,7 @@ export function defineForm(app, { id, name, definition }) {
     title: `Define ${name}`,
     body: field("Definition", input),
     confirm: "Save",
+    previewed: false,
     action: () => ({ action: "define", id, text: input.value }),
   });
 }
@@ -64,10 +74,9 @@ export function mergeForm(app, { id, name, standing }) {
   const picker = new TypePicker(app.model, "Into", { likely: similar(app), allowed: (row) => row.id !== id });
   decisionDialog(app, {
     title: `Merge ${name}`,
-    lead: `Its mentions and children go to the other type.${standing === "given" ? " It stays in the tree, retired." : ""}`,
+    lead: `Its ${noun()}s and children go to the other type.${standing === "given" ? " It stays in the tree, retired." : ""}`,
     body: picker.element,
     confirm: "Merge",
-    previewed: true,
     action: () => ({ action: "merge", id, into: picker.value }),
   });
 }
@@ -81,26 +90,25 @@ export function retireForm(app, { id, name }) {
   });
   decisionDialog(app, {
     title: `Retire ${name}`,
-    lead: "It keeps its id, but is no longer used. Its mentions go to the replacement.",
+    lead: `It keeps its id, but is no longer used. Its ${noun()}s, labels and children go to the replacement.`,
     body: picker.element,
     confirm: "Retire",
-    previewed: true,
     action: () => ({ action: "retire", id, replaced_by: picker.value }),
   });
 }
 
 export function retypeForm(app) {
-  const { mentions } = app.picks;
+  const quoted = quotedPicks(app);
   const picker = new TypePicker(app.model, "Type", { likely: similar(app), none: "No type" });
   const alike = choice({ type: "checkbox" }, "Take along undecided mentions that use the same word the same way");
   decisionDialog(app, {
-    title: `Retype ${counted(mentions.length, "mention")}`,
-    body: [quoted(mentions), picker.element, alike],
+    title: `Retype the picked ${noun()}s`,
+    body: [quoted.element, picker.element, !hasRecords() && alike],
+    update: quoted.update,
     confirm: "Retype",
-    previewed: true,
     action: () => ({
       action: "retype",
-      mentions: mentions.map(({ id }) => id),
+      mentions: pickedIds(app),
       id: picker.value,
       alike: alike.control.checked,
     }),
@@ -108,18 +116,25 @@ export function retypeForm(app) {
 }
 
 /** A type below the one on view or, from picked mentions, beside their present types. */
-export function createForm(app, like) {
+export function createForm(app, fromPicks) {
   const { model, subject } = app.scene;
-  const typed = like.map(({ type }) => model.rows.get(type)).filter((row) => row && isLive(row));
-  const parents = like.length ? [...typed.map((row) => row.parent ?? row.id), model.root.id] : [subject];
+  const typed = app.picks.mentions.map(({ type }) => model.rows.get(type)).filter((row) => row && isLive(row));
+  const parents = fromPicks ? [...typed.map((row) => row.parent ?? row.id), model.root.id] : [subject];
   const input = h("input", { required: true, dir: "auto" });
-  const picker = new TypePicker(model, "Parent", { likely: new Map(parents.map((id) => [id, ""])) });
+  const picker = new TypePicker(model, "Parent", {
+    likely: new Map(parents.map((id) => [id, ""])),
+    initial: parents[0],
+  });
+  const quoted = fromPicks ? quotedPicks(app) : {};
   decisionDialog(app, {
-    title: like.length ? "Find more like these" : "Add a type",
-    lead:
-      like.length > 0 && `Starts a type from ${counted(like.length, "mention")}, and then suggests others like them.`,
-    body: [quoted(like), field("Name", input), picker.element],
+    title: fromPicks ? "Find more like these" : "Add a type",
+    lead: fromPicks && `Starts a type from the picked ${noun()}s, and then suggests others like them.`,
+    body: [quoted.element, field("Name", input), picker.element],
     confirm: "Create",
-    action: () => ({ action: "create", name: input.value, parent: picker.value, like: like.map(({ id }) => id) }),
+    update: quoted.update,
+    action() {
+      if (!input.value.trim()) throw new Error("Give the type a name.");
+      return { action: "create", name: input.value, parent: picker.value, like: fromPicks ? pickedIds(app) : [] };
+    },
   });
 }

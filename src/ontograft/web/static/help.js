@@ -1,8 +1,10 @@
 // The list of keys.
 import { h } from "../dom.js";
+import { Nouns } from "../model.js";
 import { openDialog } from "./dialog.js";
+import { remembered } from "./memory.js";
 
-export const preferences = { singleKeys: true };
+export const keysAreOn = () => remembered.browser.get("keys") ?? true;
 
 export const viewKey = (view) => view.id[0];
 
@@ -12,8 +14,8 @@ export function showKeys(app, commands) {
     commands.filter((one) => one.group === name).map(({ key, help, label }) => [caps(key), help ?? label]);
   const groups = {
     "The type on view": group("type"),
-    Anywhere: [[["1", "2", "…"], "Give that answer"], ...group("general")],
-    Mentions: group("mentions"),
+    Anywhere: [[["1", "2", "…"], "Give the answer that shows it"], ...group("general")],
+    [Nouns()]: group("mentions"),
     "Go to": app.views.map((view) => [["g", viewKey(view)], view.title]),
   };
   const entry = ([keys, meaning]) =>
@@ -28,11 +30,7 @@ export function showKeys(app, commands) {
   const lists = Object.entries(groups).map(([title, entries]) =>
     h("section", h("h3", title), h("dl", entries.map(entry))),
   );
-  const onchange = (event) => (preferences.singleKeys = event.target.checked);
-  const toggle = h(
-    "label.choice",
-    h("input", { type: "checkbox", checked: preferences.singleKeys, onchange }),
-    "Use these keys",
-  );
+  const onchange = (event) => remembered.browser.set("keys", event.target.checked);
+  const toggle = h("label.choice", h("input", { type: "checkbox", checked: keysAreOn(), onchange }), "Use these keys");
   openDialog({ title: "Keys", size: "broad", body: h("div.keys", lists), aside: toggle });
 }

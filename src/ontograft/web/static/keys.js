@@ -1,7 +1,8 @@
 // Turns key strokes into commands.
 import { currentRoute } from "../route.js";
 import { COMMANDS, perform } from "./commands.js";
-import { preferences, viewKey } from "./help.js";
+import { keysAreOn, viewKey } from "./help.js";
+import { answerKey } from "./questions.js";
 
 const CHORD_MS = 1500;
 const TEXT_FIELD = "textarea, select, input:not([type=checkbox], [type=radio])";
@@ -18,14 +19,15 @@ export function listenToKeys(app) {
 
   function commandFor({ key, ctrlKey, metaKey, shiftKey, timeStamp }) {
     if (ctrlKey || metaKey) return key.toLowerCase() === "z" && COMMANDS[shiftKey ? "redo" : "undo"];
-    if (!preferences.singleKeys) return null;
+    if (!keysAreOn()) return null;
     const going = timeStamp - goPressed < CHORD_MS;
     goPressed = key === "g" && !going ? timeStamp : -Infinity;
     if (going) {
       const view = app.views.find((one) => viewKey(one) === key);
       return view && { run: () => turnTo(view) };
     }
-    const answer = /^[1-9]$/.test(key) && app.scene.question?.answers[key - 1];
+    const { question } = app.scene;
+    const answer = question?.answers.find((_, index) => answerKey(question, index) === key);
     return answer ? { action: () => answer.action } : byKey.get(key);
   }
 
@@ -37,8 +39,8 @@ export function listenToKeys(app) {
     if (!command) return;
     event.preventDefault();
     // A held or hasty key must not decide on what has not been shown, nor may text meant for a form that is on its way.
-    if (waiting || (app.drawing && currentRoute().view === "search") || (command.action && (event.repeat || app.busy)))
-      return;
+    const hasty = (command.action || command.decides) && (event.repeat || app.busy);
+    if (hasty || waiting || (app.drawing && currentRoute().view === "search")) return;
     waiting = true;
     if (app.busy) await app.idle();
     waiting = false;

@@ -1,13 +1,13 @@
-// Chooses a type by typing part of its name. The likely ones come first, so Enter alone often does.
+// Chooses a type by typing part of its name. Nothing is chosen until the curator types, clicks or presses an arrow.
 import { h, setChildren } from "../dom.js";
-import { isLive, isNew } from "../model.js";
+import { isLive, isNew, matching } from "../model.js";
 import { field } from "./dialog.js";
 
 const LISTED = 50;
 
 export class TypePicker {
   /** `likely` maps ids to why they are. `none` labels the choice of no type, if there is one. */
-  constructor(model, label, { likely = new Map(), allowed = () => true, none }) {
+  constructor(model, label, { likely = new Map(), allowed = () => true, none, initial }) {
     this.model = model;
     this.likely = likely;
     const first = [...likely.keys()].map((id) => model.rows.get(id)).filter(Boolean);
@@ -27,34 +27,23 @@ export class TypePicker {
     this.list = h("ul.options", { id: "options", role: "listbox", tabindex: -1, "aria-label": label });
     this.element = h("div", field(label, this.input), this.list);
     this.#filter();
+    if (initial != null) this.#choose(this.listed.findIndex((row) => row.id === initial));
   }
 
   get value() {
-    if (!this.found.length) throw new Error("No type matches. Choose one from the list.");
-    return this.found[this.index].id;
+    if (this.index < 0) throw new Error("Choose a type from the list: type its name, or use the arrow keys.");
+    return this.listed[this.index].id;
   }
 
   #filter() {
-    const words = this.input.value.trim().toLowerCase();
-    const fit = ({ id, name }) => {
-      const [own, key] = [name.toLowerCase(), id?.toLowerCase() ?? ""];
-      return [
-        !words || own === words || key === words,
-        own.startsWith(words),
-        own.includes(words),
-        key.includes(words),
-      ].indexOf(true);
-    };
-    const fits = this.rows.map((row) => [fit(row), row]).filter(([rank]) => rank >= 0);
-    this.found = fits
-      .sort(([one], [other]) => one - other)
-      .slice(0, LISTED)
-      .map(([, row]) => row);
+    const words = this.input.value.trim();
+    const { exact, all } = words ? matching(this.rows, words) : { exact: [], all: this.rows };
+    this.listed = all.slice(0, LISTED);
     setChildren(
       this.list,
-      this.found.map((row, index) => this.#option(row, index)),
+      this.listed.map((row, index) => this.#option(row, index)),
     );
-    this.#choose(0);
+    this.#choose(words && (exact.length || all.length) === 1 ? 0 : -1);
   }
 
   #option(row, index) {
@@ -82,15 +71,15 @@ export class TypePicker {
     this.index = index;
     for (const [place, option] of [...this.list.children].entries())
       option.setAttribute("aria-selected", place === index);
-    this.input.setAttribute("aria-activedescendant", this.found.length ? `option-${index}` : "");
+    this.input.setAttribute("aria-activedescendant", index >= 0 ? `option-${index}` : "");
     this.list.children[index]?.scrollIntoView({ block: "nearest" });
     this.list.dispatchEvent(new Event("change", { bubbles: true }));
   }
 
   #press(event) {
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!by || !this.found.length) return;
+    if (!by || !this.listed.length) return;
     event.preventDefault();
-    this.#choose((this.index + by + this.found.length) % this.found.length);
+    this.#choose(((this.index < 0 && by < 0 ? 0 : this.index) + by + this.listed.length) % this.listed.length);
   }
 }

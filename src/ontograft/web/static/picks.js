@@ -26,6 +26,17 @@ export class Picks {
     this.#set(this.mentions, false);
   }
 
+  /** Fetches them again, which drops those that have been forgotten. */
+  async update(source) {
+    const ids = [...this.#mentions.keys()];
+    const current = new Map((await source.excerpts(ids)).map((mention) => [mention.id, mention]));
+    for (const id of ids.filter((id) => this.has(id))) {
+      if (current.has(id)) this.#mentions.set(id, current.get(id));
+      else this.#mentions.delete(id);
+    }
+    this.changed();
+  }
+
   box(mention) {
     return h("input.pick", {
       type: "checkbox",

@@ -12,7 +12,9 @@ const MENTIONS_SHOWN = 6;
 const RAIL_LENGTH = 50;
 const KINDS = {
   conflict: "Conflict",
+  disagreement: "Disagreement",
   proposal: "Proposal",
+  record: "Doubtful record",
   word: "Doubtful word",
   mixed: "Two things in one",
   twins: "Alike types",
@@ -20,43 +22,31 @@ const KINDS = {
   label: "Doubtful label",
 };
 
-/** Where the curator is in each list. An answered question leaves its list, and the next one takes its place. */
-export class Place {
-  #places = new Map();
-  #decided = [];
+const verdictOf = ({ types: [id] }, action) =>
+  VERDICTS.includes(action.action) && action.id === id ? action.action : null;
 
-  find(view, questions) {
-    const { key, index } = this.#places.get(view) ?? { index: 0 };
-    const kept = questions.findIndex((question) => question.key === key);
-    const found = kept >= 0 ? kept : index < questions.length ? index : 0;
-    this.#places.set(view, { key: questions[found]?.key, index: found });
-    return found;
-  }
-
-  turnTo(app, index) {
-    this.#places.set(app.scene.view.id, { key: app.scene.questions[index].key, index });
-    return app.show();
-  }
-
-  step(app, by) {
-    const { questions, question } = app.scene;
-    return this.turnTo(app, (questions.indexOf(question) + by + questions.length) % questions.length);
-  }
-
-  after({ action }, { view, question }) {
-    const place = this.#places.get(view.id) ?? {};
-    if (action === "undo") place.key = this.#decided.pop() ?? place.key;
-    else this.#decided.push(question?.key);
-    if (action === "defer") place.key = null;
-  }
+/** The key that an answer shows, and the only one that gives it: its number, or the letter that a verdict always has. */
+export function answerKey(question, index) {
+  const verdict = verdictOf(question, question.answers[index].action);
+  return verdict ? COMMANDS[verdict].key : index < 9 ? String(index + 1) : null;
 }
 
-/** With `keyed`, each shows its number or, for a verdict on the type on view, the letter that it always has. */
-export function answerButtons(app, { kind, types: [id], answers }, keyed) {
-  const verdict = (action) => (VERDICTS.includes(action.action) && action.id === id ? action.action : null);
+export function answerButtons(app, question, keyed) {
+  const {
+    kind,
+    types: [id],
+    answers,
+  } = question;
+  const verdict = (action) => verdictOf(question, action);
   const button = ({ label, action }, index) => {
-    const key = keyed ? (COMMANDS[verdict(action)]?.key ?? (index < 9 ? String(index + 1) : null)) : null;
-    return keyButton(label, key, { onclick: singleClick(() => app.attempt(action)) }, index ? "" : "primary");
+    const onclick = singleClick(() => app.attempt(action));
+    // In a conflict neither side is the likely one.
+    return keyButton(
+      label,
+      keyed ? answerKey(question, index) : null,
+      { onclick },
+      index || kind === "conflict" ? "" : "primary",
+    );
   };
   const others =
     kind === "proposal" ? VERDICTS.filter((one) => !answers.some(({ action }) => verdict(action) === one)) : [];
@@ -69,7 +59,21 @@ export function answerButtons(app, { kind, types: [id], answers }, keyed) {
   );
 }
 
-async function render(app, scene, questions, title, cut) {
+/** `ifNone` makes what is shown when no question is open. */
+async function render(app, scene, questions, { title, cut, ifNone }) {
+  const interruption = app.place.interruption(scene.view.id, questions);
+  if (interruption) {
+    scene.questions = questions;
+    const next = keyButton("Go on", "j", { onclick: () => app.place.step(app, 1) }, "primary");
+    const notice = h(
+      "div.card.question",
+      h("h1", interruption.title),
+      h("p", interruption.news),
+      h("div.row.answers", next),
+    );
+    return [h("div.asked", notice), rail(app, scene, title)];
+  }
+  if (!questions.length) return ifNone();
   const index = app.place.find(scene.view.id, questions);
   const question = questions[index];
   Object.assign(scene, { questions, question });
@@ -101,7 +105,7 @@ function entry(model, { kind, title, types: [id] }) {
   const row = model.rows.get(id);
   const lines =
     kind === "proposal"
-      ? [row.name, `${number(row.total)} under ${model.name(row.parent)}`]
+      ? [row.name, `${number(row.total || row.labelled)} under ${model.name(row.parent)}`]
       : [title, KINDS[kind] ?? kind];
   return [h("span", lines[0]), h("span.quiet", lines[1])];
 }
@@ -141,15 +145,22 @@ export const queueView = {
   count: (app) => app.model.overview.types.filter(isOpen).length,
   async render(app, scene) {
     const questions = await app.source.queue();
-    if (questions.length)
-      return render(app, scene, questions, progress(scene.model), questions.length === QUEUE_LENGTH);
-    const { arrived, leftovers } = scene.model.overview;
-    const tools = [
-      app.button("export", { primary: true }),
-      leftovers > 0 && link("leftovers", "See the leftovers"),
-      arrived > 0 && app.button("reviewed"),
+    const { reviewed, leftovers } = scene.model.overview;
+    const ifNone = () => [
+      heading("Queue"),
+      empty(
+        "Nothing is waiting",
+        "No proposal or question is open.",
+        app.button("export", { primary: true }),
+        leftovers > 0 && link("leftovers", "See the leftovers"),
+        !reviewed && app.button("reviewed"),
+      ),
     ];
-    return [heading("Queue"), empty("Nothing is waiting", "No proposal or question is open.", tools)];
+    return render(app, scene, questions, {
+      title: progress(scene.model),
+      cut: questions.length === QUEUE_LENGTH,
+      ifNone,
+    });
   },
 };
 
@@ -158,14 +169,12 @@ export const auditView = {
   title: "Audit",
   async render(app, scene) {
     const questions = await app.source.audit();
-    if (questions.length)
-      return render(app, scene, questions, h("h2", `${counted(questions.length, "finding")} on the given tree`));
-    return [
-      heading("Audit"),
-      empty(
-        "No finding is open",
-        "The audit looks for known types that hold two things, double another or go unused, and for wrong labels.",
-      ),
-    ];
+    const advice =
+      "The audit looks for known types that hold two things, double another or go unused, and for wrong labels.";
+    const title = h("h2", `${counted(questions.length, "finding")} on the given tree`);
+    return render(app, scene, questions, {
+      title,
+      ifNone: () => [heading("Audit"), empty("No finding is open", advice)],
+    });
   },
 };
