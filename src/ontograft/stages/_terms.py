@@ -31,6 +31,7 @@ def _hash(word: str) -> int:
     return zlib.crc32(stem(word).encode())
 
 
+@lru_cache(8192)
 def hashes(text: str) -> Ints:
     """The hashes of a text's n words, and then of its n - 1 pairs of neighbours."""
     words = np.fromiter(map(_hash, WORD.findall(text)), np.uint32)

@@ -1,76 +1,137 @@
-"""One linear classifier on TF-IDF and the vectors, with probabilities calibrated on held-out records."""
+"""A linear classifier on TF-IDF and the vectors, with probabilities calibrated on held-out labels.
 
+It learns from the pile as well, and would be too sure of the records that it learnt from. So there is a model for each
+of a few folds, and a record is always scored by the one that has not seen its fold of the pile.
+"""
+
+import zlib
 from collections.abc import Sequence
 from typing import Annotated, ClassVar
 
 import numpy as np
 from msgspec import Meta, Struct
-from scipy import sparse
-from scipy.optimize import minimize_scalar
 
 from ontograft.arrays import Floats, Ints, State, softmax
+from ontograft.lexicon.word_classes import is_function_word
 from ontograft.model.mention import Mention
 from ontograft.model.recipe import Unit
 from ontograft.stages import _terms
-from ontograft.stages.data import Batch, Known
+from ontograft.stages.classify._ridge import Features
+from ontograft.stages.data import Batch, Known, as_mention
 from ontograft.stages.services import Services
 
-STEPS, FOLDS, MOST_SPANS = 20, 3, 5
+FOLDS = 4
+VECTOR_WEIGHT = 0.7
+# The pile is sampled at this many times the labels' rate, or as often as gives each class so many records.
+OVER_LABELS, RECORDS_A_CLASS = 1.5, 100
+# Scores are multiplied by the factor that best predicts up to so many held-out labels.
+FACTORS, USUAL_FACTOR, ENOUGH_HELD_OUT = np.geomspace(2, 25, 40), 8.0, 2000
+# No answer is surer than 1 less this doubt. The doubt falls with a type's labels, to half at so many.
+DOUBT_WITHOUT_LABELS, LABELS_FOR_HALF = 0.3, 2
+MOST_PHRASES, LEAST_SHARE_OF_BEST = 4, 0.35
 
 
 class Method(Struct, frozen=True):
     units: ClassVar[tuple[Unit, ...]] = ("record",)
 
-    penalty: Annotated[float, Meta(gt=0)] = 1.0
+    penalty: Annotated[float, Meta(gt=0)] = 0.6
 
     def fit(self, known: Known, pile: Batch, labels: Ints, clusters: int, services: Services) -> State:
-        taught = np.flatnonzero(labels >= (len(known.types) if len(known.examples) else 0))
-        records = Batch.join([known.examples, pile.take(taught)])
-        classes, targets = np.unique(np.append(known.labels, labels[taught]), return_inverse=True)
-        state = _terms.fit_vocabulary([mention.text for mention in (*known.examples.mentions, *pile.mentions)])
+        rows = _sample(known, pile, labels, clusters, np.random.default_rng(services.seed))
+        # A type's name counts as one more of its records.
+        named = np.union1d(known.labels, labels[(labels >= 0) & (labels < len(known.types))])
+        names = [as_mention(known.ontology[known.types[number]]) for number in named]
+        records = Batch.join([known.examples, pile.take(rows), Batch(names, known.described[named])])
+        classes, targets = np.unique(np.concatenate([known.labels, labels[rows], named]), return_inverse=True)
+        state = _terms.fit_vocabulary([mention.text for mention in (*known.examples.mentions, *pile.mentions, *names)])
         features, wanted = _features(state, records), np.eye(len(classes), dtype=np.float32)[targets]
-        scores, folds = np.zeros_like(wanted), np.arange(len(targets)) % FOLDS
+        folds, positions = _folds(records.mentions, FOLDS), np.arange(len(records))
+        is_labelled, is_name = positions < len(known.examples), positions >= len(records) - len(names)
+
+        def fit_without(left_out: Ints) -> Floats:
+            kept = np.setdiff1d(positions, left_out)
+            return features.take(kept).fit(wanted[kept], self.penalty)
+
+        held_out, scores = [], []
         for fold in range(FOLDS):
-            scores[folds == fold] = features[folds == fold] @ _ridge(
-                features[folds != fold], wanted[folds != fold], self.penalty
-            )
-        scale = minimize_scalar(lambda s: -np.log(softmax(s * scores)[wanted > 0]).sum(), bounds=(1, 30)).x
-        weights = (scale * _ridge(features, wanted, self.penalty)).astype(np.float16)
-        return state | {"weights": weights, "classes": classes, "label_count": np.array(len(known.types) + clusters)}
+            if sum(map(len, held_out)) < ENOUGH_HELD_OUT and (is_labelled & (folds == fold)).any():
+                held_out.append(np.flatnonzero(is_labelled & (folds == fold)))
+                scores.append(features.take(held_out[-1]).scores(fit_without(positions[(folds == fold) & ~is_name])))
+        factor = _factor(np.concatenate(scores), targets[np.concatenate(held_out)]) if scores else USUAL_FACTOR
+        from_pile = ~is_labelled & ~is_name
+        models = (fit_without(positions[from_pile & (folds == fold)]) for fold in range(FOLDS if len(rows) else 1))
+        label_counts = np.bincount(targets[is_labelled], minlength=len(classes))
+        return state | {
+            "weights": np.stack([(factor * weights).astype(np.float16) for weights in models]),
+            "classes": classes,
+            "ceilings": (1 - DOUBT_WITHOUT_LABELS / (1 + label_counts / LABELS_FOR_HALF)).astype(np.float32),
+            "label_count": np.array(len(known.types) + clusters),
+        }
 
     def apply(self, state: State, batch: Batch, services: Services) -> Floats:
-        probabilities = np.zeros((len(batch), state["label_count"].item()), np.float32)
-        if len(state["classes"]):
-            probabilities[:, state["classes"]] = softmax(_features(state, batch) @ state["weights"].astype(np.float32))
-        return probabilities
+        # The class of no type is -1, which is the last column.
+        probabilities = np.zeros((len(batch), state["label_count"].item() + 1), np.float32)
+        features, folds = _features(state, batch), _folds(batch.mentions, len(state["weights"]))
+        for fold in np.unique(folds) if len(state["classes"]) else ():
+            rows = np.flatnonzero(folds == fold)
+            shares = softmax(features.take(rows).scores(state["weights"][fold]))
+            probabilities[rows[:, None], state["classes"]] = np.minimum(shares, state["ceilings"])
+        return probabilities[:, :-1]
 
     def explain(
         self, state: State, mentions: Sequence[Mention], labels: Ints, services: Services
     ) -> list[list[tuple[int, int]]]:
-        spans = []
-        for mention, label in zip(mentions, labels.tolist(), strict=True):
-            words = [word.span() for word in _terms.WORD.finditer(mention.text)]
-            columns = _terms.columns(state, _terms.hashes(mention.text)[: len(words)])
-            support = state["weights"][columns][:, state["classes"] == label].sum(axis=1) * (columns >= 0)
-            spans.append(
-                sorted(words[row] for row in np.argsort(-support)[:MOST_SPANS] if support[row] > support.max() / 3 > 0)
-            )
+        spans: list[list[tuple[int, int]]] = [[] for _ in mentions]
+        for column in np.flatnonzero(np.isin(state["classes"], labels)):
+            weights = state["weights"][:, : len(state["idf"]), column].mean(axis=0, dtype=np.float32)
+            support = np.append(weights * state["idf"], 0)
+            for row in np.flatnonzero(labels == state["classes"][column]):
+                text = mentions[row].text
+                spans[row] = _phrases(text, support[_terms.columns(state, _terms.hashes(text))], services.language)
         return spans
 
 
-def _features(vocabulary: State, batch: Batch) -> sparse.csr_array:
+def _sample(known: Known, pile: Batch, labels: Ints, clusters: int, rng: np.random.Generator) -> Ints:
+    """The pile's rows to learn from: clusters in proportion to the labels, and known types where labels are few."""
+    is_known, counts = (labels >= 0) & (labels < len(known.types)), pile.counts
+    labelling_rate = len(known.examples) / max(counts[is_known].sum(), 1)
+    enough = RECORDS_A_CLASS * (len(np.unique(labels[is_known])) + clusters) / max(pile.size, 1)
+    rate = min(1, max(OVER_LABELS * labelling_rate, enough))
+    has_labels = np.isin(labels, known.labels)
+    rates = np.where(has_labels, rate / OVER_LABELS - labelling_rate, rate)
+    return np.flatnonzero(rng.random(len(pile)) < rates * counts)
+
+
+def _features(vocabulary: State, batch: Batch) -> Features:
     terms = _terms.tfidf(vocabulary, [mention.text for mention in batch.mentions])
-    return sparse.hstack([terms, sparse.csr_array(batch.vectors.astype(np.float32))], format="csr")
+    return Features(terms, (VECTOR_WEIGHT * batch.vectors).astype(np.float32))
 
 
-def _ridge(features: sparse.csr_array, wanted: Floats, penalty: float) -> Floats:
-    """Ridge regression for all columns at once, by conjugate gradients on the dual."""
-    duals, residual, direction = np.zeros_like(wanted), wanted.copy(), wanted.copy()
-    for _ in range(STEPS):
-        pushed, before = features @ (features.T @ direction) + penalty * direction, (residual**2).sum(axis=0)
-        step = before / (direction * pushed).sum(axis=0).clip(1e-20)
-        duals += step * direction
-        residual -= step * pushed
-        direction = residual + (residual**2).sum(axis=0) / before.clip(1e-20) * direction
-    weights: Floats = features.T @ duals
-    return weights
+def _folds(mentions: Sequence[Mention], count: int) -> Ints:
+    """By the text, so that a record has the same fold whenever it is read, and so have its copies."""
+    return np.array([zlib.crc32(m.text.encode(errors="surrogatepass")) % count for m in mentions], np.intp)
+
+
+def _factor(scores: Floats, targets: Ints) -> float:
+    """Temperature scaling. With few labels the factor stays near the usual one."""
+    rows = np.arange(len(targets))
+    losses = [-np.log(softmax(float(factor) * scores)[rows, targets] + 1e-6).sum() for factor in FACTORS]
+    return float(FACTORS[(losses + 4 * np.log(FACTORS / USUAL_FACTOR) ** 2).argmin()])
+
+
+def _phrases(text: str, support: Floats, language: str) -> list[tuple[int, int]]:
+    """Runs of neighbouring words that speak for a label, the best first. `support` has the words', then the pairs'."""
+    words = list(_terms.WORD.finditer(text))
+    of_words, of_pairs = support[: len(words)].copy(), support[len(words) :] / 2
+    of_words[1:] += of_pairs
+    of_words[:-1] += of_pairs
+    of_words *= [not is_function_word(word[0], language) for word in words]
+    runs: list[tuple[float, int, int]] = []
+    for number in np.flatnonzero(of_words > LEAST_SHARE_OF_BEST * of_words.max(initial=0)):
+        strength, (start, end) = float(of_words[number]), words[number].span()
+        if runs and text[runs[-1][2] : start] in ("", " ", "-") and of_pairs[number - 1] > 0:
+            before, start, _ = runs.pop()
+            strength = max(strength, before)
+        runs.append((strength, start, end))
+    best = {text[start:end].casefold(): (start, end) for _, start, end in sorted(runs)}
+    return sorted(best.values(), key=lambda span: -next(s for s, *at in runs if tuple(at) == span))[:MOST_PHRASES]
