@@ -1,6 +1,8 @@
 """Reads the WordNet 3.0 files that the `wn` distribution installs."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
@@ -49,6 +51,18 @@ def usages() -> Iterator[Usage]:
         sense_key, offset, rank, tagged = line.split()
         word, _, position = sense_key.partition("%")
         yield Usage(word.replace("_", " "), _SENSE_KEY_POS[position[0]] + offset, int(rank), int(tagged))
+
+
+def fields_of(word: str) -> Iterator[tuple[int, int]]:
+    """For each of a word's senses: the number of its lexicographer's file, and its uses in the tagged corpus."""
+    lines = _sense_lines()
+    for line in lines[bisect_left(lines, f"{word}%") : bisect_left(lines, f"{word}&")]:
+        yield int(line.split(":")[1]), int(line.split()[3])
+
+
+@cache
+def _sense_lines() -> list[str]:
+    return sorted(_lines("index.sense"))
 
 
 def irregular_forms(part: str) -> dict[str, list[str]]:

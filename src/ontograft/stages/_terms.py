@@ -22,6 +22,10 @@ MOST_TERMS = 20_000
 FEWEST_TEXTS = 2
 
 
+def join(words: Sequence[str]) -> str:
+    return re.sub(rf"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])", "", " ".join(words))
+
+
 def stem(word: str) -> str:
     return word.casefold()[:STEM_LETTERS]
 

@@ -24,11 +24,11 @@ class Method(Struct, frozen=True):
         definitions: list[str] = []
         for cluster, placement, name in zip(clusters, placements, names, strict=True):
             if placement.children:
-                definitions.append(f"Any event of the kind {_listed([names[n] for n in placement.children])}.")
+                definitions.append(f"Any event of the kind {listed([names[n] for n in placement.children])}.")
                 continue
             found = heads(cluster, services)
             glosses = dict.fromkeys(filter(None, map(_gloss, found.ranked[: found.needed])))
-            triggers = _listed([f"“{trigger[:LONGEST_TRIGGER]}”" for trigger, _ in cluster.trigger_counts()[:3]])
+            triggers = listed([f"“{trigger[:LONGEST_TRIGGER]}”" for trigger, _ in cluster.trigger_counts()[:3]])
             sentence = f"{', or '.join(glosses)}, as in {triggers}" if glosses else f"an event told by {triggers}"
             sentence = sentence[0].upper() + sentence[1:]
             # Ontology checkers refuse two types with one definition.
@@ -44,5 +44,5 @@ def _gloss(head: Head) -> str:
     return f"to {clause.removeprefix('to ')}" if clause and head.sense.is_verb else clause
 
 
-def _listed(items: Sequence[str]) -> str:
+def listed(items: Sequence[str]) -> str:
     return f"{', '.join(items[:-1])} or {items[-1]}" if len(items) > 1 else items[0]

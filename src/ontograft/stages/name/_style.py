@@ -31,14 +31,15 @@ class Style:
         return {"upper": name.upper(), "lower": name}.get(self.case, name[:1].upper() + name[1:])
 
 
-def style_of(ontology: Ontology, dictionary: Dictionary) -> Style:
+def style_of(ontology: Ontology, dictionary: Dictionary | None = None) -> Style:
+    """Without a dictionary, the names are taken for nouns."""
     names = [type_.name for type_ in ontology.values() if type_.parent is not None][:SAMPLE]
     # Of a name that is a path, such as Conflict.Attack, the last part is the type's own.
     names = [own for name in names if name_words(own := re.split(r"[:.](?=\w)", name)[-1])]
     phrases = [name for name in names if len(name_words(name)) > 1]
     separators = Counter(next((mark for mark in " _-" if mark in name), "") for name in phrases)
     separator = separators.most_common(1)[0][0] if separators else " "
-    return Style(_form(names, dictionary), separator, _case(names, phrases, separator))
+    return Style(_form(names, dictionary) if dictionary else "noun", separator, _case(names, phrases, separator))
 
 
 def _case(names: list[str], phrases: list[str], separator: str) -> Literal["lower", "upper", "first", "each"]:
