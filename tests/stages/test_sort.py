@@ -28,3 +28,25 @@ def test_a_near_word_is_new_only_if_the_labels_should_have_had_it(labels, times,
 def test_a_grouping_type_takes_no_mentions():
     project = ontograft.expand(about("harmed"), ontology=TREE, labelled=about("killed", "Killing"))
     assert [proposal.size for proposal in project.proposals] == [40]
+
+
+def typed_without_labels(tree, *templates):
+    pile = [record(template.format(person)) for template in templates for person in PEOPLE]
+    project = ontograft.expand(pile, ontology=[{"parent": "Event", **type_} for type_ in tree])
+    return [answer.type if answer.type in project.base else None for answer in project.assign(pile[:: len(PEOPLE)])]
+
+
+@pytest.mark.parametrize(
+    "described", [{"definition": "Someone is taken into custody by the police."}, {"synonyms": "arrest|detention"}]
+)
+def test_a_definition_or_a_synonym_finds_a_type_whose_name_says_nothing(described):
+    tree = [{"child": "Code 17", **described}, {"child": "Flood"}, {"child": "Election"}]
+    templates = ["Police [arrested] a {}.", "Officers [detained] the {}.", "The {} [baked] bread."]
+    assert typed_without_labels(tree, *templates) == ["Code 17", "Code 17", None]
+
+
+def test_a_long_name_takes_its_own_word_and_not_a_broad_one():
+    caught = "Caught in or compressed by equipment"
+    tree = [{"child": name} for name in (caught, "Water vehicle incidents", "Animal incidents", "Chemical weapon")]
+    templates = ["The {}'s hand was [caught] in a press.", "The {} [used] a ladder.", "The {} [began] a shift."]
+    assert typed_without_labels(tree, *templates) == [caught, None, None]

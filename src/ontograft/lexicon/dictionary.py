@@ -76,6 +76,9 @@ class Dictionary:
         """The headword, or the verb that it derives from: "withdrew" and "withdrawal" are one family."""
         return self._family(self.headword(mention))
 
+    def family_of(self, word: str) -> str:
+        return self._family(self.lemma(word))
+
     def entry(self, lemma: str) -> tuple[tuple[int, int], ...]:
         """A lemma's senses: each one's number, and how often WordNet's tagged corpus uses it."""
         return self._index.entries.get(lemma, ())

@@ -28,6 +28,12 @@ class Grouping:
     def largest(self, most: int) -> Ints:
         return np.sort(np.argsort(-self.sizes, kind="stable")[:most])
 
+    def take(self, groups: Ints) -> "Grouping":
+        """These groups alone. The other groups' mentions have -1 in `of`."""
+        numbers = np.full(len(self), -1)
+        numbers[groups] = np.arange(len(groups))
+        return Grouping(numbers[self.of], self.means[groups], self.sizes[groups], [self.keys[g] for g in groups])
+
     def labels(self, of_mentions: Ints) -> Ints:
         """Each group's label, where all its mentions share one."""
         labels = np.zeros(len(self), of_mentions.dtype)

@@ -2,7 +2,7 @@
 
 Nearness alone lets a known type swallow a frequent new one beside it. But if a word were of a known type, and the
 pile has it fifty times, some labelled mention would have it too. With few labels nothing is expected, and nearness
-decides.
+decides. With next to none, the groups that match a type's description stand in for its labels.
 """
 
 from collections import Counter
@@ -15,12 +15,14 @@ from ontograft.arrays import Bools, Floats, Ints, State, by_blocks, sigmoid, uni
 from ontograft.stages.data import Batch, Known, Sorting
 from ontograft.stages.grouping import Grouping, group_mentions
 from ontograft.stages.services import Services
+from ontograft.stages.sort._matching import match
 
 # The similarity at which nearness says "as likely as not" rises with a type's labels, which leave fewer gaps.
 # It also rises with the size of a large tree, some name of which is near to anything by chance.
 NEAR_PER_LOG_RIVAL = 0.06
 UNCROWDED_TYPES = 40
 RATE_PRIOR = 20
+ENOUGH_LABELS = 4
 MOST_PILE_GROUPS = 6000
 MOST_SIMILARITIES = 4_000_000  # held at a time, however large the tree
 
@@ -37,23 +39,33 @@ class Method(Struct, frozen=True):
         similarities = services.similarities
         labelled = group_mentions(known.examples, similarities.same_group, known.labels)
         unlabelled = group_mentions(pile, similarities.same_group)
-        types = np.flatnonzero(_assignable(known))
+        types, counts = np.flatnonzero(_assignable(known)), known.counts.astype(float)
+        rates = _labelling_rates(labelled, known, unlabelled)
+        unlabelled = unlabelled.take(unlabelled.largest(MOST_PILE_GROUPS))
         # Every type has its name as one more group, so none is without one.
         owners = np.concatenate([labelled.labels(known.labels), types])
-        order = np.argsort(owners, kind="stable")
-        kept = unlabelled.largest(MOST_PILE_GROUPS)
-        crowding = max(1, len(types) / UNCROWDED_TYPES)
+        means = np.concatenate([labelled.means, unit(known.described[types])])
+        sizes = np.concatenate([labelled.sizes, np.ones(len(types))])
+        # Where most types have labels, having none is a sign that a type does not occur.
+        if len(pile) and np.median(counts[types]) < ENOUGH_LABELS:
+            matched, chances = match(known, types, labelled, unlabelled, services)
+            lacking = (1 - counts / ENOUGH_LABELS).clip(0)
+            rows = np.flatnonzero((chances >= self.threshold) & (lacking[matched] > 0))
+            weights = (chances * unlabelled.sizes * lacking[matched])[rows]
+            owners, means = np.append(owners, matched[rows]), np.concatenate([means, unlabelled.means[rows]])
+            sizes, rates = np.append(sizes, weights), rates + lacking
+            counts += np.bincount(matched[rows], weights, len(counts))
+        order, crowding = np.argsort(owners, kind="stable"), max(1, len(types) / UNCROWDED_TYPES)
+        near = similarities.near_name + NEAR_PER_LOG_RIVAL * np.log((1 + counts[types]) * crowding)
         return {
             "types": types,
             "starts": np.searchsorted(owners[order], types),
-            "means": np.concatenate([labelled.means, unit(known.described[types])])[order],
-            "sizes": np.concatenate([labelled.sizes, np.ones(len(types))])[order].astype(np.float32),
-            "near": (similarities.near_name + NEAR_PER_LOG_RIVAL * np.log((1 + known.counts[types]) * crowding)).astype(
-                np.float32
-            ),
-            "rates": _labelling_rates(labelled, known, unlabelled)[types].astype(np.float32),
-            "pile_means": unlabelled.means[kept],
-            "pile_sizes": unlabelled.sizes[kept].astype(np.float32),
+            "means": means[order],
+            "sizes": sizes[order].astype(np.float32),
+            "near": near.astype(np.float32),
+            "rates": rates[types].astype(np.float32),
+            "pile_means": unlabelled.means,
+            "pile_sizes": unlabelled.sizes.astype(np.float32),
         }
 
     def apply(self, state: State, batch: Batch, services: Services) -> Sorting:
