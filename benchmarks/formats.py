@@ -136,7 +136,6 @@ def text_files(folder: Path, size: int) -> Iterator[Path]:
     yield write(folder / "page.html", [f"<p>{line}</p>" for line in lines])
     yield write(folder / "mail.eml", ["Subject: Pumps\n\n", *(f"{line}\n\n" for line in lines)])
     yield write(folder / "talk.srt", [f"1\n00:00:01,000 --> 00:00:02,000\n{line}\n\n" for line in lines])
-    yield write(folder / "note.rtf", ["{\\rtf1 ", *(f"{line}\\par " for line in lines), "}"])
     yield word(folder / "report.docx", lines)
     (folder / "report.pdf").write_bytes(pdf([lines[first : first + 50] for first in range(0, size, 50)]))
     yield folder / "report.pdf"
@@ -194,7 +193,7 @@ def over_limit_files(folder: Path) -> Iterator[tuple[Path, str]]:
         yield folder / name, "jsonl"
     for suffix in ("html", "eml", "srt"):
         yield write(folder / f"large.{suffix}", [megabyte] * 300), "jsonl"
-    yield write(folder / "large.rtf", ["{\\rtf1 ", *[megabyte] * 300]), "jsonl"
+    yield write(folder / "deep.html", ["<b>" * 1_000_000, "</i>" * 1_000_000]), "jsonl"
     yield write(folder / "large.ttl", [megabyte] * 300), "json"
     yield write(folder / "many-types.tsv", tree_rows(2_000_000)), "json"
     yield write(folder / "deep.json", ['{"a":' * 1_000_000]), "json"

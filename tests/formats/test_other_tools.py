@@ -104,6 +104,7 @@ def test_a_tables_columns_do_not_make_it_another_format(files):
         ("# text = It fell\n1\tIt\tit\tPRON\tPRP\t_\t2\tnsubj\t_\t_\n", "CoNLL-U"),
         ("# Made by hand\nOntology(<http://example.org/e>\nDeclaration(Class(:A)))", "OWL functional"),
         ("Class: Crack\n    SubClassOf: Damage\n", "OWL Manchester"),
+        ("# Codebook\n\nGive each record the most specific type that fits.\n\n## Contents\n", "a codebook"),
         ("digraph faults {\n  Damage -> Crack\n}\n", "a diagram"),
         ("id: http://example.org/e\ndefault_prefix: e\nclasses:\n  Crack:\n", "a LinkML schema"),
     ],

@@ -77,6 +77,7 @@ _FOREIGN_OPENINGS = {
     r"<\?xml[^>]*+>\s*+<xmi:XMI": ("UIMA CAS XMI", "Export from INCEpTION as CoNLL 2002 or brat."),
     r"1\t[^\t]++\t[^\t]++\t[A-Z]{1,5}(\t[^\t\n]++){6}\n": ("CoNLL-U", "Give the plain text."),
     r"From \S++ .*\d{4}\r?\n[\w-]++:": ("an mbox of emails", "Save each as an .eml file."),
+    r"Give each .{1,40} the most specific type that fits": ("a codebook for coders", _AS_TREE),
     r"diff --git |--- .*+\n\+\+\+ ": ("a patch", "Give the file that it changes."),
 }
 
