@@ -17,8 +17,8 @@ from ontograft.nn.block import LastBlock
 from ontograft.nn.device import device, mixed_precision, working_dtype
 
 MARKERS = 5
-TOKENS_A_PASS = 1536
-TEXTS_A_LOOKUP = 256
+TOKENS_PER_PASS = 1536
+TEXTS_PER_LOOKUP = 256
 ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
 
 
@@ -74,8 +74,8 @@ class Bert:
     def prepare(self, passages: Sequence[Passage]) -> None:
         """Run the frozen blocks on what the cache lacks."""
         by_length = sorted({passage.ids for passage in passages}, key=lambda ids: (len(ids), ids))
-        for first in track(range(0, len(by_length), TEXTS_A_LOOKUP), "Running the frozen blocks", unit="batches"):
-            self._frozen_states(by_length[first : first + TEXTS_A_LOOKUP])
+        for first in track(range(0, len(by_length), TEXTS_PER_LOOKUP), "Running the frozen blocks", unit="batches"):
+            self._frozen_states(by_length[first : first + TEXTS_PER_LOOKUP])
 
     def states(self, passages: Sequence[Passage], length: int) -> Tensor:
         """The last block's input, padded with zeros to `length` tokens."""
@@ -92,11 +92,11 @@ class Bert:
         def run(missing: list[int]) -> Iterator[Entry]:
             # Texts of one length need no padding.
             for length, same in groupby(missing, lambda row: len(texts[row])):
-                waiting, size = list(same), max(1, TOKENS_A_PASS // length)
+                waiting, size = list(same), max(1, TOKENS_PER_PASS // length)
                 for rows in (waiting[first : first + size] for first in range(0, len(waiting), size)):
                     with torch.no_grad(), mixed_precision():
                         states = self._frozen(torch.tensor([texts[row] for row in rows], device=device()))
                     raw = states.last_hidden_state.to("cpu", self._stored).view(torch.int16).numpy()
-                    yield from ((keys[row], own.tobytes()) for row, own in zip(rows, raw, strict=True))
+                    yield from ((keys[row], state.tobytes()) for row, state in zip(rows, raw, strict=True))
 
         return self._cache.through(keys, run)

@@ -10,7 +10,7 @@ from ontograft.nn import pretrained, tabs
 from ontograft.nn.corpus import Corpus
 from ontograft.nn.device import device, working_dtype
 
-BEAMS, OUTPUT_TOKENS, RETURNED = 200, 5, 5
+BEAMS, OUTPUT_TOKENS, RETURNED_BEAMS = 200, 5, 5
 BLANK, AFTER_BLANK = "<extra_id_0>", "<extra_id_1>"
 
 
@@ -24,7 +24,7 @@ def mask_words(corpus: Corpus, clusterer: State, count: int) -> list[list[str]]:
     not_words = torch.tensor([not word.isalpha() for word in words], device=device())
     masks = corpus.pool_all(block)[:, bert.width :]
     best = torch.cat(
-        [head(own).masked_fill(not_words, -torch.inf).topk(count).indices for own in torch.split(masks, 512)]
+        [head(chunk).masked_fill(not_words, -torch.inf).topk(count).indices for chunk in torch.split(masks, 512)]
     )
     return [[words[id] for id in ids] for ids in best.tolist()]
 
@@ -43,7 +43,7 @@ def fill_blanks(name: str, texts: Sequence[tuple[str, str]]) -> list[str | None]
     fillers: list[str | None] = []
     for before, after in track(texts, f"Naming with {name}", unit="types"):
         ids = torch.tensor([[*pieces(before), blank, *pieces(after), tokenizer.eos_token_id]], device=device())
-        beams = model.generate(ids, num_beams=BEAMS, max_new_tokens=OUTPUT_TOKENS, num_return_sequences=RETURNED)
+        beams = model.generate(ids, num_beams=BEAMS, max_new_tokens=OUTPUT_TOKENS, num_return_sequences=RETURNED_BEAMS)
         closed = [beam[: beam.index(closing)] for beam in beams.tolist() if closing in beam]
         words = (tokenizer.decode(beam, skip_special_tokens=True).strip() for beam in closed)
         fillers.append(next((word for word in words if any(char.isalnum() for char in word)), None))
