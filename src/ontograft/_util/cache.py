@@ -12,6 +12,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -37,6 +38,7 @@ _TIES = f"{BY_SENTENCE}-ties"
 _KEYS_A_QUERY = 500
 _SENTENCE_BYTES = 12
 _STARTED = time.time()
+_may_write = ContextVar("may_write", default=True)
 _DRAFT = r"\.ontograft-[0-9a-f]{12}\.part(-journal)?"
 # ONTOGRAFT_CACHE may name a folder that holds other things, so a file is known by its whole name.
 _FILE_NAMES = {
@@ -113,7 +115,7 @@ class Cache:
             self._commit(waiting)
 
     def _commit(self, entries: list[Entry]) -> None:
-        if not entries or not limit():
+        if not entries or not _may_write.get() or not limit():
             return
         rows = [(key, value, crc32(value, crc32(key))) for key, value in entries]
         try:
@@ -146,6 +148,16 @@ class Cache:
             return [folder / name for name in sorted(os.listdir(folder)) if pattern.fullmatch(name)]  # noqa: PTH208 (speed)
         except OSError:
             return []
+
+
+@contextmanager
+def without_writing() -> Iterator[None]:
+    """What this thread derives meanwhile is not kept."""
+    before = _may_write.set(False)
+    try:
+        yield
+    finally:
+        _may_write.reset(before)
 
 
 class Usage(NamedTuple):

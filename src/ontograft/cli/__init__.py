@@ -21,12 +21,29 @@ from ontograft.cli import (
     export,
     forget,
     review,
+    serve,
     show,
 )
 from ontograft.errors import OntograftError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (expand, show, review, edit, add, forget, diff, detect, assign, evaluate, export, convert, bench, cache):
+for module in (
+    expand,
+    show,
+    review,
+    edit,
+    add,
+    forget,
+    diff,
+    detect,
+    assign,
+    serve,
+    evaluate,
+    export,
+    convert,
+    bench,
+    cache,
+):
     for command in module.COMMANDS:
         app.command()(command)
 app.add_typer(edit.edit)

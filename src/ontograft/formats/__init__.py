@@ -28,9 +28,9 @@ MENTION_WRITERS = {
     "label-studio": "mentions.label_studio",
 }
 WRITERS = TREE_WRITERS | MENTION_WRITERS
-# The report shows a project's evidence, so the project writes it.
-REPORT = "html"
-EXPORTS = (*WRITERS, REPORT)
+# These show a project's evidence, so the project writes them.
+REPORTS = ("html", "codebook", "codebook-docx")
+EXPORTS = (*WRITERS, *REPORTS)
 DIFF_FORMATS = ("text", "kgcl", "ids")
 
 
@@ -43,9 +43,9 @@ def check_format(format: str, choices: Iterable[str]) -> str:
 
 
 def check_writable(format: str) -> str:
-    if (name := check_format(format, EXPORTS)) == REPORT:
-        remedy = "Make one with `ontograft expand`, then run `ontograft export DIR --format html`."
-        raise InputError("The html report needs a project.", remedy)
+    if (name := check_format(format, EXPORTS)) in REPORTS:
+        remedy = f"Make one with `ontograft expand`, then run `ontograft export DIR --format {name}`."
+        raise InputError(f"The {name} report needs a project.", remedy)
     return name
 
 

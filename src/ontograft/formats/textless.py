@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ontograft.errors import InputError
 from ontograft.formats import TREE_WRITERS
+from ontograft.formats.reading import Remarks
 from ontograft.formats.writing import Export
 from ontograft.model.ontology import Ontology
 
@@ -38,16 +39,20 @@ def without_text(export: Export) -> None:
     has_more = source and source.content and (source.format != "table" or source.sheet)
     if not export.additions and (has_more or any(type_.extras for type_ in tree.values())):
         export.note("With --no-text the tree alone is written, without the other columns and statements of its file.")
-    texts = {text for type_ in tree.values() for text in (type_.definition, *type_.synonyms) if text}
-    quoted = quoting(texts, (mention.text for mention, _ in export.mentions))
+    export.ontology = without_quotations(tree, (mention.text for mention, _ in export.mentions), export)
+
+
+def without_quotations(tree: Ontology, sentences: Iterable[str], remarks: Remarks) -> Ontology:
+    """Without the definitions and synonyms that quote a sentence, and without the other columns of the tree's file."""
+    quoted = quoting({text for t in tree.values() for text in (t.definition, *t.synonyms) if text}, sentences)
     types = []
     for type_ in tree.values():
         if quoted.intersection([type_.definition, *type_.synonyms]):
-            export.note("A definition or synonym that quotes one of your sentences was left out.", type_.name)
+            remarks.note("A definition or synonym that quotes one of your sentences was left out.", type_.name)
         definition = None if type_.definition in quoted else type_.definition
         synonyms = tuple(synonym for synonym in type_.synonyms if synonym not in quoted)
         types.append(replace(type_, definition=definition, synonyms=synonyms, extras=()))
-    export.ontology = Ontology(types, tree.prefixes, tree.source)
+    return Ontology(types, tree.prefixes, tree.source)
 
 
 def quoting(texts: Iterable[str], sentences: Iterable[str]) -> set[str]:

@@ -1,13 +1,13 @@
 """The one result object. Each file beside this one gives it one group of methods."""
 
 from ontograft.model.groups import PILE
-from ontograft.project.assign import AssignMethods
 from ontograft.project.edits import EditMethods
 from ontograft.project.export import ExportMethods
+from ontograft.project.frames import FrameMethods
 from ontograft.project.updates import UpdateMethods
 
 
-class Project(AssignMethods, EditMethods, ExportMethods, UpdateMethods):
+class Project(FrameMethods, EditMethods, ExportMethods, UpdateMethods):
     """A grown ontology, the evidence for it, the decisions on it, and the model that types further mentions.
 
     Once a project has a folder, each change is saved there at once, and each answer includes what others have saved.

@@ -1,6 +1,7 @@
 """Writes a project's tree, mentions or report for other tools and people."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -8,10 +9,12 @@ from msgspec.structs import replace
 
 from ontograft import formats
 from ontograft._util.files import PathLike
+from ontograft._util.progress import log
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.tree import accepted_part
 from ontograft.errors import InputError
 from ontograft.formats.destination import MasterFile, destination
+from ontograft.formats.reading import Remarks
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology
 from ontograft.project.queries import QueryMethods
@@ -35,7 +38,7 @@ class ExportMethods(QueryMethods):
         text: bool = True,
         force: bool = False,
     ) -> None:
-        """Write the ontology, the typed pile, or the `html` report.
+        """Write the ontology, the typed pile, the `html` report, or the `codebook`: Word if `out` ends in .docx.
 
         `accepted` leaves out the proposals that still await a decision, and `additions` the given types.
         Without `text`, none of the user's sentences is written. `force` replaces a file that ontograft could not give
@@ -44,11 +47,15 @@ class ExportMethods(QueryMethods):
         format = formats.check_format(format, formats.EXPORTS)
         with self._reading() as snapshot:
             master = _master_file(snapshot)
-            if format == formats.REPORT:
-                with destination(out, force=force, master=master) as stream:
-                    self._report(snapshot, stream, accepted=accepted, additions=additions, text=text)
-                return
             ontology = self.released if accepted else snapshot.ontology
+            if format in formats.REPORTS:
+                is_word = isinstance(out, str | os.PathLike) and os.fspath(out).lower().endswith(".docx")
+                with destination(out, force=force, master=master) as stream:
+                    if format == "html":
+                        self._report(snapshot, stream, accepted=accepted, additions=additions, text=text)
+                    else:
+                        self._codebook(snapshot, ontology, stream, is_word or format != "codebook", additions, text)
+                return
             # A tree's writer reads sentences only to find the definitions that quote one.
             scored = _sentences(snapshot) if format in formats.TREE_WRITERS else _typed(snapshot, ontology, format)
             formats.export(format, ontology, scored, out, additions=additions, text=text, force=force, master=master)
@@ -58,6 +65,19 @@ class ExportMethods(QueryMethods):
         from ontograft.report import html
 
         html.write(self, stream, quoting=lambda texts: quoting(texts, mentions.texts(snapshot.db)), **options)
+
+    def _codebook(
+        self, snapshot: Snapshot, tree: Ontology, stream: BinaryIO, as_word: bool, additions: bool, text: bool
+    ) -> None:
+        from ontograft.formats.textless import without_quotations
+        from ontograft.report import codebook, documents
+
+        remarks = Remarks()
+        tree = tree if text else without_quotations(tree, mentions.texts(snapshot.db), remarks)
+        write = documents.write_word if as_word else documents.write_markdown
+        write(codebook.blocks(self, tree, additions=additions, text=text), stream)
+        for sentence in remarks.sentences():
+            log.warning(sentence)
 
 
 def _master_file(snapshot: Snapshot) -> MasterFile | None:

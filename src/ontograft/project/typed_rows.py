@@ -37,7 +37,7 @@ class TypedRows:
         for shard in shards:
             rows = ((None if t.by_person else t.score, msgspec.msgpack.encode(t)) for t in shard)
             self._db.executemany("INSERT INTO answers VALUES (?, ?)", rows)
-        self._unit, self._is_raw = unit, is_raw
+        self._unit, self.is_raw = unit, is_raw
         self._threshold = None if precision is None else self._choose_threshold(precision)
         self.columns = _COLUMNS if precision is None else (*_COLUMNS, "needs_review", "sure_of")
 
@@ -58,7 +58,7 @@ class TypedRows:
             m, path, evidence = typed.mention, " > ".join(typed.path), "; ".join(typed.evidence)
             if m.row:
                 cells = unpack_row(m.row)[1]
-            elif self._is_raw:
+            elif self.is_raw:
                 cells = {}
             else:
                 cells = {"id": m.id, "text": m.text} | ({"start": m.start, "end": m.end} if m.end else {})
@@ -72,7 +72,7 @@ class TypedRows:
 
     def _place(self, typed: TypedMention) -> dict[str, Any]:
         m = typed.mention
-        return {"document": m.document, "sentence": m.text, "trigger": m.trigger} if self._is_raw else {}
+        return {"document": m.document, "sentence": m.text, "trigger": m.trigger} if self.is_raw else {}
 
     def _review(self, typed: TypedMention) -> dict[str, Any]:
         if self._threshold is None:

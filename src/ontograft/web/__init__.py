@@ -1,4 +1,4 @@
-"""The review page's server. It only calls the API."""
+"""The servers of the review page and of the service. They only call the API."""
 
 from ontograft.web.server import ReviewServer, serve
 

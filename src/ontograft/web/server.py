@@ -1,6 +1,5 @@
-"""Runs the review page on the loopback address."""
+"""Runs an application on a socket, and the review page on the loopback address."""
 
-import os
 import secrets
 import socket
 import threading
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from ontograft._util.files import PathLike
 from ontograft._util.progress import log
@@ -21,18 +21,16 @@ from ontograft.web.shared_project import SharedProject
 HOST = "127.0.0.1"
 
 
-class ReviewServer:
+class Server:
     """Listens from the start, so `url` may be opened before `run` is called. Port 0 takes a free one."""
 
-    def __init__(self, folder: PathLike, port: int = 0, **load_options: Any) -> None:
-        shared = SharedProject(Path(folder), load_options)
-        self._socket = _listen(port)
-        token = secrets.token_urlsafe(24)
-        self.url = f"http://{HOST}:{self._socket.getsockname()[1]}/{token}/"
+    def __init__(self, app: ASGIApp, host: str, port: int) -> None:
+        self._socket = _listen(host, port)
+        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}/"
         config = uvicorn.Config(
-            Guard(application(shared), token),
+            app,
             log_config=None,
-            access_log=False,  # every path holds the token
+            access_log=False,  # every path of the page holds the token
             lifespan="off",
             ws="none",
             proxy_headers=False,
@@ -50,6 +48,13 @@ class ReviewServer:
         self._server.should_exit = True
 
 
+class ReviewServer(Server):
+    def __init__(self, folder: PathLike, port: int = 0, **load_options: Any) -> None:
+        token = secrets.token_urlsafe(24)
+        super().__init__(Guard(application(SharedProject(Path(folder), load_options)), token), HOST, port)
+        self.url += f"{token}/"
+
+
 def serve(folder: PathLike, port: int = 0, open_browser: bool = True, **load_options: Any) -> None:
     """Print the page's address, and serve it until interrupted. Further keywords are those of `ontograft.load`."""
     server = ReviewServer(folder, port, **load_options)
@@ -61,13 +66,13 @@ def serve(folder: PathLike, port: int = 0, open_browser: bool = True, **load_opt
     server.run()
 
 
-def _listen(port: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     if not 0 <= port < 2**16:
         raise InputError(f"There is no port {port}.", "Give --port a number up to 65535, or leave it out.")
     try:
-        listener = socket.create_server((HOST, port))
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        cause = f"Port {port} cannot be used: {os.strerror(error.errno or 0)}."
+        cause = f"Port {port} cannot be used on {host}: {(error.strerror or '').partition(' (')[0]}."
         raise InputError(cause, "Give --port another, or leave it out.") from None
     # Connections inherit this. Without it each small answer waits 40 ms for the browser's delayed acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
