@@ -1,7 +1,6 @@
 """Writes the int8 ONNX graph of a BERT, node by node."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,11 @@ from ontograft.arrays import Floats
 PROJECTIONS = ("query", "key", "value")
 
 
-class Graph:
-    def __init__(self, prefix: str = "") -> None:
-        self.prefix = prefix
+class BertGraph(ABC):
+    """Weights are named as in transformers. A subclass says where they come from."""
+
+    def __init__(self, layers: int, heads: int, epsilon: float) -> None:
+        self.layers, self.heads, self.epsilon = layers, heads, epsilon
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
@@ -23,30 +24,22 @@ class Graph:
         names = []
         for given in inputs:
             if not isinstance(given, str):
-                name = f"{self.prefix}constant{len(self.constants)}"
+                name = f"constant{len(self.constants)}"
                 self.constants.append(numpy_helper.from_array(np.asarray(given), name))
             names.append(given if isinstance(given, str) else self.constants[-1].name)
-        self.nodes.append(helper.make_node(operator, names, [f"{self.prefix}node{len(self.nodes)}"], **attributes))
+        self.nodes.append(helper.make_node(operator, names, [f"node{len(self.nodes)}"], **attributes))
         return str(self.nodes[-1].output[0])
 
     def fused(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         return self.node(operator, *inputs, domain="com.microsoft", **attributes)
 
-    def serialised(self, inputs: Iterable[str], output: str) -> bytes:
-        given = [helper.make_tensor_value_info(name, TensorProto.INT64, ["texts", "pieces"]) for name in inputs]
+    def serialised(self, output: str) -> bytes:
+        given = [helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "pieces"])]
         result = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
         graph = helper.make_graph(self.nodes, "bert", given, [result], self.constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         content: bytes = helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
         return content
-
-
-class BertGraph(Graph, ABC):
-    """Weights are named as in transformers. A subclass says where they come from."""
-
-    def __init__(self, layers: int, heads: int, epsilon: float) -> None:
-        super().__init__()
-        self.layers, self.heads, self.epsilon = layers, heads, epsilon
 
     @abstractmethod
     def weight(self, name: str) -> Floats: ...
@@ -71,7 +64,7 @@ class BertGraph(Graph, ABC):
             states = self.normalised(states, attended, f"{name}attention.output.")
             wide = self.fused("Gelu", self.linear(states, f"{name}intermediate.dense"))
             states = self.normalised(states, self.linear(wide, f"{name}output.dense"), f"{name}output.")
-        return self.serialised(["input_ids"], states)
+        return self.serialised(states)
 
     def linear(self, states: str, *names: str) -> str:
         """The outputs of some linear layers, side by side."""
