@@ -37,7 +37,7 @@ def test_each_type_has_what_a_coder_needs(project):
     typical, borderline, confused = assault.split("### ")[1:]
     for part, examples in ((typical, evidence.typical), (borderline, evidence.borderline)):
         assert re.findall("“(.*)” †", part) == [f"{e.before}**{e.trigger}**{e.after}" for e in examples] != []
-    assert "- Theft: " in confused
+    assert "- Arrest: A suspect" in confused
     assert "- Crime" not in confused
 
 

@@ -17,7 +17,7 @@ def test_a_pandas_frame_keeps_its_index_and_columns(project, example):
 
 @pytest.mark.parametrize("library", [pd, pl])
 def test_raw_rows_are_repeated_for_their_triggers(project, library):
-    texts = ["Thieves stole a van. Police arrested them.", "Yes.", "A man was assaulted."]
+    texts = ["Someone stole a van. Police arrested them.", "Yes.", "A man was assaulted."]
     given = library.DataFrame({"text": texts, "document": ["d"] * 3, 5 if library is pd else "5": [1, 2, 3]})
     typed = project.assign_frame(given.set_axis(list("xyz")) if library is pd else given)
     assert isinstance(typed, library.DataFrame)

@@ -125,6 +125,7 @@ def detect_lazily(
     text: MentionSource, *, labelled: MentionSource | None = None, scheduler: str | None = None, **reading: Any
 ) -> Iterator[Mention]:
     """As `detect`, for more mentions than fit in memory. All input is checked before the first is found."""
+    from ontograft.detection import TriggerFinder
     from ontograft.detection.raw_text import mentions_of
 
     how = Reading(**reading)
@@ -135,7 +136,7 @@ def detect_lazily(
     examples = [] if labelled is None else read_scored(labelled, replace(how, columns={}), notes)
     for note in notes:
         services.note(note)
-    return mentions_of(sentences, examples, services)
+    return mentions_of(sentences, TriggerFinder(examples, services))
 
 
 def demo(out: PathLike | None = None, force: bool = False, unit: Unit = "trigger") -> Project:

@@ -90,6 +90,13 @@ def test_levels_gain_columns_for_links_only_when_they_must(tmp_path, edits, expe
     assert replaced(tmp_path / "m.csv", old, lambda tree: edited(tree, edits, NOVEL)).decode().startswith(expected)
 
 
+@pytest.mark.parametrize("encoding", ["cp437", "utf-16"])
+def test_a_text_table_keeps_its_encoding(tmp_path, encoding):
+    old, edits = "Störungen ½\nid,name,parent\n1,Fault,\n2,Leak,1\n", {"Leak": {"name": "Läck"}}
+    new = replaced(tmp_path / "m.csv", old.encode(encoding), lambda tree: edited(tree, edits), encoding=encoding)
+    assert new.decode(encoding) == old.replace("Leak", "Läck")
+
+
 def test_types_nested_by_their_codes_take_a_new_type(tmp_path):
     old = b"Code,Title\n1,Fault\n11,Leak\n12,Stop\n2,Sale\n"
     new = replaced(tmp_path / "m.csv", old, lambda tree: edited(tree, {}, NOVEL)).decode()

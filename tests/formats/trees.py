@@ -23,7 +23,8 @@ def written(format, tree, **options):
 
 def loaded(content, format="", **options):
     content = content.encode() if isinstance(content, str) else content
-    return read_tree(File(Path(f"tree.{format}"), io.BytesIO(content)), Context(Reading(**options)))
+    context = Context(Reading(**options))
+    return read_tree(File(Path(f"tree.{format}"), io.BytesIO(content), context), context)
 
 
 def edited(tree, edits=None, added=(), without=()):

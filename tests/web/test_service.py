@@ -54,7 +54,7 @@ def test_eight_clients_get_the_command_lines_answers_and_nothing_is_kept(start, 
 
 
 def test_raw_text_leads_back_to_its_input(start, folder):
-    inputs = [{"text": "Thieves stole a van."}, {"text": "Yes."}, {"text": "Police arrested him.", "id": "memo"}]
+    inputs = [{"text": "Someone stole a van."}, {"text": "Yes."}, {"text": "Police arrested him.", "id": "memo"}]
     answers = start(folder)("/assign", {"inputs": inputs})[1]["answers"]
     assert [(a["document"], a["trigger"], a["type"]) for a in answers] == [
         ("0", "stole", "Theft"),
@@ -66,6 +66,7 @@ def test_records_are_coded_as_the_description_says(start, tmp_path):
     tyres = ["A tyre burst.", "The tyre went flat.", "A nail punctured a tyre."]
     doors = ["The door jammed.", "A door would not close.", "The doors stuck open."]
     rows = [{"What": t, "More": "On a bus.", "Code": "Tyre" if t in tyres else "Door"} for t in tyres + doors]
+    rows += [{"What": text, "More": "", "Code": ""} for text in ("A tyre split.", "The door fell off.")]
     ontograft.expand(rows, unit="record", columns={"text": ["What", "More"], "type": "Code"}, out=tmp_path / "p")
     request = start(tmp_path / "p")
     reply = request("/assign", {"inputs": [{"id": 7, "text": "The rear tyre is flat."}], "nearest": True})[1]
@@ -96,7 +97,7 @@ def test_bad_requests_get_their_cause(start, folder):
     request = start(folder)
     for body, status, cause in [
         ("{", 400, "truncated"),
-        (b'{"inputs": [{"text": "\xff"}]}', 400, "utf-8"),
+        (b'{"inputs": [{"text": "\xff"}]}', 400, "UTF-8"),
         ({"inputs": ["pile.jsonl"]}, 400, "Expected `object`"),
         ({"inputs": [{"text": "It broke.", "trigger": "fell"}]}, 400, "'fell' is not in the text"),
         ({"inputs": [{"text": "a"}] * (MOST_INPUTS + 1)}, 400, "1000"),

@@ -14,6 +14,7 @@ import pytest
 from ontograft import InputError, Mention, OntograftError
 from ontograft._util import cache
 from ontograft._util.workers import dask
+from ontograft.detection import TriggerFinder
 from ontograft.detection.raw_text import mentions_of
 from ontograft.encoders.onnx import Encoder
 from ontograft.stages.services import Services
@@ -113,15 +114,18 @@ def test_workers_give_the_local_result_though_one_is_killed(cluster, midway, pil
     sentences, labelled = read_text(NEWS, Reading(), []), [Mention(**record) for record in example.labelled]
     with monkeypatch.context() as uncached:
         uncached.setenv("ONTOGRAFT_CACHE_LIMIT", "0")
-        states, found = Services().encoder.triggers(pile), list(mentions_of(sentences, labelled, Services()))
+        states, found = (
+            Services().encoder.triggers(pile),
+            list(mentions_of(sentences, TriggerFinder(labelled, Services()))),
+        )
     encoded.clear()
     victim, _ = cluster.start_workers(2)
     midway(victim.kill)
     remote = Services(scheduler=cluster.address)
     np.testing.assert_array_equal(remote.encoder.triggers(pile), states)
     assert victim.wait(10) != 0
-    assert list(mentions_of(sentences, labelled, remote)) == found
-    assert list(mentions_of(sentences, labelled, Services())) == found
+    assert list(mentions_of(sentences, TriggerFinder(labelled, remote))) == found
+    assert list(mentions_of(sentences, TriggerFinder(labelled, Services()))) == found
     assert encoded == []
     assert not [mention for mention in pile if mention.text[:30].encode() in cluster.written()]
     # onnxruntime's telemetry would keep a device's id there.

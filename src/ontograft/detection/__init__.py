@@ -1,13 +1,15 @@
 """Finds the triggers in raw English text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
-from threadpoolctl import threadpool_limits
 
+from ontograft._util.blas import one_blas_thread
 from ontograft._util.cache import Cache, Entry, digest, sentence_key
 from ontograft._util.progress import track
 from ontograft._util.workers import batched
@@ -27,15 +29,27 @@ MOST_LABELLED_TEXTS = 3000
 VERSION = 2
 
 
-def find_triggers(sentences: Sequence[Sentence], labelled: Sequence[Mention], services: Services) -> Iterator[Mention]:
-    """Mentions in the order of their sentences. Their states are cached too, so `expand` reads nothing twice."""
-    method = digest(VERSION, head.WEIGHTS.read_bytes(), services.dictionary.identity)
-    adaptation = _adaptation(labelled, method, services)
-    detail = digest(method, adaptation)[:12]
-    for shard in track(batched(sentences, SHARD), "Finding triggers", unit="shards"):
-        found = _spans([sentence.text for sentence in shard], adaptation, detail, services)
-        for sentence, spans in zip(shard, found, strict=True):
-            yield from (_placed(sentence, start, end) for start, end in msgspec.msgpack.decode(spans))
+@dataclass(frozen=True)
+class TriggerFinder:
+    """It adapts to the labelled mentions once, so it is worth keeping. `services` has the default encoder."""
+
+    labelled: Sequence[Mention]
+    services: Services
+
+    def find(self, sentences: Sequence[Sentence]) -> Iterator[Mention]:
+        """Mentions in the order of their sentences. Their states are cached too, so `expand` reads nothing twice."""
+        adaptation, detail = self._adapted
+        for shard in track(batched(sentences, SHARD), "Finding triggers", unit="shards"):
+            packed = _spans([sentence.text for sentence in shard], adaptation, detail, self.services)
+            for sentence, spans in zip(shard, packed, strict=True):
+                yield from (_placed(sentence, start, end) for start, end in msgspec.msgpack.decode(spans))
+
+    @cached_property
+    def _adapted(self) -> tuple[Adaptation | None, str]:
+        """The adaptation, and what sets its findings apart in the cache."""
+        method = digest(VERSION, head.WEIGHTS.read_bytes(), self.services.dictionary.identity)
+        adaptation = _adaptation(self.labelled, method, self.services)
+        return adaptation, digest(method, adaptation)[:12]
 
 
 def _spans(texts: list[str], adaptation: Adaptation | None, detail: str, services: Services) -> list[bytes]:
@@ -43,7 +57,7 @@ def _spans(texts: list[str], adaptation: Adaptation | None, detail: str, service
         batches = [(some, adaptation, detail) for some in batched([texts[row] for row in missing], TEXTS_A_BATCH)]
         return chain.from_iterable(services.encoder.map(_detect, batches, "Reading sentences", services.dictionary))
 
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         return services.encoder.cache.through([sentence_key(text, detail) for text in texts], detect)
 
 

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from ontograft._util import cache
-from ontograft.detection import find_triggers
+from ontograft.detection import TriggerFinder
 from ontograft.detection.copies import without_copies
 from ontograft.errors import InputError
 from ontograft.model.mention import Mention, Sentence
 from ontograft.stages.services import Services
 
 
-def mentions_of(sentences: Iterable[Sentence], labelled: Sequence[Mention], services: Services) -> Iterator[Mention]:
-    """Every trigger that is found. `services` has the default encoder."""
+def mentions_of(sentences: Iterable[Sentence], finder: TriggerFinder) -> Iterator[Mention]:
+    """Every trigger that is found."""
     given = list(sentences)
-    return _traced(given, _found(given, labelled, services))
+    return _traced(given, _found(given, finder))
 
 
 def pile_of(
@@ -24,7 +24,7 @@ def pile_of(
     given = list(sentences)
     kept, copies = without_copies(given)
     reader = services.for_detection
-    found = _found(kept, labelled, reader)
+    found = _found(kept, TriggerFinder(labelled, reader))
     dictionary = reader.dictionary
     wanted = {dictionary.family(mention) for mention in labelled}
     counts: Counter[bool] = Counter()
@@ -49,11 +49,11 @@ def check_language(language: str) -> None:
         raise InputError(f"ontograft finds triggers in English only, not in {language!r}.", remedy)
 
 
-def _found(sentences: list[Sentence], labelled: Sequence[Mention], services: Services) -> Iterator[Mention]:
-    check_language(services.language)
-    services.check_legible([sentence.text for sentence in sentences])
+def _found(sentences: list[Sentence], finder: TriggerFinder) -> Iterator[Mention]:
+    check_language(finder.services.language)
+    finder.services.check_legible([sentence.text for sentence in sentences])
     # The same document may have been given twice.
-    return find_triggers(list(dict.fromkeys(sentences)), labelled, services)
+    return finder.find(list(dict.fromkeys(sentences)))
 
 
 def _traced(sentences: list[Sentence], mentions: Iterable[Mention]) -> Iterator[Mention]:

@@ -92,7 +92,7 @@ class Context(Remarks):
         self.columns = tuple((field, name if isinstance(name, str) else name[0]) for field, name in mapped.items())
         self.unit = "record" if reading.further_text or reading.catch_all else reading.unit
         self.keeps_rows = False  # a mention gets the user's whole row, as a record always does
-        self.rows: dict[str, bytes] = {}  # those of raw text, by document
+        self.rows: dict[Sentence, list[bytes]] = {}  # those of raw text, of which several may name one document
         self.positions = count()
         self.mapped_fields: set[str] = set()
         self.companions: set[Path] = set()  # files that were read as part of another

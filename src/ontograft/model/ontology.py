@@ -53,6 +53,7 @@ class Source(Struct, frozen=True):
     is_branch: bool = False  # the tree is one branch of the file's
     digest: str = ""  # the file's SHA-256
     columns: tuple[tuple[str, str], ...] = ()  # the mappings with which a table was read
+    encoding: str | None = None  # the one that the user named for a table
 
 
 class Ontology(Mapping[str, EventType]):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import msgspec
 
@@ -15,7 +15,7 @@ from ontograft.curation.snapshot import Snapshot
 from ontograft.errors import InputError
 from ontograft.formats import typed_table
 from ontograft.formats.destination import destination
-from ontograft.model.mention import Mention
+from ontograft.model.mention import Mention, Sentence
 from ontograft.model.results import Assignment, TypedMention
 from ontograft.project.queries import QueryMethods
 from ontograft.project.typed_rows import USUAL_PRECISION, TypedRows
@@ -23,10 +23,15 @@ from ontograft.store import database, mentions
 from ontograft.store.spool import Spool
 from ontograft.update.inputs import MentionSource, read_scored, read_unseen
 
+if TYPE_CHECKING:
+    from ontograft.detection import TriggerFinder
+
 ASSIGN_FORMATS = ("jsonl", *typed_table.FORMATS)
 
 
 class AssignMethods(QueryMethods):
+    _finder: "tuple[int, TriggerFinder] | None" = None
+
     def predictor(self) -> Predictor:
         """What types mentions as the project stands now. Later changes do not reach it."""
         with self._reading() as snapshot:
@@ -123,9 +128,21 @@ class AssignMethods(QueryMethods):
         if raw:
             from ontograft.detection.raw_text import mentions_of
 
-            detected = mentions_of(raw, self.labelled, self._services.for_detection)
-            unseen.extend(msgspec.structs.replace(m, row=rows.get(m.document or "")) for m in detected)
+            detected = mentions_of(raw, self._trigger_finder())
+            unseen.extend(
+                msgspec.structs.replace(m, row=row)
+                for m in detected
+                for row in rows.get(Sentence(m.text, m.document or "", m.offset or 0, m.date, m.source), [None])
+            )
         return unseen, bool(raw)
+
+    def _trigger_finder(self) -> "TriggerFinder":
+        from ontograft.detection import TriggerFinder
+
+        with self._reading() as snapshot:
+            if self._finder is None or self._finder[0] != snapshot.facts.generation:
+                self._finder = snapshot.facts.generation, TriggerFinder(self.labelled, self._services.for_detection)
+            return self._finder[1]
 
     def _typed_rows(
         self, source: MentionSource, nearest: bool, precision: float | None, options: dict[str, Any], keep_rows: bool

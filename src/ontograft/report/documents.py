@@ -45,12 +45,14 @@ def write_word(blocks: Iterable[Block], stream: BinaryIO) -> None:
 
     document = Document()
     document.core_properties.author = document.core_properties.comments = ""
-    styles = {name: document.styles[name] for name in (*_WORD_STYLES.values(), *_WORD_LISTS)}
+    style_ids = {name: document.styles[name].style_id for name in (*_WORD_STYLES.values(), *_WORD_LISTS)}
     # Appending searches the whole document for its end. Inserting before a last paragraph does not.
     end = document.add_paragraph()
     for kind, parts, depth in blocks:
         style = _WORD_STYLES.get(kind) or _WORD_LISTS[min(depth, len(_WORD_LISTS) - 1)]
-        paragraph = end.insert_paragraph_before(style=styles[style])
+        paragraph = end.insert_paragraph_before()
+        # The public setter searches all styles each time.
+        paragraph._p.style = style_ids[style]
         if depth >= len(_WORD_LISTS):
             paragraph.paragraph_format.left_indent = Pt(18 * (depth + 1))
         for part in filter(None, parts):

@@ -116,8 +116,8 @@ def read_text(source: MentionSource, reading: Reading, notes: list[str]) -> list
 
 def read_unseen(
     source: MentionSource, reading: Reading, notes: list[str], keep_rows: bool
-) -> tuple[Spool, list[Sentence], dict[str, bytes]]:
-    """What is to be typed, in input order: mentions or records, raw sentences, and the raw documents' own rows."""
+) -> tuple[Spool, list[Sentence], dict[Sentence, list[bytes]]]:
+    """What is to be typed, in input order: mentions or records, raw sentences, and the rows that hold each."""
     with job(reading, notes) as context:
         raw: list[Sentence] = []
         context.dates, context.raw, context.keeps_rows = None, raw, keep_rows

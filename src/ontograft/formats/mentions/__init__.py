@@ -72,8 +72,9 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]
         from ontograft.formats.mentions import raw
 
         context.raw += (sentences := list(raw.sentences(passage, where, context)))
-        if passage.row and sentences:
-            context.rows[sentences[0].document] = passage.row
+        if passage.row:
+            for sentence in sentences:
+                context.rows.setdefault(sentence, []).append(passage.row)
         return
     seen = set()
     document = as_text(passage.document, "document")

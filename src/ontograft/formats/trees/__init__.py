@@ -54,7 +54,7 @@ def _with_version(draft: Draft, file: File, context: Context) -> Draft:
         draft.source = replace(draft.source, digest=hashlib.sha256(content := file.content()).hexdigest())
         if draft.source.format == "table":
             columns = tuple(sorted(pair for pair in context.columns if pair[0] in context.mapped_fields))
-            draft.source = replace(draft.source, content=content, columns=columns)
+            draft.source = replace(draft.source, content=content, columns=columns, encoding=context.reading.encoding)
     return draft
 
 

@@ -45,9 +45,10 @@ def edited(
     """The master's content after the fewest changes that make it read as `tree`, or None if none do."""
 
     def as_file(content: bytes) -> File:
-        return File(Path(f"master.{format}"), io.BytesIO(content))
+        return File(Path(f"master.{format}"), io.BytesIO(content), context)
 
-    file, context = as_file(source.content), Context(Reading(columns=dict(source.columns)))
+    context = Context(Reading(columns=dict(source.columns), encoding=source.encoding))
+    file = as_file(source.content)
     with suppress(InputError):
         if master_table := table.find(views(file, indented=True), context):
             given = read_tree(file, context)

@@ -1,8 +1,10 @@
 """A tree as a table with a row for each type."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -67,9 +69,10 @@ def _edited_text(export: Export, file: File, master_table: Table, changes: dict[
         new = [_guarded(export, cells[index, c]) if (index, c) in cells else cell for c, cell in enumerate(new)]
         text = texts[index].rstrip("\r\n") if new == old or not any(new) else join_rows([new], separator).decode()[:-1]
         texts[index] = text + line_end
-    # Excel takes a file for UTF-8 only if it has this mark.
-    is_plain_utf8 = "".join(lines).encode() == file.content()
-    return "".join(texts).encode("utf-8" if is_plain_utf8 else "utf-8-sig")
+    with suppress(UnicodeEncodeError):
+        if not file.content().startswith(codecs.BOM_UTF8):
+            return "".join(texts).encode(file.encoding)
+    return "".join(texts).encode("utf-8-sig")
 
 
 def _workbook(export: Export, source: Source | None) -> bytes:
