@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ontograft._util.progress import log
 from ontograft.errors import InputError, OntograftError
+from ontograft.model.revisions import TORCH_MODEL_REVISIONS
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -14,12 +15,7 @@ MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12
 PINNED_REVISIONS = {
     DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9",
     MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
-    "google-t5/t5-small": "df1b051c49625cf57a3d0d8d3863ed4d13564fe4",
-    "google-t5/t5-base": "a9723ea7f1b39c1eae772870f3b547bf6ef7e6c1",
-    "google-t5/t5-large": "150ebc2c4b72291e770f58e6057481c8d2ed331a",
-    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
-    "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
+    **TORCH_MODEL_REVISIONS,
 }
 DEFAULT_FINGERPRINT = "afdb6f1a0e45b715"
 # How the SHA-256 of each file that is used from those revisions starts.

@@ -7,14 +7,14 @@ import transformers
 from transformers.utils import logging
 
 from ontograft._util.progress import log
-from ontograft.encoders.hub import PINNED_REVISIONS
 from ontograft.errors import InputError
+from ontograft.model.revisions import TORCH_MODEL_REVISIONS
 from ontograft.nn.device import seeded
 
 
 def load(kind: str, name: str, download: bool = True, revision: str | None = None) -> tuple[Any, Any]:
     """`kind` names one of the library's `AutoModel` classes."""
-    revision = revision or PINNED_REVISIONS.get(name)
+    revision = revision or TORCH_MODEL_REVISIONS.get(name)
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:

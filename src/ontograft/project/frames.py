@@ -35,7 +35,7 @@ class FrameMethods(AssignMethods):
         """
         import narwhals as nw
 
-        given = nw.from_native(frame, eager_only=True, pass_through=True)  # type: ignore[call-overload]
+        given = nw.from_native(frame, eager_only=True, pass_through=True)
         if not isinstance(given, nw.DataFrame):
             raise InputError(f"A {type(frame).__name__} is no data frame.", "Give it to `assign_table`.")
         typed = self._typed_rows(given.with_row_index(_POSITION).to_native(), nearest, precision, reading, True)
