@@ -67,7 +67,8 @@ def _draft(file: File, context: Context) -> Draft:
         raise InputError("The file is empty.", "Check that it is the right file.")
     if kind == "codes" and (kind := syntax(file)) == "text":
         chosen = None
-    if not file.is_zip and kind not in ("parquet", "foreign", *DOCUMENTS):
+    # A table's rows are checked as they are read.
+    if not file.is_zip and kind not in ("table", "parquet", "foreign", *DOCUMENTS):
         _refuse_conflicts(file)
     if kind == "json" and holds_mentions(file, context):
         raise table.not_a_tree(file.name)
@@ -83,6 +84,8 @@ def _draft(file: File, context: Context) -> Draft:
         raise unreadable(file, "tree")
     if tree_table := table.find(candidates := views(file, indented=True), context):
         return table.from_table(tree_table, file, context)
+    if kind == "table" and not file.is_zip:
+        _refuse_conflicts(file)
     if chosen or file.is_zip or outline.has_columns(file, candidates):
         error = no_header(candidates, file, table.EXPECTED)
         raise InputError(error.cause, f"{error.remedy} {NAME_THE_LEVELS}", error.where)
