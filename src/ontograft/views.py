@@ -247,7 +247,8 @@ class Addition(Struct, frozen=True):
 class Removal(Struct, frozen=True):
     """What `forget` did: the proposals that went or got other words, and how many log entries lost a quotation.
 
-    `elsewhere` counts the removed sentences that another document has too.
+    `elsewhere` counts the sentences that stay because another document has them too. `copies` had been folded into the
+    `documents`. The `undefined` types of the given tree lost a quotation. With `master_dropped` its file had one.
     """
 
     mentions: int
@@ -255,3 +256,8 @@ class Removal(Struct, frozen=True):
     reworded: tuple[str, ...]
     scrubbed: int
     elsewhere: int
+    documents: tuple[str, ...] = ()
+    copies: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()
+    undefined: tuple[str, ...] = ()
+    master_dropped: bool = False

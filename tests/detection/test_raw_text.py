@@ -128,7 +128,7 @@ def test_copies_are_folded_and_what_they_add_is_kept():
     records += [{"id": "local", "text": long_story.replace(" Boats were towed up the river.", " Two dogs drowned.")}]
     records += [{"id": f"log{n}", "text": "The pump failed."} for n in range(2)]
     kept, copies = without_copies(sentences(records))
-    assert copies == 40
+    assert list(copies.values()) == ["paper0"] * 40
     assert [own.text for own in kept if own.document != "paper0"] == ["Two dogs drowned.", *["The pump failed."] * 2]
 
 

@@ -28,7 +28,7 @@ def test_what_a_killed_first_save_left_goes_with_the_next(project, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["grown"]
 
 
-@pytest.mark.parametrize("name", ["expand", "add", "edit"])
+@pytest.mark.parametrize("name", ["expand", "add", "edit", "forget"])
 @pytest.mark.parametrize("room", [2_000, 300_000])
 def test_a_full_disk_leaves_the_old_project(example, tmp_path, name, room):
     """A limit on the size of files fails a write part of the way, as a full disk does."""
@@ -37,11 +37,11 @@ def test_a_full_disk_leaves_the_old_project(example, tmp_path, name, room):
     before = kills.whole_state(folder)
     room = room if name != "edit" else room // 10
     result = command_line(
-        *kills.commands(tmp_path, folder)[name],
+        *kills.commands(tmp_path, folder).get(name, ["forget", folder, "p001"]),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
     assert (result.returncode, "Traceback" in result.stderr) == (1, False)
-    assert "Error: " in result.stderr
+    assert "room" in result.stderr
     assert kills.whole_state(folder) == before
 
 

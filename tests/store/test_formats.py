@@ -52,6 +52,7 @@ def test_only_a_change_that_succeeds_upgrades_a_project(tmp_path, format):
         with pytest.raises(InputError):
             refused()
     assert project.add(project.pile).mentions == 0
+    assert project.forget(project.pile[0].id, dry_run=True).mentions == 1
     assert contents(folder) == contents(HERE / f"format-{format}")
     assert project.forget(project.pile[0].id).mentions == 1
     assert (format_of(folder), state(ontograft.load(folder))) == (3, state(project))

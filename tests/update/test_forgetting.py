@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import ontograft
 from ontograft import InputError, formats
+from ontograft.model.ontology import Ontology
+from ontograft.stages import _terms
 from tests.marked import record
 from tests.states import contents, exported, types_of
 
@@ -84,3 +87,64 @@ def test_forgetting_takes_nothing_that_only_looks_related(own):
     assert own.forget("p001").mentions == 7
     assert own.excerpts(["p001"])[0].trigger == "floods"
     assert [own.ontology[id].definition for id in ("Fire", "Storm")] == ["Someone has embalmed it twice at most.", None]
+
+
+@pytest.mark.parametrize("format", ["obo", "tsv", "xlsx", "json", "owl"])
+def test_a_quotation_in_the_master_goes_too(own, folder, project, tmp_path, format):
+    master = tmp_path / f"master.{format}"
+    types = [
+        replace(t, definition=f"As in: {SECRET[3]['text']}") if t.id == "Fire" else t for t in project.base.values()
+    ]
+    quoting = ontograft.expand(SECRET, ontology=Ontology(types))
+    quoting.export(format, master, accepted=True)
+    own.add(SECRET, ontology=master)
+    removal = own.forget("memo-417.txt")
+    assert ([own.ontology[id].name for id in removal.undefined], traces(folder)) == (["Fire"], [])
+    assert (own.base.source, own.ontology[own.ontology.find("Fire")].definition) == (None, None)
+    assert b"uillfeather" not in exported(own, "obo", text=False) + exported(own, "html", text=False)
+
+
+def test_a_note_loses_rare_names_and_keeps_common_phrases(own):
+    own.add([record("Ms Baker [embalmed] Quillfeather at the end of the day on Monday.") | {"document": "memo-9"}])
+    own.accept("Flood", note="Agreed on Monday, at the end of the day.")
+    own.rename("Fire", "Blaze", note="Ask quillfeather and Baker about memo-9 today.")
+    assert own.forget("memo-9").scrubbed == 1
+    notes = [decision.note for decision in own.history() if decision.note]
+    assert notes == ["Ask […] and […] about […] today.", "Agreed on Monday, at the end of the day."]
+
+
+def test_copies_and_documents_without_a_trigger_can_be_forgotten(own, folder, cli, cache_folder):
+    story = "A storm flooded the harbour on Monday night. Crews rescued four sailors from a sinking trawler."
+    texts = {"wire": f"{story} The quay stays shut until its wall is mended.", "copy": story}
+    texts |= {"near": f"{story} Quillfeather drowned.", "blank": "The blue Zyxworth."}
+    own.add([{"id": id, "text": text} for id, text in texts.items()])
+    size = len(own.pile)
+    assert [own.forget(name).mentions for name in ("blank", "near")] == [0, 1]
+    assert (traces(folder), len(own.pile)) == ([], size - 1)
+    assert "Other documents have 2 sentences" in cli("forget", folder, "copy", "--dry-run").out
+    assert own.forget("wire").copies == ("copy",)
+    assert own.add([{"id": "copy", "text": story}]).mentions > 0
+
+
+def test_a_preview_tells_all_and_changes_nothing(own, folder, cli, cache_folder):
+    own.add(SECRET)
+    before = contents(folder), contents(cache_folder)
+    preview = own.forget("memo-417.txt", dry_run=True)
+    assert SECRET[0]["text"][:20] in cli("forget", folder, "memo-417.txt", "--dry-run").out
+    assert (contents(folder), contents(cache_folder)) == before
+    revision = own.revision
+    assert (own.forget("memo-417.txt"), own.revision) == (preview, revision + 1)
+
+
+def test_a_record_is_forgotten_with_its_cells_and_its_words(example, tmp_path):
+    rows = [
+        {"id": m["id"], "text": m["text"], "type": m.get("type")} for m in example.labelled[::3] + example.pile[::9]
+    ]
+    rows += [{"id": m["id"], "text": m["text"], "type": None, "file": "memo-417"} for m in SECRET]
+    project = ontograft.expand(rows, ontology=example.tree, unit="record", out=tmp_path / "project")
+    assert project.forget([m["id"] for m in SECRET]).mentions == 7
+    assert traces(tmp_path / "project") == []
+    arrays = [
+        array for state in project.pipeline.states.values() for array in state.values() if array.dtype.kind in "iu"
+    ]
+    assert not any(np.isin(_terms.hashes("Quillfeather"), array).any() for array in arrays)

@@ -11,7 +11,8 @@ from ontograft.cli.output import print_lines
 
 def forget(
     folder: options.ProjectFolder,
-    documents: Annotated[list[str], typer.Argument(metavar="DOCUMENT...", help="Documents' names, or mentions' ids.")],
+    documents: Annotated[list[str], typer.Argument(metavar="DOCUMENT...", help="Documents' names, or ids.")],
+    dry_run: options.DryRun = False,
     encoder: options.Encoder = None,
     note: options.Note = "",
     who: options.Who = None,
@@ -19,7 +20,8 @@ def forget(
     """Remove documents from a project and from every cache, for good."""
     from ontograft.report import changes
 
-    print_lines(changes.removal(ontograft.load(folder, encoder=encoder).forget(documents, note, who)))
+    project = ontograft.load(folder, encoder=encoder)
+    print_lines(changes.removal(project.forget(documents, note, who, dry_run), project.run.recipe.unit, dry_run))
 
 
 COMMANDS = (forget,)

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from ontograft.arrays import Ints
 from ontograft.model.mention import Sentence
 
-SHINGLE = 4
+SHINGLE_WORDS = 4
 # A document or a sentence is a copy if an earlier document has this share of its runs of words.
 COPIED_SHARE = 0.7
 # Short reports may agree by chance, and each of them is a separate event.
@@ -20,12 +20,18 @@ _PARTS = 16
 _WORD = re.compile(r"\w+")
 
 
-def without_copies(sentences: Iterable[Sentence]) -> tuple[list[Sentence], int]:
-    """The sentences that are left, and how many documents were copies. What a copy adds to its original is kept."""
+def without_copies(
+    sentences: Iterable[Sentence], originals: Collection[str] = ()
+) -> tuple[list[Sentence], dict[str, str]]:
+    """The sentences that are left, and each copy's original. What a copy adds to its original is kept.
+
+    The longer of two documents is the original, unless the other is one of the given `originals`.
+    """
     by_name: dict[str, list[Sentence]] = {}
     for sentence in sentences:
         by_name.setdefault(sentence.document, []).append(sentence)
-    documents = sorted(by_name.values(), key=lambda own: (-sum(len(s.text) for s in own), own[0].document))
+    names = sorted(by_name, key=lambda name: (name not in originals, -sum(len(s.text) for s in by_name[name]), name))
+    documents = [by_name[name] for name in names]
     hashes, edges = array("q"), array("q", [0])
     for document in documents:
         for sentence in document:
@@ -38,10 +44,12 @@ def without_copies(sentences: Iterable[Sentence]) -> tuple[list[Sentence], int]:
     is_old = origins != owners
 
     kept: list[Sentence] = []
-    copies = 0
-    for document, first, (start, end) in zip(documents, firsts, pairwise(starts), strict=False):
-        if is_old[start:end].any() and _is_copy(shingles[start:end], origins[start:end], owners[start]):
-            copies += 1
+    copies: dict[str, str] = {}
+    for name, document, first, (start, end) in zip(names, documents, firsts, pairwise(starts), strict=False):
+        may_be_copy = name not in originals and is_old[start:end].any()
+        original = _original(shingles[start:end], origins[start:end], owners[start]) if may_be_copy else None
+        if original is not None:
+            copies[name] = names[original]
             shares = (is_old[a:b] for a, b in pairwise(edges[first : first + len(document) + 1]))
             kept += [s for s, old in zip(document, shares, strict=True) if old.sum() < COPIED_SHARE * len(old)]
         else:
@@ -49,10 +57,11 @@ def without_copies(sentences: Iterable[Sentence]) -> tuple[list[Sentence], int]:
     return kept, copies
 
 
-def _is_copy(shingles: Ints, origins: Ints, document: int) -> bool:
+def _original(shingles: Ints, origins: Ints, document: int) -> int | None:
     distinct = origins[np.unique(shingles, return_index=True)[1]]
-    most = np.unique(distinct[distinct != document], return_counts=True)[1].max()
-    return len(distinct) >= FEWEST_SHINGLES and bool(most >= COPIED_SHARE * len(distinct))
+    others, counts = np.unique(distinct[distinct != document], return_counts=True)
+    is_copy = len(distinct) >= FEWEST_SHINGLES and counts.max() >= COPIED_SHARE * len(distinct)
+    return int(others[counts.argmax()]) if is_copy else None
 
 
 def _first_owners(shingles: Ints, owners: Ints) -> Ints:
@@ -69,5 +78,5 @@ def _first_owners(shingles: Ints, owners: Ints) -> Ints:
 def _shingles(text: str) -> set[int]:
     """Python's hashes differ between processes, but only their equality counts."""
     words = _WORD.findall(text.lower())
-    runs = zip(*(words[first:] for first in range(SHINGLE)), strict=False)
+    runs = zip(*(words[first:] for first in range(SHINGLE_WORDS)), strict=False)
     return set(map(hash, runs)) or {hash(tuple(words))}

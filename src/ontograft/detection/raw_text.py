@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ontograft._util import cache
 from ontograft.detection import TriggerFinder
-from ontograft.detection.copies import without_copies
 from ontograft.errors import InputError
 from ontograft.model.mention import Mention, Sentence
 from ontograft.stages.services import Services
@@ -14,17 +13,16 @@ from ontograft.stages.services import Services
 def mentions_of(sentences: Iterable[Sentence], finder: TriggerFinder) -> Iterator[Mention]:
     """Every trigger that is found."""
     given = list(sentences)
-    return _traced(given, _found(given, finder))
+    return _traced(given, _detected(given, finder))
 
 
 def pile_of(
     sentences: Iterable[Sentence], labelled: Sequence[Mention], services: Services, may_be_empty: bool = False
 ) -> Iterator[Mention]:
-    """The mentions worth clustering: none from a copied document, and none whose trigger says nothing."""
+    """The mentions worth clustering: none whose trigger says nothing."""
     given = list(sentences)
-    kept, copies = without_copies(given)
     reader = services.for_detection
-    found = _found(kept, TriggerFinder(labelled, reader))
+    detected = _detected(given, TriggerFinder(labelled, reader))
     dictionary = reader.dictionary
     wanted = {dictionary.family(mention) for mention in labelled}
     counts: Counter[bool] = Counter()
@@ -34,12 +32,12 @@ def pile_of(
         counts[taken] += 1
         return taken
 
-    yield from _traced(kept, filter(is_taken, found))
+    yield from _traced(given, filter(is_taken, detected))
     if not counts[True] and not may_be_empty:
         raise InputError("No event was found in the raw text.", "Give more text, or mentions with their triggers.")
     services.note(
         f"Raw text: {counts[True]:,} mentions were found in {len(given):,} sentences. "
-        f"Set aside: {copies:,} copied documents, and {counts[False]:,} light verbs and non-events."
+        f"Set aside: {counts[False]:,} light verbs and non-events."
     )
 
 
@@ -49,7 +47,7 @@ def check_language(language: str) -> None:
         raise InputError(f"ontograft finds triggers in English only, not in {language!r}.", remedy)
 
 
-def _found(sentences: list[Sentence], finder: TriggerFinder) -> Iterator[Mention]:
+def _detected(sentences: list[Sentence], finder: TriggerFinder) -> Iterator[Mention]:
     check_language(finder.services.language)
     finder.services.check_legible([sentence.text for sentence in sentences])
     # The same document may have been given twice.

@@ -100,6 +100,20 @@ class Dates:
         return days
 
 
+def same_day(one: str, other: str) -> bool:
+    """Whether two dates are the same, or may be two spellings of one. Two times of one day are not."""
+    first, second = _day_part(one), _day_part(other)
+    if first == second:
+        return one == other or first in (one, other)
+    fewer, more = sorted((_possible_days(first), _possible_days(second)), key=len)
+    return len(fewer) == 1 and fewer <= more
+
+
+@lru_cache(1 << 12)
+def _possible_days(part: str) -> frozenset[date]:
+    return frozenset(_readings(part).values())
+
+
 def _ambiguous(written: str, readings: Readings, where: str) -> AmbiguousDate:
     names = {day: name for name, day in reversed(readings.items())}
     choices = " or ".join(f"{day.day} {day:%B %Y} ({name})" for day, name in reversed(names.items()))

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import get_args
 
 from ontograft.errors import InputError
 from ontograft.formats.dates import ORDERS, Dates
+from ontograft.model.document import Document, file_label
 from ontograft.model.mention import Sentence
 from ontograft.model.recipe import Unit
 
@@ -96,7 +97,11 @@ class Context(Remarks):
         self.positions = count()
         self.mapped_fields: set[str] = set()
         self.companions: set[Path] = set()  # files that were read as part of another
-        self.documents: set[str] = set()  # the names given to text files
+        self.file = ""  # the label of the file that is being read, if any
+        self.documents: dict[str, Document] = {}  # by their names in this job
+        self.record_files: dict[str, str] | None = None  # by id, in a job that keeps track of what came from where
+        self._path: Path | None = None
+        self._whole_documents: dict[str, Path | None] = {}  # the file of each that came with all its text
         self.raw: list[Sentence] | None = None  # where raw text goes, in a job that takes it
         self.dates: Dates | None = Dates()  # None in a job whose memory must not grow with its input
         self.task_spans: dict[object, set[object]] = {}  # what Label Studio's annotators have marked, by task
@@ -116,6 +121,18 @@ class Context(Remarks):
     def omit(self, what: str) -> None:
         if self.omissions is not None and len(self.omissions) < _MOST_OMISSIONS:
             self.omissions.add(what)
+
+    def enter(self, path: Path | None) -> None:
+        """What is read next comes from this file, or from none."""
+        self._path, self.file = path and path.resolve(), file_label(path) if path else ""
+
+    def name_document(self, given: str, named: bool = True) -> str:
+        """The name of a whole document in the current file. No other file's document has it."""
+        document = Document(given, self.file, named)
+        names = chain(document.names(), (f"{given}~{number}" for number in count(2)))
+        name = next(name for name in names if self._whole_documents.setdefault(name, self._path) == self._path)
+        self.documents[name] = document
+        return name
 
     def days(self) -> dict[str, int]:
         """Each date read so far, as written, with its day's ordinal. Those that cannot be read are left out."""

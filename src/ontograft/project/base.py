@@ -85,11 +85,11 @@ class Base:
             yield self._current()
 
     @contextmanager
-    def _changing(self) -> Iterator[Snapshot]:
+    def _changing(self, erasing: bool = False, dry_run: bool = False) -> Iterator[Snapshot]:
         """Afterwards the project is read again, unless the change hands on its result in `_snapshot`."""
         with self._lock:
             try:
-                with self._store.changing(), one_blas_thread():
+                with self._store.changing(erasing, dry_run), one_blas_thread():
                     yield self._current()
             except BaseException:
                 self._snapshot = None

@@ -10,6 +10,8 @@ from ontograft.formats.fields import encodable
 from ontograft.model.ontology import Ontology
 from ontograft.project.base import Base
 from ontograft.store import database
+from ontograft.store.spool import Spool
+from ontograft.update.documents import compare_documents
 from ontograft.update.identity import difference
 from ontograft.update.inputs import Inputs, MentionSource, OntologySource, check_count, read_inputs
 from ontograft.views import Addition, Removal
@@ -28,18 +30,20 @@ class UpdateMethods(Base):
     ) -> Addition:
         """Take in more mentions or raw text, more labelled mentions, or a newer version of the tree.
 
-        Every decision and id stays. What the project has already is passed over.
+        Every decision and id stays. What the project has already is passed over, and edited text replaces its
+        earlier version.
         """
         from ontograft.update.add import with_master
 
-        if pile is None and ontology is None and labelled is None:
-            raise InputError("There is nothing to add.", "Give a pile, --labelled or --ontology.")
+        if pile is None and ontology is None and labelled is None and not reading.get("date_order"):
+            raise InputError("There is nothing to add.", "Give a pile, --labelled, --ontology or --date-order.")
+        self._store.check_writable()
         note, how = checked_text(note, "note"), self._how_to_read(reading)
 
         def types(master: Ontology | None) -> tuple[Ontology, dict[str, str]]:
             """The tree in which to look labels up, and the successors of the ids that it has lost."""
-            with self._reading() as now:
-                after = with_master(now, master)
+            with self._reading() as snapshot:
+                after = with_master(snapshot, master)
                 tree = after.curation.tree
                 return after.ontology, {id: heir for id in tree.fates if (heir := tree.heir(id))}
 
@@ -59,35 +63,40 @@ class UpdateMethods(Base):
         self._tell(inputs.notes)
         services.check_legible(inputs.some_texts())
         with one_blas_thread():
-            if inputs.raw:
-                with self._reading() as snapshot:
-                    examples = [*snapshot.labelled().mentions, *inputs.labelled]
-                inputs.pile.extend(pile_of(inputs.raw, examples, services, may_be_empty=not snapshot.is_new))
-                inputs.raw.clear()
-                check_count(count, len(inputs.pile))
             while True:
                 with self._reading() as snapshot:
-                    pipeline, new = self._pipeline.copy(), difference(snapshot, inputs, services)
-                # Encoding takes long, so others may change the project meanwhile.
+                    pipeline, changes = self._pipeline.copy(), compare_documents(snapshot, inputs)
+                    examples = [*snapshot.labelled().mentions, *inputs.labelled] if changes.sentences else []
+                self._tell(changes.notes)
+                # Finding triggers and encoding take long, so others may change the project meanwhile.
+                detected = Spool()
+                if changes.sentences:
+                    detected.extend(pile_of(changes.sentences, examples, services, may_be_empty=not snapshot.is_new))
+                    changes.sentences.clear()
+                    check_count(count, len(inputs.pile) + len(detected))
+                if snapshot.is_new:
+                    inputs.raw.clear()
+                with self._reading() as latest:
+                    new = difference(latest, inputs, changes, detected)
+                self._tell(new.notes)
                 arrivals = encode(snapshot, pipeline, new)
-                with self._changing() as latest:
+                with self._changing(erasing=new.erases) as latest:
                     if latest.facts.generation == snapshot.facts.generation:
                         self._snapshot = None
-                        return add(latest, pipeline, inputs, arrivals, count, note, who)
+                        return add(latest, pipeline, inputs, new, arrivals, count, note, who)
 
-    def forget(self, documents: Iterable[str], note: str = "", who: str | None = None) -> Removal:
-        """Remove documents, or the sentences of mentions given by id, from the project and from every cache.
+    def forget(
+        self, documents: Iterable[str], note: str = "", who: str | None = None, dry_run: bool = False
+    ) -> Removal:
+        """Remove documents, or records and sentences given by id, from the project and from every cache.
 
-        This cannot be undone.
+        This cannot be undone. `dry_run` tells what would go, and changes nothing.
         """
         from ontograft.update.forget import forget
 
         names = [encodable(name, "name") for name in ([documents] if isinstance(documents, str) else documents)]
         if not names:
             raise InputError("No document was named.")
-        with self._changing() as now:
+        with self._changing(erasing=not dry_run, dry_run=dry_run) as snapshot:
             self._snapshot = None
-            removal = forget(now, self._pipeline.copy(), names, checked_text(note, "note"), who)
-        with self._lock:
-            self._store.compact()
-        return removal
+            return forget(snapshot, self._pipeline.copy(), names, checked_text(note, "note"), who, dry_run)

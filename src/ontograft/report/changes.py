@@ -34,14 +34,25 @@ def addition(done: Addition, name: Names, unit: Unit) -> Iterator[Text]:
         yield plain(f"The master tree now holds {proposal}, as {name(master_id)}{other_id}.")
 
 
-def removal(done: Removal) -> Iterator[Text]:
-    yield Text(f"Forgot {counted(done.mentions, 'mention')}, also in the caches. Earlier exports and copies keep them.")
-    if done.withdrawn:
-        yield plain(f"Withdrawn, having no mention left: {', '.join(done.withdrawn)}.")
-    if done.reworded:
-        yield plain(f"Named or defined anew, without the forgotten words: {', '.join(done.reworded)}.")
+def removal(done: Removal, unit: Unit, dry_run: bool) -> Iterator[Text]:
+    amount = counted(done.mentions, NOUNS[unit]) + f" of {', '.join(done.documents)}" * bool(done.documents)
+    if dry_run:
+        yield plain(f"Nothing was changed. Without --dry-run, this forgets {amount}.")
+        yield from (plain(f"  {' '.join(text.split())[:200]}", "dim") for text in done.examples)
+    else:
+        yield plain(f"Forgot {amount}, also in the caches. Earlier exports and copies keep them.")
+    lists = {
+        "Withdrawn, having nothing left": done.withdrawn,
+        "Named or defined anew, without the forgotten words": done.reworded,
+        "Types of the given tree that lose a quotation": done.undefined,
+        "Copies that were folded in, and lose the text that they shared": done.copies,
+    }
+    yield from (plain(f"{heading}: {', '.join(names)}.") for heading, names in lists.items() if names)
+    if done.master_dropped:
+        remedy = "Take the quotation out of your file, and give it to `ontograft add --ontology`."
+        yield Text(f"The master's file quotes the text, so the project's copy of it goes too. {remedy}")
     if done.scrubbed:
-        yield Text(f"Quotations were removed from {done.scrubbed:,} of the log's entries.")
+        yield Text(f"Quotations or names go from {done.scrubbed:,} of the log's entries.")
     if done.elsewhere:
         yield Text(f"Other documents have {counted(done.elsewhere, 'sentence')} word for word, and those stay.")
 

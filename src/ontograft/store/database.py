@@ -42,7 +42,10 @@ FORMAT_3 = (
     "CREATE TABLE user_rows (row INTEGER PRIMARY KEY, batch INTEGER, position INTEGER, cells BLOB NOT NULL)",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
-_SETTINGS = "PRAGMA trusted_schema = OFF; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000;"
+_SETTINGS = """
+PRAGMA trusted_schema = OFF; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000;
+CREATE TEMP TABLE wanted (value TEXT PRIMARY KEY) WITHOUT ROWID;
+"""
 
 _MAKE_ROOM = "Make room on the disk and in the temporary folder (TMPDIR)."
 _READ_ONLY = "The project is read-only for you. Copy the folder to a place where you may write, or ask its owner."

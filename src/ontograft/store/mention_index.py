@@ -67,9 +67,9 @@ def read(db: sqlite3.Connection, sizes: Ints, batches: int) -> MentionIndex:
     numbers: dict[str, int] = {}
     try:
         shards = [_shard(db, first) for first in _firsts(db)]
-        for own, words, _ in shards:
-            own["trigger"] = np.array([numbers.setdefault(word, len(numbers)) for word in words])[own["trigger"]]
-        lines = np.concatenate([np.empty(0, _LINE), *(own for own, _, _ in shards)])
+        for part, words, _ in shards:
+            part["trigger"] = np.array([numbers.setdefault(word, len(numbers)) for word in words])[part["trigger"]]
+        lines = np.concatenate([np.empty(0, _LINE), *(part for part, _, _ in shards)])
         group = np.concatenate([np.empty(0, _GROUP), *(groups for _, _, groups in shards)])
         fits = len(group) == len(lines) and group.max(initial=0) <= len(sizes)
         fits = fits and np.array_equal(np.bincount(group, minlength=len(sizes)), sizes)
@@ -97,6 +97,20 @@ def move(db: sqlite3.Connection, index: MentionIndex, rows: Ints, rescored: bool
             lines = _shard(db, first)[0]
             lines["score"] = index.score[part]
             db.execute("UPDATE census SET lines = ? WHERE first = ?", (lines.tobytes(), first))
+
+
+def amend(db: sqlite3.Connection, mentions: Mapping[int, Mention], days: Mapping[str, int]) -> None:
+    """Save the document, source and day of mentions, which go by their rows."""
+    firsts, rows = _firsts(db), list(mentions)
+    for first in {firsts[shard] for shard in np.searchsorted(firsts, rows, "right") - 1}:
+        lines = _shard(db, first)[0]
+        positions = np.flatnonzero(np.isin(lines["row"], rows))
+        amended = [mentions[row] for row in lines["row"][positions].tolist()]
+        lines["document"][positions] = _hashed([mention.document for mention in amended])
+        lines["source"][positions] = _hashed([mention.source for mention in amended])
+        earlier = lines["day"][positions].tolist()
+        lines["day"][positions] = [days.get(m.date or "", day) for m, day in zip(amended, earlier, strict=True)]
+        db.execute("UPDATE census SET lines = ? WHERE first = ?", (lines.tobytes(), first))
 
 
 def delete(db: sqlite3.Connection, rows: Sequence[int]) -> None:

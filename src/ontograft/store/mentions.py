@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ontograft._util.workers import batched
 from ontograft.arrays import Floats, Ints
 from ontograft.model.mention import Mention
 from ontograft.store import mention_index
@@ -80,7 +79,14 @@ def at(db: sqlite3.Connection, rows: Iterable[int]) -> list[Stored]:
 
 
 def with_ids(db: sqlite3.Connection, ids: Iterable[str], labelled: bool) -> dict[str, Stored]:
-    return {found.mention.id: found for found in _among(db, f"m.labelled = {labelled:d} AND m.id", ids)}
+    matches = _selected(db, ids, f"mentions m {_WITH_TEXT} WHERE m.labelled = {labelled:d} AND m.id IN temp.wanted")
+    return {stored.mention.id: stored for stored in matches}
+
+
+def with_given_ids(db: sqlite3.Connection, ids: Iterable[str]) -> list[Stored]:
+    """Those that have one of these ids, or got a suffix to it."""
+    joined = f"temp.wanted w CROSS JOIN mentions m {_WITH_TEXT} WHERE m.labelled IN (0, 1) AND m.id"
+    return _selected(db, ids, f"{joined} = w.value", f"{joined} BETWEEN w.value || '~0' AND w.value || '~g'")
 
 
 def pile(db: sqlite3.Connection, by_id: bool) -> Iterator[list[Stored]]:
@@ -110,17 +116,13 @@ def holding(db: sqlite3.Connection, words: Sequence[str]) -> Iterator[tuple[int,
     )
 
 
-def of_documents(db: sqlite3.Connection, names: Sequence[str]) -> list[Stored]:
-    return list(_among(db, "m.document", names))
+def of_documents(db: sqlite3.Connection, names: Iterable[str]) -> list[Stored]:
+    return _selected(db, names, f"mentions m {_WITH_TEXT} WHERE m.document IN temp.wanted")
 
 
 def of_texts(db: sqlite3.Connection, texts: Iterable[str]) -> list[Stored]:
-    among = "SELECT id FROM texts WHERE text IN (SELECT text FROM temp.wanted)"
-    db.execute("CREATE TEMP TABLE wanted (text)")
-    db.executemany("INSERT INTO temp.wanted VALUES (?)", zip(texts))
-    found = _stored(db.execute(f"{_STORED} FROM mentions m {_WITH_TEXT} WHERE m.text IN ({among})"))
-    db.execute("DROP TABLE temp.wanted")
-    return found
+    among = "SELECT id FROM texts WHERE text IN temp.wanted"
+    return _selected(db, texts, f"mentions m {_WITH_TEXT} WHERE m.text IN ({among})")
 
 
 def texts(db: sqlite3.Connection) -> Iterator[str]:
@@ -140,20 +142,33 @@ def move(db: sqlite3.Connection, before: mention_index.MentionIndex, after: ment
     mention_index.move(db, after, after.row[moved], rescored=before.score is not after.score)
 
 
+def amend(db: sqlite3.Connection, amended: Mapping[int, Mention], days: Mapping[str, int]) -> None:
+    """Save where and when each of some mentions is from, and any new cells. They go by their rows."""
+    fields = ((m.document, m.offset, m.date, m.source, row) for row, m in amended.items())
+    db.executemany('UPDATE mentions SET document = ?, "offset" = ?, date = ?, source = ? WHERE row = ?', fields)
+    cells = ((mention.row, row) for row, mention in amended.items() if mention.row)
+    db.executemany("UPDATE user_rows SET cells = ? WHERE row = ?", cells)
+    mention_index.amend(db, amended, days)
+
+
 def delete(db: sqlite3.Connection, rows: Sequence[int]) -> None:
     mention_index.delete(db, rows)
     wanted = json.dumps(rows)
-    user_rows.insert(db, 0, [], 0)
+    ids = "SELECT id FROM mentions WHERE row IN (SELECT value FROM json_each(?))"
+    db.execute(f"DELETE FROM record_files WHERE id IN ({ids})", [wanted])
     for table in ("mentions", "vectors", "user_rows"):
         db.execute(f"DELETE FROM {table} WHERE row IN (SELECT value FROM json_each(?))", [wanted])
     db.execute("DELETE FROM texts WHERE id NOT IN (SELECT text FROM mentions)")
 
 
-def _among(db: sqlite3.Connection, column: str, values: Iterable[str]) -> Iterator[Stored]:
-    """SQLite's JSON would end a string at a NUL, so users' strings go as parameters."""
-    for some in batched(list(values), 900):
-        query = f"{_STORED} FROM mentions m {_WITH_TEXT} WHERE {column} IN ({','.join('?' * len(some))})"
-        yield from _stored(db.execute(query, some))
+def _selected(db: sqlite3.Connection, values: Iterable[str], *sources: str) -> list[Stored]:
+    """The mentions from queries on `temp.wanted`. SQLite's JSON would end a user's string at a NUL."""
+    try:
+        if db.executemany("INSERT OR IGNORE INTO temp.wanted VALUES (?)", zip(values)).rowcount < 1:
+            return []
+        return [stored for source in sources for stored in _stored(db.execute(f"{_STORED} FROM {source}"))]
+    finally:
+        db.execute("DELETE FROM temp.wanted")
 
 
 def _stored(rows: Iterable[Any]) -> list[Stored]:

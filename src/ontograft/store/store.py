@@ -65,10 +65,10 @@ class Store:
                 self.db.commit()
 
     @contextmanager
-    def changing(self, erasing: bool = False) -> Iterator[None]:
+    def changing(self, erasing: bool = False, dry_run: bool = False) -> Iterator[None]:
         """Make all of a change or none of it, after any other command's.
 
-        With `erasing`, what is deleted leaves no trace in the database's free space.
+        With `erasing`, what is deleted leaves no trace in the database's free space. A `dry_run` is rolled back.
         """
         with database.explained(str(self.home or ""), writing=True), ExitStack() as stack:
             if self.home:
@@ -82,9 +82,9 @@ class Store:
             with self._transaction("BEGIN IMMEDIATE"):
                 if database.version(self.db) == 2:
                     format_2.upgrade(self.db)
-                changes = self.db.total_changes
+                before = tables.hashes(self.db)
                 yield
-                if self.db.total_changes > changes:
+                if not dry_run and tables.hashes(self.db) != before:
                     self.db.commit()
             if erasing:
                 self.db.execute("VACUUM")
@@ -129,11 +129,6 @@ class Store:
         if self.home is None:
             self.home = path.absolute()
             self._home_as_seen = self._home_now()
-
-    def compact(self) -> None:
-        with self.changing(erasing=True):
-            tables.put_fact(self.db, "facts", self.facts())
-        self.db.execute("VACUUM")
 
     @property
     def _is_format_2(self) -> bool:

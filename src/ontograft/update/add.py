@@ -8,14 +8,14 @@ from ontograft.model.groups import LABELLED, PILE
 from ontograft.model.log import Added, MasterTaken
 from ontograft.model.ontology import Ontology
 from ontograft.stages.pipeline import Pipeline
-from ontograft.store import mentions
+from ontograft.update.amend import amend
 from ontograft.update.arrivals import Arrivals
+from ontograft.update.identity import Difference
 from ontograft.update.inputs import Inputs
 from ontograft.update.insert import insert
 from ontograft.update.propose import propose_rare_types
 from ontograft.update.recode import recode
 from ontograft.update.refit import refit
-from ontograft.update.remove import without
 from ontograft.update.save import save
 from ontograft.views import Addition
 
@@ -39,20 +39,24 @@ def add(
     before: Snapshot,
     pipeline: Pipeline,
     inputs: Inputs,
+    new: Difference,
     arrivals: Arrivals,
     count: int | None = None,
     note: str = "",
     who: str | None = None,
 ) -> Addition:
     """`count` is the number of new types, if the user knows it."""
-    snapshot = before if before.is_new else with_master(before, inputs.master, note, who)
-    pile, labelled, new_master = len(arrivals.pile), len(arrivals.labelled), snapshot is not before
-    repeated = len(inputs.pile) + len(inputs.labelled) - pile - labelled
+    amended = amend(before, pipeline, inputs, new, note, who)
+    snapshot = amended if before.is_new else with_master(amended, inputs.master, note, who)
+    pile, labelled, repeated = len(arrivals.pile), len(arrivals.labelled), new.repeated
+    new_master = snapshot is not amended
     if not pile and not labelled and not new_master:
-        return Addition(0, 0, repeated, (), (), len(before.curation.conflicts))
+        if amended is not before:
+            save(before, amended, pipeline)
+        return Addition(0, 0, repeated, (), (), len(amended.curation.conflicts))
     recognised = tuple(snapshot.curation.recognised.items()) if new_master else ()
     facts = replace(snapshot.facts, batches=snapshot.facts.batches + bool(pile or before.is_new))
-    snapshot = without(snapshot.but(facts=facts), mentions.at(snapshot.db, arrivals.replaced))
+    snapshot = snapshot.but(facts=facts)
 
     size, prediction = int(snapshot.tally(PILE).sum()) + pile, None
     is_stale = size >= (1 + REFIT_GROWTH) * facts.model.fitted_on or new_master or labelled
@@ -60,13 +64,13 @@ def add(
         snapshot, prediction = refit(snapshot, pipeline, arrivals, count, new_parents=before.is_new)
         if facts.run.recipe.has("classify") and not before.is_new:
             snapshot = recode(snapshot, pipeline)
-    earlier = {} if before.is_new else before.trees[-1]
+    earlier = {} if before.is_new else amended.trees[-1]
     described = [type_ for id, type_ in sorted(snapshot.trees[-1].items()) if type_ != earlier.get(id)]
     snapshot = insert(snapshot, pipeline, described, arrivals, prediction, inputs.days)
     if prediction is None and count is None and facts.run.recipe.has("rare"):
-        snapshot = propose_rare_types(snapshot, pipeline, before.sizes)
+        snapshot = propose_rare_types(snapshot, pipeline, amended.sizes)
 
-    proposed = tuple(draft.id for draft in snapshot.drafts[len(before.drafts) :])
+    proposed = tuple(draft.id for draft in snapshot.drafts[len(amended.drafts) :])
     if before.is_new:
         run = replace(facts.run, notes=tuple(pipeline.services.notes))
         snapshot = snapshot.but(facts=replace(snapshot.facts, run=run))

@@ -19,12 +19,11 @@ MOST_FOR_REPRESENTER = 10_000
 
 @dataclass(frozen=True)
 class Arrivals:
-    """`keys` are the pile's, and `replaced` has stored rows."""
+    """`keys` are the pile's."""
 
     pile: Spool
     keys: list[str]
     labelled: Batch
-    replaced: list[int]
 
     def batch(self, rows: Sequence[int]) -> Batch:
         return Batch(self.pile.at(rows), self.pile.vectors(rows), keys=[self.keys[row] for row in rows])
@@ -32,9 +31,9 @@ class Arrivals:
 
 def encode(snapshot: Snapshot, pipeline: Pipeline, new: Difference) -> Arrivals:
     """Mentions are sorted by content, so that the order of the input changes nothing."""
-    pile, examples, replaced = new
+    pile = new.pile
     pile.sort()
-    examples = sorted(examples, key=lambda m: (m.text, m.start, m.end, m.type or "", m.id))
+    examples = sorted(new.labelled, key=lambda m: (m.text, m.start, m.end, m.type or "", m.id))
     keys: list[str] = []
 
     def keep(batch: Batch) -> None:
@@ -52,4 +51,4 @@ def encode(snapshot: Snapshot, pipeline: Pipeline, new: Difference) -> Arrivals:
         labelled = pipeline.represent(examples) if examples else Batch([], snapshot.groups.means[:0])
     for shard in [] if keys else track(pile.shards(), "Reading mentions", unit="shards"):
         keep(pipeline.represent(pile.at(shard)))
-    return Arrivals(pile, keys, labelled, replaced)
+    return Arrivals(pile, keys, labelled)

@@ -17,6 +17,7 @@ from ontograft.formats.mentions.ids import Found, identified
 from ontograft.formats.reading import Context, Reading, job
 from ontograft.formats.trees import OntologySource, read_tree
 from ontograft.formats.trees.paths import tree_of_labels
+from ontograft.model.document import Document
 from ontograft.model.mention import Mention, Sentence
 from ontograft.model.ontology import EventType, Ontology
 from ontograft.model.recipe import NOUNS, Unit
@@ -55,6 +56,9 @@ class Inputs:
     raw: list[Sentence]
     days: dict[str, int]
     unit: Unit
+    documents: dict[str, Document]
+    record_files: dict[str, str]
+    date_order: str | None
 
     def some_texts(self) -> list[str]:
         """Enough to tell their language by."""
@@ -71,6 +75,7 @@ def read_inputs(
     """The input of `expand`, whose `master` is never None, or with `project_types` that of `add`."""
     notes: list[str] = []
     with job(reading, notes) as context:
+        context.record_files = record_files = dict[str, str]()
         master = None if ontology is None else _as_known(read_tree(ontology, context))
         examples = [] if labelled is None else list(read_mentions(labelled, "labelled", context))
         if labelled is not None and not examples and project_types is None:
@@ -97,9 +102,9 @@ def read_inputs(
             if project_types:
                 raise
             # Dates change nothing that `expand` finds, so it goes on without them.
-            context.note(f"{error} Until then the dates are not used, and trends go by batch.")
+            context.note(f"{error} Until `ontograft add` gets that, the dates are not used, and trends go by batch.")
             days = {}
-    return Inputs(master, known, spool, notes, raw, days, unit)
+    return Inputs(master, known, spool, notes, raw, days, unit, context.documents, record_files, reading.date_order)
 
 
 def read_text(source: MentionSource, reading: Reading, notes: list[str]) -> list[Sentence]:

@@ -19,5 +19,5 @@ def save(before: Snapshot, after: Snapshot, pipeline: Pipeline) -> None:
     tables.rewrite(db, "log", after.log)
     tables.put_groups(db, after.groups)
     saved = tables.concepts(db)
-    tables.put_concepts(db, {key: own for key, own in services.kept_concepts.items() if saved.get(key) != own})
+    tables.put_concepts(db, {key: c for key, c in services.kept_concepts.items() if saved.get(key) != c})
     after.store.put_states(pipeline.states)

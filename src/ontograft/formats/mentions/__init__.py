@@ -15,6 +15,7 @@ from ontograft.formats.mentions.offsets import Passage, cuts_word, locate
 from ontograft.formats.mentions.plain import MARK_TRIGGERS
 from ontograft.formats.mentions.sources import read_passages
 from ontograft.formats.reading import Context
+from ontograft.model.document import Document
 from ontograft.model.mention import Mention
 
 MentionSource = PathLike | Iterable[PathLike] | Iterable[Mapping[str, Any]] | Iterable[Mention] | Frame
@@ -46,6 +47,10 @@ def read_mentions(source: MentionSource | File, name: str, context: Context) -> 
             if found.mention.end and cuts_word(found.mention.text, found.mention.start, found.mention.end):
                 cut += 1
                 first_cut = first_cut or f"{found.mention.trigger[:40]!r} at {found.where}"
+            if context.record_files is not None:
+                if (name := found.mention.document) and name not in context.documents:
+                    context.documents[name] = Document(name, context.file)
+                found = found if found.mention.end else found._replace(file=context.file)
             yield found
     if 3 * cut > total:
         context.note(
@@ -56,6 +61,10 @@ def read_mentions(source: MentionSource | File, name: str, context: Context) -> 
 
 def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]:
     context.unit = context.unit or "trigger"
+    document = as_text(passage.document, "document")
+    is_whole = passage.sentences or (context.unit == "record" and passage.spans is None)
+    if document and is_whole and Document(document, context.file).is_file:
+        document = passage.document = context.name_document(document)
     if context.unit == "record":
         yield Found(records.from_document(passage), where, False)
         return
@@ -77,7 +86,6 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]
                 context.rows.setdefault(sentence, []).append(passage.row)
         return
     seen = set()
-    document = as_text(passage.document, "document")
     for span, start, end in locate(passage, where, context):
         id, type_ = as_text(span.id, "id") or "", as_text(span.type, "type")
         # Several events may share one trigger.

@@ -19,6 +19,7 @@ class Found(NamedTuple):
     mention: Mention
     where: str
     unique_id: bool
+    file: str = ""  # the label of a record's file
 
 
 def identified(stream: Iterable[Found], context: Context) -> Iterator[Mention]:
@@ -26,7 +27,7 @@ def identified(stream: Iterable[Found], context: Context) -> Iterator[Mention]:
     # A nameless database spills to a private temporary file, so that memory stays flat however long the stream is.
     with closing(sqlite3.connect("")) as seen:
         seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, place BLOB, uses INTEGER) WITHOUT ROWID")
-        for mention, where, unique_id in stream:
+        for mention, where, unique_id, file in stream:
             id = stem = mention.id or content_id(_content(mention))
             while not seen.execute("INSERT OR IGNORE INTO ids VALUES (?, ?, 1)", (id, os.fsencode(where))).rowcount:
                 seen.execute("UPDATE ids SET uses = uses + 1 WHERE id = ?", (stem,))
@@ -37,6 +38,8 @@ def identified(stream: Iterable[Found], context: Context) -> Iterator[Mention]:
                     break
                 id = f"{stem}-{uses}"
             else:
+                if file and context.record_files is not None:
+                    context.record_files[id] = file
                 yield mention if id == mention.id else replace(mention, id=id)
 
 

@@ -24,16 +24,14 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n.*?\n---[ \t]*$", re.DOTALL | re.MULT
 
 def read(file: File, name: str, kind: str, context: Context) -> Passage:
     """`kind` is text, markdown, or that of a document."""
-    if name in context.documents:
-        name = f"{file.path.resolve().parent.name}/{name}"
-    context.documents.add(name)
     text, date = text_of_document(file, kind, context) if kind in DOCUMENTS else (file.text(limits.RECORD), None)
     return Passage(text, None, name, date=date, markdown=kind == "markdown")
 
 
 def sentences(passage: Passage, where: str, context: Context) -> Iterator[Sentence]:
     text = passage.text
-    document = as_text(passage.document, "document") or PurePath(where).name
+    given = as_text(passage.document, "document")
+    document = context.name_document(given or PurePath(where).name, named=bool(given))
     for block in _prose(text) if passage.markdown else [(0, len(text))]:
         for first, end in unwrapped(text, *block):
             starts = [first + start for start in sentence_starts(text[first:end].translate(_ONE_LINE), context)]

@@ -18,7 +18,7 @@ from msgspec.structs import replace as with_fields
 
 from ontograft.errors import InputError
 from ontograft.formats import check_format
-from ontograft.formats.file import File, opened
+from ontograft.formats.file import STANDARD_INPUT, File, opened
 from ontograft.formats.frames import numbered_records
 from ontograft.formats.json_values import json_values
 from ontograft.formats.mentions import plain, records
@@ -78,6 +78,7 @@ def read_passages(source: Any, name: str, context: Context) -> Placed:
             with opened(item, context) as file:
                 yield from _file(file, context)
         else:
+            context.enter(None)
             yield from _record(where, _as_row(item) if isinstance(item, Mention) else item, context)
 
 
@@ -200,6 +201,7 @@ def _is_prose(file: File, kind: str, context: Context) -> bool:
 def _file(file: File, context: Context, name: str = "") -> Placed:
     chosen = context.reading.format and check_format(context.reading.format, SYNTAXES)
     kind = _syntax(file)
+    context.enter(None if str(file.path) == STANDARD_INPUT else file.path)
     if context.dates:
         context.dates.next_file()
     # The option speaks for every file of a job, so one that is unmistakable keeps its own syntax.
