@@ -23,8 +23,8 @@ def main() -> None:
             tab.choose("Bankruptcy or redundancy")
             tab.press("s", "ArrowRight")
             tab.page.locator(".parts input").first.wait_for()
-            tab.click("Untick all")
             tab.page.locator("dialog").get_by_role("checkbox", name="redundancies").check()
+            tab.preview()
             tab.page.locator("dialog").screenshot(path=HERE / "split.png")
 
             tab.page.emulate_media(color_scheme="dark")

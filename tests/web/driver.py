@@ -1,4 +1,4 @@
-"""Drives the review page in a real browser, for the tests, the benchmark and the manual's pictures."""
+"""Drives the review page in Chromium, for the tests, the benchmark and the manual's pictures."""
 
 import os
 import shutil
@@ -17,6 +17,8 @@ EXPECTED_FAILURES = tuple(
 )
 AT_REST = """() => document.querySelector("body:not(.deciding) main:not([aria-busy]) .view")
     && !document.querySelector("form[aria-busy]")"""
+# Playwright's `wait_for_function` would need `eval`, which the page forbids.
+REST = f"async () => {{ do await new Promise((next) => setTimeout(next, 4)); while (!({AT_REST})()); }}"
 
 
 @contextmanager
@@ -39,7 +41,17 @@ def serving(folder):
         thread.join()
 
 
-class Tab:
+class Keyboard:
+    """What a tab of any browser can do with its `press` and `type`."""
+
+    def find(self, name):
+        """Turn to a type."""
+        self.press("Shift+B")
+        self.type(name)
+        self.press("Enter")
+
+
+class Tab(Keyboard):
     """A page, whose every step waits until the result is on view. `faults` has its script errors and blocked loads."""
 
     def __init__(self, context, url):
@@ -56,10 +68,7 @@ class Tab:
             self.faults.append(message.text)
 
     def rest(self):
-        # `wait_for_function` would need `eval`, which the page forbids.
-        self.page.evaluate(
-            f"async () => {{ do await new Promise((next) => setTimeout(next, 4)); while (!({AT_REST})()); }}"
-        )
+        self.page.evaluate(REST)
 
     def press(self, *keys):
         for key in keys:
@@ -81,12 +90,6 @@ class Tab:
         self.line(name).click()
         self.rest()
 
-    def find(self, name):
-        """Turn to a type by keyboard."""
-        self.press("Shift+B")
-        self.type(name)
-        self.press("Enter")
-
     def reload(self):
         self.page.reload()
         self.rest()
@@ -100,6 +103,9 @@ class Tab:
         """Waits for the open form's dry run, and gives its words."""
         self.page.locator(".preview:not(:empty)").wait_for()
         return self.text(".preview").removeprefix("If you save: ")
+
+    def count(self, selector):
+        return self.page.locator(selector).count()
 
     def text(self, selector):
         return self.page.locator(selector).first.inner_text()

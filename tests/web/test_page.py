@@ -23,8 +23,7 @@ def check_the_review(folder, before, export):
     assert after["March"].size + after["Protest"].size == before["Protest"].size
     assert after["Sentence"].standing == "proposed"
     assert log(folder)[:2] == [("accept", "asked for"), ("rename", "house style")]
-    assert export.suggested_filename == "news.json"
-    types = json.loads(export.path().read_bytes())["types"]
+    types = json.loads(export)["types"]
     accepted = {name for name, row in after.items() if row.standing == "accepted"}
     assert {type_["name"] for type_ in types if type_["new"]} == accepted
 
@@ -65,11 +64,12 @@ def test_a_review_by_mouse(tab, folder):
     page.get_by_label("not yet accepted").check()
     with page.expect_download() as download:
         tab.click("Download")
-    check_the_review(folder, before, download.value)
+    assert download.value.suggested_filename == "news.json"
+    check_the_review(folder, before, download.value.path().read_bytes())
 
 
 def review_by_keyboard(tab):
-    page = tab.page
+    """It ends in the form that exports the accepted types."""
     tab.find("flood")
     tab.press("w")
     tab.type("asked for")
@@ -88,21 +88,22 @@ def review_by_keyboard(tab):
     tab.press("Enter")
     tab.find("protest")
     tab.press("s", "ArrowRight")
-    expect(page.get_by_role("checkbox", name=re.compile("^march")).first).to_be_visible()
-    tab.press("Tab", "Space", *["Tab"] * (page.locator("dialog [type=checkbox]").count() + 2))
+    assert "march" in tab.text(".parts:has(li:nth-child(3))")
+    tab.press("Tab", "Space", *["Tab"] * (tab.count(".parts input") + 2))
     tab.type("March")
     tab.press("Enter")
     tab.find("sentence")
     tab.press("r", "u", "Shift+U")
     assert tab.text(".sheet .badge") == "rejected"
     tab.press("Control+z", "o", "ArrowDown", "Tab", "Space")
-    with page.expect_download() as download:
-        tab.press("Enter")
-    return download.value
 
 
 def test_a_review_by_keyboard(tab, folder):
-    check_the_review(folder, rows(folder), review_by_keyboard(tab))
+    before = rows(folder)
+    review_by_keyboard(tab)
+    with tab.page.expect_download() as download:
+        tab.press("Enter")
+    check_the_review(folder, before, download.value.path().read_bytes())
 
 
 def test_the_queue_takes_one_key_a_decision(tab, folder):

@@ -10,7 +10,8 @@ export function splitForm(app, { id, name }) {
   const ways = hasRecords()
     ? { sense: "Sense", word: "Word" }
     : { sense: "Sense", trigger: "Trigger", participant: "Participant" };
-  const list = h("ul.mentions.parts", { "aria-label": "Parts" });
+  // Firefox would make the list a stop of the Tab key, since it scrolls.
+  const list = h("ul.mentions.parts", { "aria-label": "Parts", tabindex: -1 });
   const title = h("input", { dir: "auto", placeholder: `Optional. Otherwise it is named after its ${noun()}s.` });
   const typedWords = h("input", {
     hidden: true,
