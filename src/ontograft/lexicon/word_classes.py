@@ -7,7 +7,7 @@ from typing import Literal
 
 from ontograft.lexicon import wordnet
 
-WordClass = Literal["event", "state", "thing", "circumstance", "verb", "modifier", "unlisted"]
+WordClass = Literal["event", "state", "thing", "body", "circumstance", "verb", "modifier", "unlisted"]
 
 
 def _set(words: str) -> frozenset[str]:
@@ -33,8 +33,9 @@ _CLASS_OF_FIELD: dict[int, WordClass] = {
     **dict.fromkeys((0, 1, 2, 44), "modifier"),
     # Acts, events, phenomena and processes.
     **dict.fromkeys((4, 11, 19, 22), "event"),
-    # Parts of the body, places, people, quantities, relations and times.
-    **dict.fromkeys((8, 15, 18, 23, 24, 28), "circumstance"),
+    # Places, people, quantities, relations and times.
+    **dict.fromkeys((15, 18, 23, 24, 28), "circumstance"),
+    8: "body",
     26: "state",
     **dict.fromkeys(range(29, 44), "verb"),
 }
@@ -45,7 +46,7 @@ _EVENT_WEIGHT = 2
 def is_function_word(word: str, language: str) -> bool:
     """Outside English, a word of up to three Latin, Greek or Cyrillic letters is taken for one."""
     if language == "en":
-        return len(word) == 1 or word.lower() in _FUNCTION_WORDS
+        return len(word) <= 2 or word.lower() in _FUNCTION_WORDS
     return len(word) <= 3 and word[0] < "\u0530"
 
 
@@ -56,7 +57,7 @@ def word_class(word: str) -> WordClass:
         return "verb"
     singulars = (word, re.sub("s$", "", word), re.sub("es$", "", word), re.sub("ies$", "y", word))
     uses = sum(map(_uses, dict.fromkeys(singulars)), Counter[WordClass]())
-    uses["event"] *= _EVENT_WEIGHT
+    uses["event"] *= _EVENT_WEIGHT * (uses["event"] > uses["state"])
     uses["verb"] = min(uses["verb"], 1)
     return max(uses, key=lambda name: (uses[name], name != "verb")) if uses.total() else "unlisted"
 

@@ -15,6 +15,8 @@ from ontograft.stages.data import Batch, Known
 MOST_WORDS, MOST_RECORDS, MOST_CONSIDERED = 3, 200, 400
 # A phrase of a single record would be a quotation.
 FEWEST_RECORDS = 2
+# Outcomes, such as a fracture, are common in a cluster but not particular to it.
+LIFT_POWER = 1.5
 
 _CLAUSE_BREAK = re.compile(r"[^\w\s\u0300-\u0dff-]|\d")
 
@@ -22,7 +24,7 @@ Kind = Literal["event", "state", "action", "passive", "thing"]
 
 
 class Phrase(NamedTuple):
-    """`weight` is the share of the records that have it, times the log of how much rarer it is in all records."""
+    """`weight` is the share of the records that have it, times a power of the log of how much rarer it is overall."""
 
     words: tuple[str, ...]
     kind: Kind
@@ -65,7 +67,7 @@ def _weighed(texts: Sequence[str], vocabulary: State, language: str) -> Iterator
             share = with_stems / len(texts)
             # Where the records are all that there are, the commonest phrases still come first.
             lift = max(np.log(share / _overall_share(words, vocabulary)), 0.01)
-            yield Phrase(words, kind, float(share * lift * (count / with_stems) ** 0.5))
+            yield Phrase(words, kind, float(share * lift**LIFT_POWER * (count / with_stems) ** 0.5))
 
 
 def _runs(text: str, language: str) -> Iterator[tuple[tuple[str, ...], str, bool]]:
@@ -77,9 +79,11 @@ def _runs(text: str, language: str) -> Iterator[tuple[tuple[str, ...], str, bool
         kept = [number for number, word in enumerate(written) if word.lower() not in skipped]
         words, capitals = [written[number].lower() for number in kept], [capitals[number] for number in kept]
         is_content = [not is_function_word(word, language) for word in words]
+        # A word such as "left" or "index" may only qualify a part of the body.
+        qualifies = [inner is not None and word_class(word) == "body" for word in words[1:]] + [False]
         for first in (number for number, content in enumerate(is_content) if content):
             for last in range(first, min(first + MOST_WORDS, len(words))):
-                if is_content[last]:
+                if is_content[last] and not qualifies[last]:
                     yield (
                         tuple(words[first : last + 1]),
                         words[first - 1] * bool(first),
@@ -103,7 +107,7 @@ def _kind(words: Sequence[str], is_passive: bool) -> Kind | None:
     """By a verb at its start, or else by its last word. None for what cannot be part of a type's name."""
     classes = [word_class(word) for word in words if word not in PREPOSITIONS]
     first, last, has_preposition = classes[0], classes[-1], len(classes) < len(words)
-    if "circumstance" in classes or "unlisted" in classes or last == "modifier" or "verb" in classes[1:]:
+    if {"body", "circumstance", "unlisted"}.intersection(classes) or last == "modifier" or "verb" in classes[1:]:
         return None
     if first == "verb":
         return "passive" if is_passive or "by" in words else "action"

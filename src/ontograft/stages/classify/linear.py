@@ -16,6 +16,8 @@ from ontograft.lexicon.word_classes import is_function_word
 from ontograft.model.mention import Mention
 from ontograft.model.recipe import Unit
 from ontograft.stages import _terms
+from ontograft.stages._neighbours import sample
+from ontograft.stages.classify import _calibration as calibration
 from ontograft.stages.classify._ridge import Features
 from ontograft.stages.data import Batch, Known, as_mention
 from ontograft.stages.services import Services
@@ -24,8 +26,7 @@ FOLDS = 4
 VECTOR_WEIGHT = 0.7
 # The pile is sampled at this many times the labels' rate, or as often as gives each class so many records.
 OVER_LABELS, RECORDS_A_CLASS = 1.5, 100
-# Scores are multiplied by the factor that best predicts up to so many held-out labels.
-FACTORS, USUAL_FACTOR, ENOUGH_HELD_OUT = np.geomspace(2, 25, 40), 8.0, 2000
+ENOUGH_HELD_OUT = 2000
 # No answer is surer than 1 less this doubt. The doubt falls with a type's labels, to half at so many.
 DOUBT_WITHOUT_LABELS, LABELS_FOR_HALF = 0.3, 2
 MOST_PHRASES, LEAST_SHARE_OF_BEST = 4, 0.35
@@ -37,13 +38,14 @@ class Method(Struct, frozen=True):
     penalty: Annotated[float, Meta(gt=0)] = 0.6
 
     def fit(self, known: Known, pile: Batch, labels: Ints, clusters: int, services: Services) -> State:
-        rows = _sample(known, pile, labels, clusters, np.random.default_rng(services.seed))
+        rng = np.random.default_rng(services.seed)
+        rows = _rows_to_learn(known, pile, labels, clusters, rng)
         # A type's name counts as one more of its records.
         named = np.union1d(known.labels, labels[(labels >= 0) & (labels < len(known.types))])
         names = [as_mention(known.ontology[known.types[number]]) for number in named]
         records = Batch.join([known.examples, pile.take(rows), Batch(names, known.described[named])])
         classes, targets = np.unique(np.concatenate([known.labels, labels[rows], named]), return_inverse=True)
-        state = _terms.fit_vocabulary([mention.text for mention in (*known.examples.mentions, *pile.mentions, *names)])
+        state = _terms.fit_vocabulary([m.text for m in (*known.examples.mentions, *pile.mentions, *names)])
         features, wanted = _features(state, records), np.eye(len(classes), dtype=np.float32)[targets]
         folds, positions = _folds(records.mentions, FOLDS), np.arange(len(records))
         is_labelled, is_name = positions < len(known.examples), positions >= len(records) - len(names)
@@ -57,25 +59,28 @@ class Method(Struct, frozen=True):
             if sum(map(len, held_out)) < ENOUGH_HELD_OUT and (is_labelled & (folds == fold)).any():
                 held_out.append(np.flatnonzero(is_labelled & (folds == fold)))
                 scores.append(features.take(held_out[-1]).scores(fit_without(positions[(folds == fold) & ~is_name])))
-        factor = _factor(np.concatenate(scores), targets[np.concatenate(held_out)]) if scores else USUAL_FACTOR
+        held_out_scores = np.concatenate([wanted[:0], *scores])
+        factor = calibration.factor(held_out_scores, targets[np.concatenate([positions[:0], *held_out])])
         from_pile = ~is_labelled & ~is_name
         models = (fit_without(positions[from_pile & (folds == fold)]) for fold in range(FOLDS if len(rows) else 1))
         label_counts = np.bincount(targets[is_labelled], minlength=len(classes))
-        return state | {
+        state |= {
             "weights": np.stack([(factor * weights).astype(np.float16) for weights in models]),
             "classes": classes,
             "ceilings": (1 - DOUBT_WITHOUT_LABELS / (1 + label_counts / LABELS_FOR_HALF)).astype(np.float32),
             "label_count": np.array(len(known.types) + clusters),
         }
+        if clusters and scores:
+            of_pile = _shares(state, sample(pile, ENOUGH_HELD_OUT * 2, rng))
+            purities = calibration.purities(softmax(factor * held_out_scores), of_pile, label_counts)
+            state["ceilings"] = np.maximum(state["ceilings"] * purities, 1 - DOUBT_WITHOUT_LABELS).astype(np.float32)
+        return state
 
     def apply(self, state: State, batch: Batch, services: Services) -> Floats:
         # The class of no type is -1, which is the last column.
         probabilities = np.zeros((len(batch), state["label_count"].item() + 1), np.float32)
-        features, folds = _features(state, batch), _folds(batch.mentions, len(state["weights"]))
-        for fold in np.unique(folds) if len(state["classes"]) else ():
-            rows = np.flatnonzero(folds == fold)
-            shares = softmax(features.take(rows).scores(state["weights"][fold]))
-            probabilities[rows[:, None], state["classes"]] = np.minimum(shares, state["ceilings"])
+        if len(state["classes"]):
+            probabilities[:, state["classes"]] = np.minimum(_shares(state, batch), state["ceilings"])
         return probabilities[:, :-1]
 
     def explain(
@@ -91,7 +96,7 @@ class Method(Struct, frozen=True):
         return spans
 
 
-def _sample(known: Known, pile: Batch, labels: Ints, clusters: int, rng: np.random.Generator) -> Ints:
+def _rows_to_learn(known: Known, pile: Batch, labels: Ints, clusters: int, rng: np.random.Generator) -> Ints:
     """The pile's rows to learn from: clusters in proportion to the labels, and known types where labels are few."""
     is_known, counts = (labels >= 0) & (labels < len(known.types)), pile.counts
     labelling_rate = len(known.examples) / max(counts[is_known].sum(), 1)
@@ -107,16 +112,19 @@ def _features(vocabulary: State, batch: Batch) -> Features:
     return Features(terms, (VECTOR_WEIGHT * batch.vectors).astype(np.float32))
 
 
+def _shares(state: State, batch: Batch) -> Floats:
+    """Each class's probability, before any ceiling."""
+    features, folds = _features(state, batch), _folds(batch.mentions, len(state["weights"]))
+    shares = np.zeros((len(batch), len(state["classes"])), np.float32)
+    for fold in np.unique(folds):
+        rows = np.flatnonzero(folds == fold)
+        shares[rows] = softmax(features.take(rows).scores(state["weights"][fold]))
+    return shares
+
+
 def _folds(mentions: Sequence[Mention], count: int) -> Ints:
     """By the text, so that a record has the same fold whenever it is read, and so have its copies."""
     return np.array([zlib.crc32(m.text.encode(errors="surrogatepass")) % count for m in mentions], np.intp)
-
-
-def _factor(scores: Floats, targets: Ints) -> float:
-    """Temperature scaling. With few labels the factor stays near the usual one."""
-    rows = np.arange(len(targets))
-    losses = [-np.log(softmax(float(factor) * scores)[rows, targets] + 1e-6).sum() for factor in FACTORS]
-    return float(FACTORS[(losses + 4 * np.log(FACTORS / USUAL_FACTOR) ** 2).argmin()])
 
 
 def _phrases(text: str, support: Floats, language: str) -> list[tuple[int, int]]:
@@ -133,5 +141,7 @@ def _phrases(text: str, support: Floats, language: str) -> list[tuple[int, int]]
             before, start, _ = runs.pop()
             strength = max(strength, before)
         runs.append((strength, start, end))
-    best = {text[start:end].casefold(): (start, end) for _, start, end in sorted(runs)}
-    return sorted(best.values(), key=lambda span: -next(s for s, *at in runs if tuple(at) == span))[:MOST_PHRASES]
+    best: dict[str, tuple[int, int]] = {}
+    for _, start, end in sorted(runs, key=lambda run: -run[0]):
+        best.setdefault(text[start:end].casefold(), (start, end))
+    return list(best.values())[:MOST_PHRASES]

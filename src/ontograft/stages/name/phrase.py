@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from itertools import islice
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -17,15 +18,27 @@ from ontograft.stages.data import Batch, Known, Naming, Placement
 from ontograft.stages.name._style import Style, style_of
 from ontograft.stages.services import Services
 
-PHRASES_TRIED, TOPICS_TRIED, WORDINGS_TRIED, TYPICAL_RECORDS = 12, 4, 3, 50
+PHRASES_TRIED, TOPICS_TRIED, WORDINGS_TRIED, TYPICAL_RECORDS = 10, 4, 4, 50
 # A name's score is its cosine to what is particular to the records, with these amounts added.
 PER_LOG_WEIGHT = 0.04
-BY_KIND: dict[Kind, float] = {"event": 0.0, "passive": 0.0, "action": -0.03, "state": -0.04, "thing": -0.15}
-IN_TREES_WORDING, SINGLE_WORD = 0.03, -0.02
+# The weight of a name's cosine to the mean of the tree's names, of which so many are read.
+LIKE_THE_TREES_NAMES, MOST_NAMES = 0.5, 60
+BY_KIND: dict[Kind, float] = {"event": 0.0, "passive": 0.0, "action": -0.03, "state": -0.08, "thing": -0.15}
+SINGLE_WORD = -0.02
 # A name whose phrase has less weight than this says little about its records.
 WEAK_WEIGHT = 0.15
 
 Words = tuple[str, ...]
+# The words before a topic, and those after it.
+Wording = tuple[Words, Words]
+
+
+class Option(NamedTuple):
+    """A possible name, the phrase that it comes from, and the amount that its form adds to its score."""
+
+    words: Words
+    phrase: Phrase
+    added: float
 
 
 class Method(Struct, frozen=True):
@@ -40,11 +53,17 @@ class Method(Struct, frozen=True):
             [*centroids, *[_centroid(known.examples, services)] * len(clusters)] if known.examples else centroids
         )
         common = np.mean(background, axis=0) * (1 if len(background) > 1 else 0)
-        namings = []
+        names = [
+            " ".join(name_words(type_.name)) for type_ in islice(known.ontology.values(), MOST_NAMES) if type_.parent
+        ]
+        tree_names, namings = unit(services.encoder.words(names).sum(axis=0)), []
         for cluster, placement, centroid in zip(clusters, placements, centroids, strict=True):
             phrases = distinctive(cluster, known, clusters, services.language)
-            wordings = list(_wordings(known.ontology, placement.parent)) if services.language == "en" else []
-            options = _ranked(list(_options(phrases, wordings)), unit(centroid - common), style, services)
+            is_english = services.language == "en"
+            wordings = _wordings(known.ontology, placement.parent) if is_english else []
+            parent_word = _parent_word(known.ontology, placement.parent) if is_english else ""
+            target = unit(centroid - common) + LIKE_THE_TREES_NAMES * tree_names
+            options = _ranked(list(_options(phrases, wordings, parent_word)), target, style, services)
             namings.append(next((o for o in options if name_key(o.name) not in taken), Naming("Unnamed", weak=True)))
             taken.add(name_key(namings[-1].name))
         return namings
@@ -56,44 +75,62 @@ def _centroid(records: Batch, services: Services) -> Floats:
     return centroid
 
 
-def _options(
-    phrases: Sequence[Phrase], wordings: Sequence[tuple[Words, Words]]
-) -> Iterator[tuple[Words, Phrase, float]]:
-    """Possible names, each with the phrase that it comes from and the amount that its form adds to its score."""
+def _options(phrases: Sequence[Phrase], wordings: Sequence[Wording], parent_word: str) -> Iterator[Option]:
+    """`parent_word` is the noun for an event with which the parent's name starts, if any."""
     for phrase in [phrase for phrase in phrases if phrase.kind != "thing"][:PHRASES_TRIED] or phrases[:1]:
         first, *rest = phrase.words
         verb = verb_of(first) if phrase.kind == "action" else None
-        yield (gerund(verb) if verb else first, *rest), phrase, BY_KIND[phrase.kind] + SINGLE_WORD * (not rest)
-    topics = [p for p in phrases if p.kind not in ("action", "passive") and not PREPOSITIONS.intersection(p.words)]
+        words = (gerund(verb) if verb else first, *rest)
+        repeats_parent = bool(parent_word) and parent_word.startswith(verb or first)
+        if rest or not repeats_parent:
+            yield Option(words, phrase, BY_KIND[phrase.kind] + SINGLE_WORD * (not rest))
+        if verb and parent_word and not (rest or repeats_parent):
+            yield Option((parent_word, "due", "to", *words), phrase, BY_KIND["action"])
+    # "Struck by" is true only of records that say so, but no record says "Exposure to".
+    said = {phrase.words[0] for phrase in phrases[: 2 * PHRASES_TRIED]}
+    wordings = [
+        (before, after) for before, after in wordings if not before or before[0] in said or not verb_of(before[0])
+    ]
+    topics = [p for p in phrases if p.kind in ("event", "thing") and not PREPOSITIONS.intersection(p.words)]
     for topic in topics[:TOPICS_TRIED]:
         for before, after in wordings[:WORDINGS_TRIED]:
-            if not set(map(_terms.stem, (*before, *after))).intersection(map(_terms.stem, topic.words)):
-                yield (
-                    (*before, *topic.words, *after),
-                    topic,
-                    IN_TREES_WORDING + BY_KIND["state"] * (topic.kind == "state"),
-                )
+            if set(map(_terms.stem, (*before, *after))).isdisjoint(map(_terms.stem, topic.words)):
+                yield Option((*before, *topic.words, *after), topic, 0)
 
 
-def _wordings(ontology: Ontology, parent: str) -> Iterator[tuple[Words, Words]]:
-    """The words that the parent and its children put around a topic, as in "Exposure to ..." or "... failure"."""
-    ids = [*ontology.children(parent), *[parent] * 2 * (parent != ontology.root)]
-    counts: Counter[tuple[Words, Words]] = Counter()
-    for words in (tuple(word.lower().strip(",") for word in name_words(ontology[id].name)) for id in ids):
+def _parent_word(ontology: Ontology, parent: str) -> str:
+    words = _words(ontology[parent].name)
+    return words[0] if words and parent != ontology.root and word_class(words[0]) == "event" else ""
+
+
+def _words(name: str) -> Words:
+    return tuple(word.lower().strip(",") for word in name_words(name))
+
+
+def _wordings(ontology: Ontology, parent: str) -> list[Wording]:
+    """The words that several names put around a topic, as in "Exposure to ..." or "... failure".
+
+    Those of the parent and its children come first.
+    """
+    family = {*ontology.children(parent), parent} if parent != ontology.root else set()
+    counts, in_family = Counter[Wording](), Counter[Wording]()
+    for id in {*islice(ontology, MOST_NAMES), *family}:
+        words = _words(ontology[id].name)
+        wording: Wording
         if len(words) > 2 and words[1] in PREPOSITIONS:
-            counts[words[:2], ()] += 1
-        elif len(words) > 1 and word_class(words[-1]) in ("event", "state"):
-            counts[(), words[-1:]] += 1
-    # The root's children have too little in common.
-    return (wording for wording, count in counts.most_common() if count > 1 and parent != ontology.root)
+            wording = words[:2], ()
+        elif len(words) > 1 and id in family and word_class(words[-1]) in ("event", "state"):
+            wording = (), words[-1:]
+        else:
+            continue
+        counts[wording] += 1 + (id == parent)
+        in_family[wording] += id in family
+    return sorted((w for w in counts if counts[w] > 1), key=lambda w: (-in_family[w], -counts[w], w))
 
 
-def _ranked(
-    options: Sequence[tuple[Words, Phrase, float]], target: Floats, style: Style, services: Services
-) -> list[Naming]:
-    cosines = services.encoder.words([_terms.join(words) for words, _, _ in options]) @ target
-    scores = cosines + np.array([added + PER_LOG_WEIGHT * np.log(phrase.weight) for _, phrase, added in options])
-    return [
-        Naming(style.write(_terms.join(words).split()), phrase.weight < WEAK_WEIGHT)
-        for words, phrase, _ in map(options.__getitem__, np.argsort(-scores, kind="stable"))
-    ]
+def _ranked(options: Sequence[Option], target: Floats, style: Style, services: Services) -> list[Naming]:
+    texts = [_terms.join(option.words) for option in options]
+    scores = services.encoder.words(texts) @ target
+    scores += [option.added + PER_LOG_WEIGHT * np.log(option.phrase.weight) for option in options]
+    order = np.argsort(-scores, kind="stable").tolist()
+    return [Naming(style.write(texts[n].split()), options[n].phrase.weight < WEAK_WEIGHT) for n in order]

@@ -23,7 +23,7 @@ RECORDS_A_KEY, MOST_KEYS = 8, 400
 
 class Method(Struct, frozen=True):
     units: ClassVar[tuple[Unit, ...]] = ("record",)
-    similarities: ClassVar[Similarities] = Similarities(same_group=-1)
+    similarities: ClassVar[Similarities] = Similarities(same_group=-1, twins=0.85, same_type=0.8, maybe_same=0.65)
 
     term_weight: Annotated[float, Meta(ge=0)] = 0.7
     dimensions: Annotated[int, Meta(ge=2)] = 160

@@ -25,6 +25,7 @@ RATE_PRIOR, MOST_OVER_MEDIAN = 10, 1.5
 RECORDS_A_CHANCE = 25
 # Few labels prove nothing, so no more evidence is asked of a region than a type of the usual size could give.
 SURPRISE_PER_LABEL = 0.1
+LABELS_A_TYPE_FOR_HALF = 2.5
 
 Share = Annotated[float, Meta(gt=0, le=1)]
 
@@ -37,8 +38,8 @@ class Method(Struct, frozen=True):
 
     units: ClassVar[tuple[Unit, ...]] = ("record",)
 
-    record_share: Share = 0.7
-    region_share: Share = 0.6
+    record_share: Share = 0.73
+    region_share: Share = 0.63
 
     def fit(self, known: Known, pile: Batch, services: Services) -> State:
         rng, types = np.random.default_rng(services.seed), _by_name.candidates(known, pile)
@@ -94,9 +95,11 @@ class Method(Struct, frozen=True):
         self, known: Known, points: Floats, shares: Floats, projection: Floats, rng: np.random.Generator
     ) -> tuple[Ints, Ints]:
         """The rows that lack labels, and the region of each."""
-        if len(rows := np.flatnonzero(shares < self.record_share)):
+        # With few labels, many records of known types happen to have none nearby.
+        trust = len(known.examples) / (len(known.examples) + LABELS_A_TYPE_FOR_HALF * (known.counts > 0).sum())
+        if len(rows := np.flatnonzero(shares < self.record_share * trust)):
             pieces = _neighbours.pieces(points[rows], rng)
-            kept = (np.bincount(pieces, shares[rows]) / np.bincount(pieces) < self.region_share)[pieces]
+            kept = (np.bincount(pieces, shares[rows]) / np.bincount(pieces) < self.region_share * trust)[pieces]
             if kept.any():
                 return rows[kept], _neighbours.joined(points[rows[kept]], pieces[kept], known, projection)
         return rows[:0], rows[:0]
