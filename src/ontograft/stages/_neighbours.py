@@ -7,7 +7,7 @@ from ontograft.arrays import Floats, Ints, by_blocks, group_means, group_sums, p
 from ontograft.stages.cluster._ensemble import spherical_kmeans
 from ontograft.stages.data import Batch, Known
 
-NEIGHBOURS = 10
+NEIGHBOURS, SIZE_OVER_NEIGHBOURS, PULL = 10, 4, 1.5
 DIMENSIONS = 64
 # The share of the whitening that is applied, and the number of labels at which half of that is.
 WHITENING, LABELS_FOR_HALF = 0.6, 100
@@ -48,9 +48,9 @@ def nearest(vectors: Floats, points: Floats, count: int) -> Ints:
     return rows.astype(np.intp)
 
 
-def neighbours(points: Floats, first: int | None = None) -> Ints:
+def neighbours(points: Floats, first: int | None = None, count: int = NEIGHBOURS) -> Ints:
     """For each point, or the `first` so many, the nearest other points."""
-    rows = nearest(points[:first], points, NEIGHBOURS + 1)
+    rows = nearest(points[:first], points, count + 1)
     # Among many copies a point may not find itself, and then loses its last neighbour.
     return np.take_along_axis(rows, np.argsort(rows == np.arange(len(rows))[:, None], kind="stable"), axis=1)[:, :-1]
 
@@ -64,9 +64,10 @@ def averaging(points: Floats) -> sparse.csr_array:
     return sparse.csr_array(links * (1 / links.sum(axis=1))[:, None])
 
 
-def smoothed(points: Floats) -> Floats:
-    """Each point drawn towards its neighbours."""
-    return unit(points + np.float32(1.5) * points[neighbours(points)].mean(axis=1)) if len(points) > 1 else points
+def smoothed(points: Floats, cluster_size: float) -> Floats:
+    """Each point drawn towards its neighbours, of which it has fewer where clusters are small."""
+    count = min(NEIGHBOURS, int(cluster_size / SIZE_OVER_NEIGHBOURS), len(points) - 1)
+    return unit(points + np.float32(PULL) * points[neighbours(points, count=count)].mean(axis=1)) if count else points
 
 
 def vote(vectors: Floats, points: Floats, labels: Ints, count: int) -> Floats:
@@ -89,7 +90,7 @@ def best_kmeans(points: Floats, count: int, starts: int, rng: np.random.Generato
 def pieces(points: Floats, rng: np.random.Generator) -> Ints:
     """Clusters that are too small to mix types much."""
     size = min(RECORDS_A_PIECE, max(3, len(points) ** 0.5))
-    return best_kmeans(smoothed(points), int(np.clip(len(points) // size, 1, MOST_PIECES)), 2, rng)
+    return best_kmeans(smoothed(points, 2 * size), int(np.clip(len(points) // size, 1, MOST_PIECES)), 2, rng)
 
 
 def joined(points: Floats, labels: Ints, known: Known, projection: Floats) -> Ints:

@@ -16,7 +16,7 @@ MOST_WORDS, MOST_RECORDS, MOST_CONSIDERED = 3, 200, 400
 # A phrase of a single record would be a quotation.
 FEWEST_RECORDS = 2
 # Outcomes, such as a fracture, are common in a cluster but not particular to it.
-LIFT_POWER = 1.5
+LIFT_POWER, LEAST_RATIO = 1.5, 1.8
 
 _CLAUSE_BREAK = re.compile(r"[^\w\s\u0300-\u0dff-]|\d")
 
@@ -62,6 +62,10 @@ def _weighed(texts: Sequence[str], vocabulary: State, language: str) -> Iterator
         if count < FEWEST_RECORDS:
             break
         kind = _kind(words, 2 * passives[words] > count) if language == "en" else "event"
+        # In "hospitalised for heat", only one word is particular to the records.
+        plain = (word for word in words if len(words) > 1 and not is_function_word(word, language))
+        if any(by_stems[_terms.stem(w),] / len(texts) < LEAST_RATIO * _overall_share([w], vocabulary) for w in plain):
+            continue
         if kind and (language != "en" or 2 * proper[words] <= count):
             with_stems = by_stems[tuple(map(_terms.stem, words))]
             share = with_stems / len(texts)

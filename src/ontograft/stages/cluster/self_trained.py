@@ -56,7 +56,8 @@ class Method(Struct, frozen=True):
             return np.arange(len(points)) % count
         held_out, centred = _leave_one_out(records), unit(points - points.mean(axis=0))
         centred = centred @ principal_axes(centred, np.ones(len(points), np.float32), max(VIEWS))
-        views = [_neighbours.smoothed(_neighbours.smoothed(unit(centred[:, :width]))) for width in VIEWS]
+        size = len(points) / count
+        views = [_neighbours.smoothed(_neighbours.smoothed(unit(centred[:, :width]), size), size) for width in VIEWS]
         scores = []
         for run in range(self.runs):
             wanted = min(count + run % (MOST_EXTRA + 1), len(points))

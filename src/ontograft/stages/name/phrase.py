@@ -29,8 +29,14 @@ SINGLE_WORD = -0.02
 WEAK_WEIGHT = 0.15
 
 Words = tuple[str, ...]
-# The words before a topic, and those after it.
-Wording = tuple[Words, Words]
+
+
+class Wording(NamedTuple):
+    """The words around a topic, and whether the name of the parent or of one of its children has them."""
+
+    before: Words
+    after: Words
+    in_family: bool
 
 
 class Option(NamedTuple):
@@ -88,13 +94,12 @@ def _options(phrases: Sequence[Phrase], wordings: Sequence[Wording], parent_word
             yield Option((parent_word, "due", "to", *words), phrase, BY_KIND["action"])
     # "Struck by" is true only of records that say so, but no record says "Exposure to".
     said = {phrase.words[0] for phrase in phrases[: 2 * PHRASES_TRIED]}
-    wordings = [
-        (before, after) for before, after in wordings if not before or before[0] in said or not verb_of(before[0])
-    ]
+    wordings = [w for w in wordings if not w.before or w.before[0] in said or not verb_of(w.before[0])]
     topics = [p for p in phrases if p.kind in ("event", "thing") and not PREPOSITIONS.intersection(p.words)]
     for topic in topics[:TOPICS_TRIED]:
-        for before, after in wordings[:WORDINGS_TRIED]:
-            if set(map(_terms.stem, (*before, *after))).isdisjoint(map(_terms.stem, topic.words)):
+        for before, after, in_family in wordings[:WORDINGS_TRIED]:
+            repeats = set(map(_terms.stem, (*before, *after))).intersection(map(_terms.stem, topic.words))
+            if not repeats and (in_family or topic.kind == "event" or before[0] in said):
                 yield Option((*before, *topic.words, *after), topic, 0)
 
 
@@ -113,10 +118,10 @@ def _wordings(ontology: Ontology, parent: str) -> list[Wording]:
     Those of the parent and its children come first.
     """
     family = {*ontology.children(parent), parent} if parent != ontology.root else set()
-    counts, in_family = Counter[Wording](), Counter[Wording]()
+    counts, in_family = Counter[tuple[Words, Words]](), Counter[tuple[Words, Words]]()
     for id in {*islice(ontology, MOST_NAMES), *family}:
         words = _words(ontology[id].name)
-        wording: Wording
+        wording: tuple[Words, Words]
         if len(words) > 2 and words[1] in PREPOSITIONS:
             wording = words[:2], ()
         elif len(words) > 1 and id in family and word_class(words[-1]) in ("event", "state"):
@@ -125,7 +130,8 @@ def _wordings(ontology: Ontology, parent: str) -> list[Wording]:
             continue
         counts[wording] += 1 + (id == parent)
         in_family[wording] += id in family
-    return sorted((w for w in counts if counts[w] > 1), key=lambda w: (-in_family[w], -counts[w], w))
+    ranked = sorted((w for w in counts if counts[w] > 1), key=lambda w: (-in_family[w], -counts[w], w))
+    return [Wording(*wording, in_family[wording] > 0) for wording in ranked]
 
 
 def _ranked(options: Sequence[Option], target: Floats, style: Style, services: Services) -> list[Naming]:
