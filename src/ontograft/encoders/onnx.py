@@ -151,18 +151,16 @@ def _trigger_entries(mentions: list[Mention], encoder: Encoder) -> list[Entry]:
 
 def _record_entries(texts: Sequence[str], encoder: Encoder) -> list[Entry]:
     opening, closing = special_ids(encoder.tokenizer)
-    windows_of_texts = []
-    for text in texts:
-        ids = encoder.tokenizer.encode(text, add_special_tokens=False).ids
-        # Windows of equal length, so that the last one is not a few pieces without context.
-        windows_of_texts.append(batched(ids, ceil(len(ids) / ceil(len(ids) / WINDOW))) if ids else [[]])
-    states = encoder.network.states([[*opening, *ids, *closing] for ids in chain(*windows_of_texts)])
-    sums = [np.sum([next(states).sum(axis=0) for _ in text_windows], axis=0) for text_windows in windows_of_texts]
+    tokenised = (np.array(encoder.tokenizer.encode(text, add_special_tokens=False).ids, int) for text in texts)
+    # Windows of equal length, so that the last one is not a few pieces without context.
+    by_text = [np.array_split(ids, ceil(len(ids) / WINDOW) or 1) for ids in tokenised]
+    states = encoder.network.states([[*opening, *ids.tolist(), *closing] for ids in chain(*by_text)])
+    sums = [np.sum([next(states)[len(opening) :][: len(ids)].sum(axis=0) for ids in parts], 0) for parts in by_text]
     return [(_record_key(text), _packed(unit(total))) for text, total in zip(texts, sums, strict=True)]
 
 
 def _record_key(text: str) -> bytes:
-    return sentence_key(text, "record")
+    return sentence_key(text, "whole")
 
 
 def _mean_states(texts: Sequence[str], encoder: Encoder) -> Floats:
