@@ -16,17 +16,17 @@ def grow(type_names, *templates, count=1):
 @pytest.mark.parametrize(
     ("type_names", "expected"),
     [
-        (["Storm_damage", "Election", "Theft"], "Evacuation_or_donation"),
-        (["Storm Damage", "Election", "Theft"], "Evacuation or Donation"),
-        (["StormDamage", "Election", "Theft"], "EvacuationOrDonation"),
-        (["storm-damage", "election", "theft"], "evacuation-or-donation"),
-        (["STORM_DAMAGE", "ELECTION", "THEFT"], "EVACUATION_OR_DONATION"),
-        (["Life:Die", "Life:Be-Born", "Justice:Sue", "Personnel:Elect"], "Evacuate-or-Donate"),
-        (["Killing", "Arriving", "Theft"], "Evacuating or donating"),
+        (["Storm_damage", "Election", "Theft"], "Evacuation_or_relocate"),
+        (["Storm Damage", "Election", "Theft"], "Evacuation or Relocate"),
+        (["StormDamage", "Election", "Theft"], "EvacuationOrRelocate"),
+        (["storm-damage", "election", "theft"], "evacuation-or-relocate"),
+        (["STORM_DAMAGE", "ELECTION", "THEFT"], "EVACUATION_OR_RELOCATE"),
+        (["Life:Die", "Life:Be-Born", "Justice:Sue", "Personnel:Elect"], "Evacuate-or-Relocate"),
+        (["Killing", "Arriving", "Theft"], "Evacuating or relocating"),
     ],
 )
 def test_a_name_covers_the_cluster_in_the_trees_style(type_names, expected):
-    (proposal,) = grow(type_names, "Crews [evacuated] the {}.", "The {} was [evacuated].", "The {} [donated] bread.")
+    (proposal,) = grow(type_names, "Crews [evacuated] the {}.", "The {} was [evacuated].", "Crews [relocated] people from the {}.")
     assert proposal.name == expected
 
 
@@ -57,3 +57,30 @@ def test_names_are_short_and_definitions_are_distinct_sentences(project):
         assert len(name_words(proposal.name)) <= 3
         assert proposal.definition[0].isupper()
         assert proposal.definition.index(".") == len(proposal.definition) - 1
+
+
+def test_unrelated_words_do_not_share_a_name():
+    templates = ["Crews [evacuated] the {}.", "The {} was [evacuated].", "The {} [baked] bread."]
+    assert grow(["Theft", "Election"], *templates)[0].name == "Evacuation"
+
+
+@pytest.mark.parametrize("template", ["A hand was [caught] in the {}'s press.", "The storm [produced] hail at the {}."])
+def test_a_name_is_no_agent_noun(template):
+    assert not grow(["Theft", "Election"], template)[0].name.endswith("er")
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ("A worker at the {} touched a live wire and was [shocked] by 480 volts.", "electrical"),
+        ("The news of the scandal at the {} [shocked] the whole town.", "surprise"),
+    ],
+)
+def test_a_definition_has_the_sense_of_the_sentences(template, expected):
+    assert expected in grow(["Theft", "Election"], template)[0].definition
+
+
+def test_general_words_come_after_the_kind_of_event_that_the_tree_has():
+    templates = ["The {} [used] a ladder.", "Staff [used] the {}'s van.", "A boiler [exploded] at the {}."]
+    proposals = grow(["Fire", "Flood"], *templates, count=2)
+    assert [(proposal.name, proposal.weak) for proposal in proposals] == [("Explosion", False), ("Use", True)]

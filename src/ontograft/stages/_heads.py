@@ -7,38 +7,50 @@ import numpy as np
 
 from ontograft.arrays import Floats, group_means, unit
 from ontograft.lexicon.dictionary import Sense
+from ontograft.lexicon.disambiguation import Reading, shared_sense
 from ontograft.stages.data import Batch
 from ontograft.stages.services import Services
 
-CANDIDATES = 12
-SENSE_SAMPLE = 10
-# A second word joins the name if it covers this much of what the first leaves out, and of what the first covers.
+CANDIDATES, MOST_HEADS = 12, 4
+# A second word is needed if it covers this much of what the first leaves out, and of what the first covers.
 SECOND_SHARE, SECOND_TO_FIRST = 0.15, 0.35
 LEAST_COVER = 0.3
+# Two words share a name only if they are related, though less closely if the second is about as frequent.
+EQUAL_SHARE = 0.7
+# How far a word must cover another for its definition to hold of that one too.
+LEAST_LIKENESS = 0.25
 
 
 @dataclass(frozen=True)
 class Head:
-    """A family of triggers. `lemmas` counts its headwords, and `sense` is None for an unlisted one."""
+    """A family of triggers. `lemmas` counts its headwords, and `sense` is None for an unlisted one.
+
+    It `is_sure` of its sense if the sentences bear that out.
+    """
 
     family: str
     lemmas: Counter[str]
     trigger: str
     sense: Sense | None
+    is_sure: bool = True
 
 
 @dataclass(frozen=True)
 class Heads:
-    """`ranked` goes by what each word adds to those before it. The first `needed` stand for the cluster."""
+    """`ranked` has the best word, and then those related to it, by what each adds to the words before it.
+
+    The first `needed` stand for the cluster, and `covered` has the mentions that are like them.
+    """
 
     ranked: list[Head]
     needed: int
     weak: bool
+    covered: Batch
 
 
 def heads(cluster: Batch, services: Services) -> Heads:
-    found: Heads = cluster.memo.get("heads") or cluster.memo.setdefault("heads", _heads(cluster, services))
-    return found
+    cached: Heads = cluster.memo.get("heads") or cluster.memo.setdefault("heads", _heads(cluster, services))
+    return cached
 
 
 def _heads(cluster: Batch, services: Services) -> Heads:
@@ -56,32 +68,38 @@ def _heads(cluster: Batch, services: Services) -> Heads:
     shares, covered = sizes / sizes.sum(), np.zeros(len(families))
     order: list[int] = []
     gains: list[float] = []
-    for _ in candidates[:4]:
+    eligible = np.ones(len(candidates), bool)
+    while eligible.any() and len(order) < MOST_HEADS:
         added: Floats = (covers - covered).clip(0) @ shares
-        best = int(np.where(np.isin(np.arange(len(added)), order), -1, added * appeal).argmax())
-        order.append(best)
+        order.append(best := int(np.where(eligible, added * appeal, -1).argmax()))
         gains.append(added[best])
         covered = np.maximum(covered, covers[best])
+        is_equal = sizes[candidates] >= EQUAL_SHARE * sizes[candidates[order[0]]]
+        eligible &= means[candidates] @ means[candidates[order[0]]] > np.where(is_equal, unrelated / 2, unrelated)
+        eligible[best] = False
     needed = 1 + (len(order) > 1 and telling[order[1]] and gains[1] >= max(SECOND_SHARE, SECOND_TO_FIRST * gains[0]))
     ranked = []
     for best in order:
         word = families[candidates[best]]
         cognates = [number for number in np.flatnonzero(covers[best]) if _same_stem(word, families[number])]
-        ranked.append(_head(cluster.take(np.flatnonzero(np.isin(of, [candidates[best], *cognates]))), services))
-    return Heads(ranked, int(needed), weak=bool(not telling[order[0]] or sum(gains[:needed]) < LEAST_COVER))
+        members = cluster.take(np.flatnonzero(np.isin(of, [candidates[best], *cognates])))
+        ranked.append(_head(members, services, with_sense=len(ranked) < needed))
+    weak = not telling[order[0]] or sum(gains[:needed]) < LEAST_COVER
+    alike = covers[order[:needed]].max(axis=0)[of] >= LEAST_LIKENESS
+    return Heads(ranked, int(needed), bool(weak), cluster.take(np.flatnonzero(alike)))
 
 
-def _head(family: Batch, services: Services) -> Head:
+def _head(members: Batch, services: Services, with_sense: bool) -> Head:
     dictionary = services.dictionary
-    lemmas = Counter(map(dictionary.headword, family.mentions))
+    lemmas = Counter(map(dictionary.headword, members.mentions))
     lemma = max(lemmas, key=lambda lemma: (bool(dictionary.entry(lemma)), lemmas[lemma]))
-    central = [family.mentions[row] for row in family.central_rows()]
-    sample = [mention for mention in central if dictionary.headword(mention) == lemma][:SENSE_SAMPLE]
-    numbers, weights = dictionary.weigh(
-        lemma, [mention.trigger for mention in sample], services.encoder.triggers(sample)
-    )
-    sense = dictionary.senses[numbers[weights.sum(axis=0).argmax()]] if numbers else None
-    return Head(dictionary.family(sample[0]), lemmas, family.trigger_counts()[0][0], sense)
+    mentions = [mention for mention in members.mentions if dictionary.headword(mention) == lemma]
+    family, trigger = dictionary.family(mentions[0]), members.trigger_counts()[0][0]
+    reading = shared_sense(mentions, services.encoder, dictionary) if with_sense else Reading(lemma)
+    if reading.lemma != lemma:
+        lemmas[reading.lemma] += lemmas.pop(lemma)
+        family = dictionary.family_of(reading.lemma)
+    return Head(family, lemmas, trigger, reading.sense, reading.is_sure)
 
 
 def _same_stem(one: str, other: str) -> bool:

@@ -10,6 +10,7 @@ from ontograft.stages.data import Batch, Known, Placement
 from ontograft.stages.services import Services
 
 LONGEST_TRIGGER = 40
+LEAST_SHARE_DEFINED = 0.5
 
 
 class Method(Struct, frozen=True):
@@ -26,9 +27,13 @@ class Method(Struct, frozen=True):
             if placement.children:
                 definitions.append(f"Any event of the kind {listed([names[n] for n in placement.children])}.")
                 continue
-            found = heads(cluster, services)
-            glosses = dict.fromkeys(filter(None, map(_gloss, found.ranked[: found.needed])))
-            triggers = listed([f"“{trigger[:LONGEST_TRIGGER]}”" for trigger, _ in cluster.trigger_counts()[:3]])
+            words = heads(cluster, services)
+            first, *others = (_gloss(head) for head in words.ranked[: words.needed])
+            # A sense that may be wrong, or that leaves out much of the cluster, is worse than none.
+            is_defined = first and words.covered.size >= LEAST_SHARE_DEFINED * cluster.size
+            glosses = dict.fromkeys(filter(None, [first, *others]) if is_defined else ())
+            commonest = (words.covered if is_defined else cluster).trigger_counts()[:3]
+            triggers = listed([f"“{trigger[:LONGEST_TRIGGER]}”" for trigger, _ in commonest])
             sentence = f"{', or '.join(glosses)}, as in {triggers}" if glosses else f"an event told by {triggers}"
             sentence = sentence[0].upper() + sentence[1:]
             # Ontology checkers refuse two types with one definition.
@@ -38,7 +43,7 @@ class Method(Struct, frozen=True):
 
 def _gloss(head: Head) -> str:
     """The first clause of the head's definition, without asides. A verb's reads as an infinitive."""
-    if head.sense is None:
+    if head.sense is None or not head.is_sure:
         return ""
     clause = " ".join(re.sub(r"\([^)]*\)", "", head.sense.definition).partition(";")[0].split()).strip(" ,.:")
     return f"to {clause.removeprefix('to ')}" if clause and head.sense.is_verb else clause

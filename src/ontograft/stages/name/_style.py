@@ -35,7 +35,7 @@ def style_of(ontology: Ontology, dictionary: Dictionary | None = None) -> Style:
     """Without a dictionary, the names are taken for nouns."""
     names = [type_.name for type_ in ontology.values() if type_.parent is not None][:SAMPLE]
     # Of a name that is a path, such as Conflict.Attack, the last part is the type's own.
-    names = [own for name in names if name_words(own := re.split(r"[:.](?=\w)", name)[-1])]
+    names = [last for name in names if name_words(last := re.split(r"[:.](?=\w)", name)[-1])]
     phrases = [name for name in names if len(name_words(name)) > 1]
     separators = Counter(next((mark for mark in " _-" if mark in name), "") for name in phrases)
     separator = separators.most_common(1)[0][0] if separators else " "
@@ -92,6 +92,11 @@ def _is_a_usual_noun(word: str, dictionary: Dictionary) -> bool:
     return dictionary.uses(word, as_verb=False) > dictionary.uses(word, as_verb=True) / 6
 
 
+def _is_an_agent(noun: str, head: Head) -> bool:
+    """True of "catcher", which the dictionary also lists as an act. Not of "merger", where that is a trigger."""
+    return noun.endswith(("er", "or")) and noun != head.family and noun not in head.lemmas
+
+
 def _noun(head: Head, dictionary: Dictionary) -> str | None:
     """The commonest noun for an event that derives from the verb, in its sense here if that has one."""
     verb = head.family
@@ -100,7 +105,7 @@ def _noun(head: Head, dictionary: Dictionary) -> str | None:
     all_senses = [dictionary.senses[number] for number, _ in dictionary.entry(verb)]
     for senses in ([head.sense] if head.sense else [], all_senses):
         links = (link for sense in senses if sense.is_verb for link in sense.derived)
-        nouns = [noun for own, number, noun in links if own == verb and dictionary.senses[number].is_event]
-        if nouns := [noun for noun in nouns if _is_a_usual_noun(noun, dictionary)]:
+        nouns = [noun for word, number, noun in links if word == verb and dictionary.senses[number].is_event]
+        if nouns := [noun for noun in nouns if _is_a_usual_noun(noun, dictionary) and not _is_an_agent(noun, head)]:
             return max(nouns, key=lambda noun: (noun in head.lemmas, dictionary.uses(noun, as_verb=False)))
     return None
