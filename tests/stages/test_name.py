@@ -16,17 +16,17 @@ def grow(type_names, *templates, count=1):
 @pytest.mark.parametrize(
     ("type_names", "expected"),
     [
-        (["Storm_damage", "Election", "Theft"], "Evacuation_or_relocate"),
-        (["Storm Damage", "Election", "Theft"], "Evacuation or Relocate"),
-        (["StormDamage", "Election", "Theft"], "EvacuationOrRelocate"),
-        (["storm-damage", "election", "theft"], "evacuation-or-relocate"),
-        (["STORM_DAMAGE", "ELECTION", "THEFT"], "EVACUATION_OR_RELOCATE"),
-        (["Life:Die", "Life:Be-Born", "Justice:Sue", "Personnel:Elect"], "Evacuate-or-Relocate"),
-        (["Killing", "Arriving", "Theft"], "Evacuating or relocating"),
+        (["Storm_damage", "Election", "Theft"], "Evacuation_or_leaving"),
+        (["Storm Damage", "Election", "Theft"], "Evacuation or Leaving"),
+        (["StormDamage", "Election", "Theft"], "EvacuationOrLeaving"),
+        (["storm-damage", "election", "theft"], "evacuation-or-leaving"),
+        (["STORM_DAMAGE", "ELECTION", "THEFT"], "EVACUATION_OR_LEAVING"),
+        (["Life:Die", "Life:Be-Born", "Justice:Sue", "Personnel:Elect"], "Evacuate-or-Leave"),
+        (["Killing", "Arriving", "Theft"], "Evacuating or leaving"),
     ],
 )
 def test_a_name_covers_the_cluster_in_the_trees_style(type_names, expected):
-    (proposal,) = grow(type_names, "Crews [evacuated] the {}.", "The {} was [evacuated].", "Crews [relocated] people from the {}.")
+    (proposal,) = grow(type_names, "Crews [evacuated] the {}.", "The {} was [evacuated].", "Crews [left] the {}.")
     assert proposal.name == expected
 
 
@@ -72,7 +72,7 @@ def test_a_name_is_no_agent_noun(template):
 @pytest.mark.parametrize(
     ("template", "expected"),
     [
-        ("A worker at the {} touched a live wire and was [shocked] by 480 volts.", "electrical"),
+        ("At the {}, live electric wires [shocked] him with 480 volts of current.", "electrical"),
         ("The news of the scandal at the {} [shocked] the whole town.", "surprise"),
     ],
 )

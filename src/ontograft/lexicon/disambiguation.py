@@ -12,11 +12,11 @@ from ontograft.lexicon.glosses import common_gloss
 from ontograft.model.mention import Mention
 
 MOST_TRIGGERS, MOST_EXCERPTS, EXCERPT_CHARACTERS = 30, 6, 35
-CONTEXT_WEIGHT, PHRASE_ODDS = 14.0, 0.4
+CONTEXT_WEIGHT, PHRASE_ODDS = 12.0, 0.4
 # A sense is sure if it and the senses this near to it have this much of the belief.
 NEAR_SENSE, LEAST_BELIEF = 0.62, 0.55
 # It must also fit the sentences this well, unless the triggers leave little doubt.
-LEAST_FIT, LITTLE_DOUBT = 0.12, 0.7
+LEAST_FIT, LITTLE_DOUBT = 0.06, 0.6
 
 
 class Reading(NamedTuple):
@@ -28,13 +28,17 @@ class Reading(NamedTuple):
 def shared_sense(mentions: Sequence[Mention], encoder: Encoder, dictionary: Dictionary) -> Reading:
     """The mentions have one headword. If that is a phrase by chance, as in "slipped on ice", the bare word is read."""
     headword = dictionary.headword(mentions[0])
-    lemmas = [lemma for lemma in dict.fromkeys([headword, dictionary.lemma(mentions[0].trigger)]) if dictionary.entry(lemma)]
+    lemmas = [
+        lemma for lemma in dict.fromkeys([headword, dictionary.lemma(mentions[0].trigger)]) if dictionary.entry(lemma)
+    ]
     if not lemmas:
         return Reading(headword)
     sample = mentions[:: 1 + len(mentions) // MOST_TRIGGERS]
     triggers, states = [mention.trigger for mention in sample], encoder.triggers(sample)
-    excerpts = ("".join(m.excerpt(EXCERPT_CHARACTERS)) for m in sample[:: 1 + len(sample) // (MOST_EXCERPTS + 1)])
-    context = unit(encoder.embed([" ".join(excerpts)])[0] - common_gloss(encoder, dictionary))
+    # The word itself is left out, since it would draw the context to its commonest sense.
+    excerpts = (m.excerpt(EXCERPT_CHARACTERS) for m in sample[:: 1 + len(sample) // (MOST_EXCERPTS + 1)])
+    text = " ".join(before + after for before, _, after in excerpts)
+    context = unit(encoder.embed([text])[0] - common_gloss(encoder, dictionary))
 
     weighed = [(lemma, *dictionary.weigh(lemma, triggers, states)) for lemma in lemmas]
     options = [(lemma, number) for lemma, numbers, _ in weighed for number in numbers]

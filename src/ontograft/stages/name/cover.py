@@ -37,7 +37,9 @@ class Method(Struct, frozen=True):
         for number, main_words in enumerate(cluster_heads):
             children = placements[number].children
             options = [Naming(style.write(words)) for words in [suggested.get(number)] if words]
-            options += [Naming(style.write(words)) for words in _broader([cluster_heads[n] for n in children], style, services)]
+            options += [
+                Naming(style.write(words)) for words in _broader([cluster_heads[n] for n in children], style, services)
+            ]
             weak = main_words.weak or _is_general(clusters[number], known, services)
             options += [Naming(style.write(words), weak) for words in _candidates(main_words, style, services)]
             namings.append(next((option for option in options if name_key(option.name) not in taken), options[0]))
