@@ -48,8 +48,8 @@ def read_mentions(source: MentionSource | File, name: str, context: Context) -> 
                 cut += 1
                 first_cut = first_cut or f"{found.mention.trigger[:40]!r} at {found.where}"
             if context.record_files is not None:
-                if (name := found.mention.document) and name not in context.documents:
-                    context.documents[name] = Document(name, context.file)
+                if (document := found.mention.document) and document not in context.documents:
+                    context.documents[document] = Document(document, context.file)
                 found = found if found.mention.end else found._replace(file=context.file)
             yield found
     if 3 * cut > total:

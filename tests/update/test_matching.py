@@ -1,0 +1,35 @@
+import random
+
+import pytest
+
+from ontograft.update.matching import Item, Matcher
+
+
+def rows(file, texts, ids):
+    names = {
+        "numbers": lambda n, text: str(n),
+        "real": lambda n, text: f"INC-{text.split()[0]}",
+        "none": lambda *_: None,
+    }
+    return [Item(text, names[ids](n, text), file, text, None, None, text) for n, text in enumerate(texts, 1)]
+
+
+def matched(given, stored):
+    matcher, pairs = Matcher(), {}
+    for step in (matcher.same_by_name, matcher.same_by_content, matcher.edited):
+        taken = set(pairs.values())
+        pairs |= step([item for item in given if item not in pairs], [item for item in stored if item not in taken])
+    return {new.value: old.value for new, old in pairs.items()}
+
+
+@pytest.mark.parametrize("ids", ["numbers", "real", "none"])
+@pytest.mark.parametrize("seed", range(20))
+def test_a_sheet_that_is_sorted_extended_and_edited_is_known_again(ids, seed):
+    rng = random.Random(seed)
+    texts = [f"{100 + n} " + " ".join(f"w{rng.randrange(400)}" for _ in range(12)) for n in range(60)]
+    old, new = texts[:30], texts[30 : 30 + rng.randrange(30)]
+    expected = {text: text for text in old[3:]} | {text.rpartition(" ")[0] + " withheld": text for text in old[:3]}
+    given = [*expected, *new]
+    rng.shuffle(given)
+    assert matched(rows("a/b/all.csv", given, ids), rows("a/b/all.csv", old, ids)) == expected
+    assert matched(rows("a/b/july.csv", new, ids), rows("a/b/june.csv", old, ids)) == {}
