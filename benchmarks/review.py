@@ -1,4 +1,4 @@
-"""Time the review page in real Chromium on a small and a large project, and print the ratios.
+"""Time the review page in Chromium on a small and a large project, of mentions or of records, and print the ratios.
 
     python -m benchmarks.review SMALL LARGE [--rounds N]
 
@@ -25,6 +25,11 @@ STOPWATCH = f"""() => {{
         requestAnimationFrame(() => done(performance.now() - event.timeStamp));
     }}, {{ once: true }}));
 }}"""
+SEARCH = """async () => {
+    const start = performance.now();
+    await (await fetch("api/search?words=water")).json();
+    return performance.now() - start;
+}"""
 
 
 def timed(tab: Tab, key: str) -> float:
@@ -55,6 +60,8 @@ def review(tab: Tab) -> dict[str, float]:
         tab.press(*keys)
         if text:
             tab.type(text)
+        if keys == ("s",):
+            tab.page.locator(".parts input").last.check()
         # Previews and parts are fetched while the curator reads the form.
         tab.page.wait_for_timeout(500)
         revision(tab)
@@ -64,18 +71,21 @@ def review(tab: Tab) -> dict[str, float]:
         "accept": ([], "", "a"),
         "reject": ([], "", "r"),
         "rename": (["n"], "Renamed in the benchmark", "Enter"),
-        "move": (["m"], "", "Enter"),
-        "merge": (["i"], "", "Enter"),
+        "move": (["m", "ArrowDown"], "", "Enter"),
+        "merge": (["i", "ArrowDown"], "", "Enter"),
         "undo": ([], "", "u"),
-        "retype": (["p", "Space", "t"], "", "Enter"),
-        "split": (["s", "ArrowRight"], "", "Enter"),
+        "retype": (["p", "Space", "t", "ArrowDown"], "", "Enter"),
+        "split": (["s"], "", "Enter"),
     }
     times = {}
     for kind, (keys, text, key) in steps.items():
         prepare(*keys, text=text)
         times[kind] = decide(tab, key)
-    tab.press("g")
-    return times | {"open the map": timed(tab, "m")}
+    for view in ("types", "emerging", "audit", "leftovers", "map", "search"):
+        tab.press("Escape", "g")
+        times[f"open {view}"] = timed(tab, view[0])
+    times["search a word"] = tab.page.evaluate(SEARCH)
+    return times
 
 
 def measure(browser, folder: Path) -> dict[str, float]:
@@ -104,7 +114,7 @@ def main() -> None:
     sizes = [ontograft.load(folder).overview().mentions for folder in folders]
     with chromium() as browser:
         rounds = [[measure(browser, folder) for folder in folders] for _ in range(given.rounds)]
-    print(f"{'Mentions':18}{sizes[0]:>12,}{sizes[1]:>12,}   Ratio")
+    print(f"{'Pile':18}{sizes[0]:>12,}{sizes[1]:>12,}   Ratio")
     for step in rounds[0][0]:
         small, large = (median(pair[side][step] for pair in rounds) for side in (0, 1))
         print(f"{step:18}{small:9.0f} ms{large:9.0f} ms{large / small:8.2f}")

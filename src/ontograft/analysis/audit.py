@@ -22,13 +22,15 @@ MOST_TYPES, MOST_LABELLED_GROUPS, MOST_UNUSED = 300, 3000, 200
 
 
 def audit(snapshot: Snapshot) -> list[Question]:
+    """Without the miscoded records, which take longer to find."""
     curation, ontology = snapshot.curation, snapshot.ontology
     counts = snapshot.tally(PILE) + snapshot.tally(LABELLED)
     given = [
         curation.codes[id] for id, t in ontology.items() if not t.new and not t.deprecated and t.parent is not None
     ]
     codes = np.array(sorted(given, key=lambda code: -counts[code])[:MOST_TYPES], np.intp)
-    findings = [*_mixed(snapshot, codes), *_twins(snapshot, codes), *_labels(snapshot), *_unused(snapshot, given)]
+    labels = _labels(snapshot) if snapshot.noun == "mention" else ()
+    findings = [*_mixed(snapshot, codes), *_twins(snapshot, codes), *labels, *_unused(snapshot, given)]
     return sorted((question for question in findings if question.key not in curation.kept), key=lambda q: -q.stake)
 
 
@@ -120,7 +122,9 @@ def _labels(snapshot: Snapshot) -> Iterator[Question]:
 
 def _unused(snapshot: Snapshot, given: list[int]) -> Iterator[Question]:
     """Only the top of a branch that is unused as a whole is reported."""
-    curation, ontology, sizes = snapshot.curation, snapshot.ontology, snapshot.tally(PILE)
+    curation, ontology = snapshot.curation, snapshot.ontology
+    # An analyst's coded records are as much a use of a code as the uncoded ones.
+    sizes = snapshot.tally(PILE) + snapshot.tally(LABELLED) * (snapshot.noun == "record")
     used = {
         ontology.root,
         *(above for code in np.flatnonzero(sizes) if (id := curation.ids[code]) for above in ontology.path(id)),

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ontograft.analysis import checks
+from ontograft.analysis import checks, records
 from ontograft.analysis.audit import audit
 from ontograft.analysis.counts import TRIGGERS, Counts
 from ontograft.analysis.reopened import reopened
@@ -55,6 +55,10 @@ class Analysis:
     @cached_property
     def audit(self) -> list[Question]:
         return audit(self.snapshot)
+
+    @cached_property
+    def miscoded(self) -> list[Question]:
+        return list(records.miscoded(self.snapshot)) if self.snapshot.noun == "record" else []
 
     def row(self, id: str) -> TypeRow:
         curation, code = self.curation, self.curation.codes[id]

@@ -1,13 +1,14 @@
 """What to decide next: the questions whose answers are likely to put the most mentions right."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import merge
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from ontograft import actions
 from ontograft._util.progress import counted
+from ontograft.analysis import records
 from ontograft.analysis.audit import keep, mention_ids
 from ontograft.analysis.checks import disagreements
 from ontograft.arrays import Floats, Ints
@@ -19,6 +20,8 @@ from ontograft.views import Answer, Question
 
 # Some of any proposal's mentions are wrong, and every proposal needs a decision.
 LEAST_DOUBT = 0.1
+# Each answer changes which records are worth asking about next.
+MOST_RECORDS = 20
 FEWEST_OF_A_WORD, LEAST_STAKE = 3, 2.0
 
 
@@ -28,7 +31,11 @@ def queue(snapshot: Snapshot, audited: list[Question], limit: int) -> list[Quest
         sorted(_proposals(snapshot, standing), key=lambda q: -q.stake) for standing in ("proposed", "deferred")
     )
     weighty = (question for question in audited if question.stake >= LEAST_STAKE)
-    ranked = merge(waiting, _words(snapshot), weighty, key=lambda question: -question.stake)
+    ranked: Iterable[Question]
+    if snapshot.noun == "record":
+        ranked = chain(waiting, weighty, islice(records.doubtful(snapshot), MOST_RECORDS))
+    else:
+        ranked = merge(waiting, _words(snapshot), weighty, key=lambda question: -question.stake)
     return [*_conflicts(snapshot), *disagreements(snapshot), *islice(ranked, limit), *deferred][:limit]
 
 
@@ -50,7 +57,7 @@ def _proposals(snapshot: Snapshot, standing: str) -> Iterator[Question]:
         name, parent = ontology[id].name, snapshot.name(ontology[id].parent)
         answers = [Answer("Accept", actions.Accept(id)), Answer("Reject", actions.Reject(id))]
         types, reasons, doubt = [id], [], LEAST_DOUBT
-        if len(groups):
+        if sizes[code]:
             reasons.append(f"{counted(int(sizes[code]), snapshot.noun)}.")
             similarities = snapshot.typed.centres[rivals] @ snapshot.typed.centres[code] * (rivals != code)
             other = curation.ids[rivals[similarities.argmax()]] or id

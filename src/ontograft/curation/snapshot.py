@@ -198,7 +198,7 @@ class Snapshot:
         phrases: list[tuple[str, ...]] = [()] * len(stored)
         if unit_ == "record":
             records, codes = [one.mention for one in stored], self.curation.types[[one.group for one in stored]]
-            phrases = evidence_words(self.curation, self.facts.model, self._explaining_pipeline, records, codes)
+            phrases = evidence_words(self.curation, self.facts.model, self.pipeline, records, codes)
         for one, id, answer, highlights in zip(
             stored, self.handles(stored), self.answers(stored), phrases, strict=True
         ):
@@ -209,8 +209,8 @@ class Snapshot:
         return excerpts
 
     @cached_property
-    def _explaining_pipeline(self) -> Pipeline:
-        """Explaining loads no model, so it needs nothing that the user gave for this use of the project."""
+    def pipeline(self) -> Pipeline:
+        """For scoring and explaining stored mentions. That loads no model, so it needs nothing that the user gave."""
         return Pipeline(self.facts.run, Services().for_project(self.facts.run, self.trees[-1]), self.store.states())
 
     def handles(self, stored: Sequence[Stored]) -> list[str]:

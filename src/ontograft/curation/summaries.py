@@ -62,6 +62,8 @@ class Summariser:
         """The key of a question about a word has the word's group in the middle."""
         kind, _, rest = entry.key.partition(":")
         group = rest.partition(":")[0]
+        if group.startswith("row-"):
+            return f"Left a record as {self._name(entry.type)}"
         if kind not in ("word", "label") or not group.isdecimal() or int(group) >= len(self.groups):
             return f"Left {self._name(entry.type)} as it is" if entry.type else f"Left a {NOUNS[self.unit]} untyped"
         subject = self._shared_word([int(group)]) or f"some {NOUNS[self.unit]}s"

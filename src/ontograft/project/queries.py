@@ -103,7 +103,7 @@ class QueryMethods(Base):
     def audit(self) -> list[Question]:
         """What looks wrong in the given tree and its labels."""
         with self._analysing() as analysis:
-            return list(analysis.audit)
+            return sorted(analysis.audit + analysis.miscoded, key=lambda question: -question.stake)
 
     def history(self, limit: int | None = None) -> list[Decision]:
         """The log, the newest entry first."""

@@ -16,7 +16,7 @@ from starlette.routing import Route
 from ontograft.actions import Action, SplitBy
 from ontograft.curation.snapshot import reviewer
 from ontograft.errors import ConflictError, InputError, OntograftError
-from ontograft.formats import MENTION_WRITERS, TREE_WRITERS
+from ontograft.formats import MENTION_WRITERS, REPORTS, TREE_WRITERS
 from ontograft.project import Project
 from ontograft.report.html import STATIC
 from ontograft.views import Outcome
@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 # Not from `mimetypes`, whose answer for a script depends on the Windows registry.
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_FORMATS = {"tree": list(TREE_WRITERS), "mentions": list(MENTION_WRITERS)}
+_FORMATS = {"reports": REPORTS, "tree": list(TREE_WRITERS), "mentions": list(MENTION_WRITERS)}
 
 
 class _Query(Struct, forbid_unknown_fields=True):

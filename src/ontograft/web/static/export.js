@@ -1,10 +1,13 @@
 // Downloads the ontology, the typed mentions or the report.
 import { h } from "../dom.js";
+import { noun } from "../model.js";
 import { choice, field, openDialog } from "./dialog.js";
 
 // A format's title and the end of its file's name, where its own name is not enough.
 const FORMATS = {
   html: ["Report to mail (HTML)"],
+  codebook: ["Codebook (Markdown)", "codebook.md"],
+  "codebook-docx": ["Codebook (Word)", "codebook.docx"],
   xlsx: ["Excel"],
   owl: ["OWL (RDF/XML)"],
   ttl: ["OWL (Turtle)"],
@@ -20,9 +23,9 @@ const FORMATS = {
 
 export function exportForm(app) {
   const groups = {
-    "For readers": ["html"],
+    "For readers": app.formats.reports,
     "The ontology": app.formats.tree,
-    "The typed mentions": app.formats.mentions,
+    [`The typed ${noun()}s`]: app.formats.mentions,
   };
   const option = (value) => h("option", { value }, FORMATS[value]?.[0] ?? value.toUpperCase());
   const format = h(

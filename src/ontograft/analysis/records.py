@@ -1,0 +1,100 @@
+"""Questions about single records: those whose code would teach the most, and those that look miscoded."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ontograft import actions
+from ontograft.arrays import Floats, Ints, unit
+from ontograft.curation.predictor import Predictor
+from ontograft.curation.snapshot import Snapshot
+from ontograft.model.groups import PILE
+from ontograft.views import Answer, Question
+
+# The queue chooses among so many of the records that score below this.
+CANDIDATES, UNSURE = 400, 0.8
+# A decision reaches a record e times less for each of this much cosine distance.
+KERNEL_WIDTH = 0.15
+OTHER_CODES = 3
+# A record looks miscoded where a model of the other records puts another code this far ahead, from 0 to 1.
+LEAST_LEAD, RIDGE_PENALTY, MOST_MISCODED = 0.45, 1.0, 50
+
+
+def doubtful(snapshot: Snapshot) -> Iterator[Question]:
+    """Unsure records among many like them, each far from those before it. A proposal's records wait for it."""
+    curation, index = snapshot.curation, snapshot.index
+    reviewed = np.array([id is None or curation.standing(id) in ("given", "accepted") for id in curation.ids])
+    undecided = (snapshot.kinds == PILE) & ~curation.decided & reviewed[curation.owners]
+    unsure = np.flatnonzero(undecided[index.group] & (index.score < UNSURE))
+    if not len(unsure) or "classify" not in snapshot.pipeline.states:
+        return
+    positions = unsure[:: 1 + len(unsure) // CANDIDATES]
+    batch = snapshot.batch(positions)
+    answers = Predictor(snapshot, snapshot.pipeline).answer(snapshot.pipeline.predict(batch))
+    chances = np.asarray(answers.probabilities) * curation.in_use
+    # For each candidate, the share of its doubt that an answer about each other one would remove.
+    reach = np.exp((batch.vectors @ batch.vectors.T - 1) / KERNEL_WIDTH)
+    doubts, waiting = 1 - chances.max(axis=1), np.ones(len(positions), bool)
+    handles = snapshot.handles(snapshot.stored(positions))
+    while waiting.any():
+        gains = np.where(waiting, reach @ doubts, -1)
+        best = int(gains.argmax())
+        doubts, waiting[best] = doubts * (1 - reach[best]), False
+        code = int(curation.types[index.group[positions[best]]])
+        key = f"record:{index.row[positions[best]]}:{curation.ids[code] or ''}"
+        stake = round(float(gains[best]) * len(unsure) / len(positions), 1)
+        if key not in curation.kept and (code or chances[best].any()):
+            yield _which_code(snapshot, key, handles[best], code, chances[best], stake)
+
+
+def miscoded(snapshot: Snapshot) -> Iterator[Question]:
+    """The coded records that the others contradict most."""
+    curation, positions = snapshot.curation, snapshot.labelled_positions()
+    groups = snapshot.index.group[positions]
+    codes, labels, counts = np.unique(curation.types[groups], return_inverse=True, return_counts=True)
+    if len(codes) < 2:
+        return
+    scores = _leave_one_out(snapshot.vectors(positions), labels)
+    leads = scores.max(axis=1) - scores[np.arange(len(labels)), labels]
+    # A code's only record has nothing to be compared with.
+    suspects = np.flatnonzero((leads >= LEAST_LEAD) & ~curation.decided[groups] & (counts[labels] > 1))
+    suspects = suspects[np.argsort(-leads[suspects], kind="stable")]
+    keys = {n: f"label:row-{snapshot.index.row[positions[n]]}:{curation.ids[codes[labels[n]]]}" for n in suspects}
+    suspects = np.array([n for n in suspects if keys[n] not in curation.kept][:MOST_MISCODED], np.intp)
+    for number, handle in zip(suspects, snapshot.handles(snapshot.stored(positions[suspects])), strict=True):
+        id, other = (curation.ids[codes[label]] or "" for label in (labels[number], scores[number].argmax()))
+        answers = (
+            Answer(f"Make it {snapshot.name(other)}", actions.Retype((handle,), other)),
+            Answer(f"Leave it as {snapshot.name(id)}", actions.Keep(keys[number])),
+        )
+        title = f"A record of {snapshot.name(id)} looks miscoded"
+        reason = f"The other coded records make it {snapshot.name(other)}."
+        yield Question(
+            keys[number], "label", title, reason, (id, other), (handle,), answers, round(float(leads[number]), 1)
+        )
+
+
+def _which_code(snapshot: Snapshot, key: str, handle: str, code: int, chances: Floats, stake: float) -> Question:
+    ids = snapshot.curation.ids
+    others = [other for other in np.argsort(-chances).tolist() if other != code and chances[other] > 0][:OTHER_CODES]
+    offered = [code, *others] if code else others
+    answers = [
+        Answer(f"{snapshot.name(ids[one])} ({chances[one]:.0%})", actions.Retype((handle,), ids[one]))
+        for one in offered
+    ]
+    answers.append(Answer("None of them: give it no type", actions.Retype((handle,), None)))
+    title = f"Is this {snapshot.name(ids[code])}?" if code else "What is this record?"
+    reason = "The coder is unsure of it, and learns from your answer."
+    return Question(
+        key, "record", title, reason, tuple(ids[one] or "" for one in offered), (handle,), tuple(answers), stake
+    )
+
+
+def _leave_one_out(vectors: Floats, labels: Ints) -> Floats:
+    """Each record's score for each label, from a ridge regression on all the others, in closed form."""
+    targets = np.eye(labels.max() + 1, dtype=np.float32)[labels]
+    features = np.column_stack([unit(vectors), np.ones(len(vectors), np.float32)])
+    solved = np.linalg.solve(features.T @ features + RIDGE_PENALTY * np.eye(features.shape[1]), features.T)
+    leverages = (features * solved.T).sum(axis=1, keepdims=True)
+    scores: Floats = (features @ (solved @ targets) - leverages * targets) / (1 - leverages)
+    return scores

@@ -1,0 +1,59 @@
+"""Reviewing records: the queue, the audit, splits and the words that users read."""
+
+import pytest
+
+import ontograft
+from ontograft import InputError
+
+COLUMNS = {"id": "Report", "text": "Narrative", "type": "Category"}
+
+
+def test_the_queue_asks_about_proposals_and_then_about_unsure_records(scheme):
+    questions = scheme.queue()
+    kinds = [question.kind for question in questions]
+    assert kinds == sorted(kinds, key="record".__eq__)
+    assert (kinds[0], kinds[-1]) == ("proposal", "record")
+    question = questions[kinds.index("record")]
+    assert scheme.excerpts(question.mentions)[0].score < 0.8
+    answer = question.answers[1].action
+    assert scheme.edit(answer).decision.summary == f"Gave 1 record the type {scheme.ontology[answer.id].name}"
+    assert [(one.type, one.score) for one in scheme.excerpts(question.mentions)] == [(answer.id, 1.0)]
+    assert question.mentions not in [other.mentions for other in scheme.queue()]
+
+
+def test_the_audit_lists_a_miscoded_row(incidents):
+    wrong = next(row for row in incidents if row["Category"].endswith("Flat tyre") and "tyre" in row["Narrative"])
+    assault = next(row["Category"] for row in incidents if row["Category"].endswith("Assault"))
+    rows = [row | {"Category": assault} if row is wrong else row for row in incidents]
+    project = ontograft.expand(rows, columns=COLUMNS, unit="record")
+    finding = next(question for question in project.audit() if question.kind == "label")
+    assert (finding.mentions, finding.answers[0].label) == ((wrong["Report"],), "Make it Flat tyre")
+    for answer in finding.answers:
+        project.edit(answer.action)
+        assert finding.key not in [question.key for question in project.audit()]
+        project.undo()
+
+
+def test_a_code_that_holds_two_things_is_split_with_its_coded_rows(scheme):
+    coded = {
+        name: {record.id for record in scheme.labelled if record.type == scheme.ontology.find(name)}
+        for name in ("Assault", "Flat tyre")
+    }
+    scheme.merge("Flat tyre", "Assault")
+    outcome = scheme.split("Assault")
+    taken = {record.id for record in scheme.labelled if record.type == outcome.created}
+    assert min(len(taken ^ ids) for ids in coded.values()) <= 2
+    assert f"records moved, {len(taken)} of them labelled" in outcome.effect
+    scheme.undo()
+    part = next(part for part in scheme.parts("Assault", "word") if part.key == "tyre")
+    outcome = scheme.split("Assault", "word", "tyres")
+    assert (outcome.moved, scheme.ontology[outcome.created].name) == (part.size, "Assault involving tyre")
+    with pytest.raises(InputError, match="no triggers"):
+        scheme.split("Assault", "trigger")
+
+
+def test_the_terminal_speaks_of_records(saved_scheme, cli):
+    commands = [["show"], ["show", "Flat tyre"], ["show", "--queue"], ["show", "--new"], ["audit"]]
+    printed = "".join(cli(command, saved_scheme, *rest).out for command, *rest in commands)
+    assert "What hides in Other (51 records):" in printed
+    assert [word for word in ("mention", "trigger", "[]") if word in printed.lower()] == []
