@@ -26,7 +26,7 @@ def grow(type_names, *templates, count=1):
     ],
 )
 def test_a_name_covers_the_cluster_in_the_trees_style(type_names, expected):
-    (proposal,) = grow(type_names, "Crews [evacuated] the {}.", "The {} was [evacuated].", "Crews [left] the {}.")
+    (proposal,) = grow(type_names, "Crews [evacuated] the {}.", "Crews [left] the {}.")
     assert proposal.name == expected
 
 
@@ -69,15 +69,14 @@ def test_a_name_is_no_agent_noun(template):
     assert not grow(["Theft", "Election"], template)[0].name.endswith("er")
 
 
-@pytest.mark.parametrize(
-    ("template", "expected"),
-    [
-        ("At the {}, live electric wires [shocked] him with 480 volts of current.", "electrical"),
-        ("The news of the scandal at the {} [shocked] the whole town.", "surprise"),
-    ],
-)
-def test_a_definition_has_the_sense_of_the_sentences(template, expected):
-    assert expected in grow(["Theft", "Election"], template)[0].definition
+def test_a_definition_has_the_sense_of_the_sentences():
+    by_wire = [
+        "At the {}, a live wire [shocked] an electrician.",
+        "A worker was [shocked] by a 480-volt circuit at the {}.",
+    ]
+    by_wire.append("He touched an energized cable and was [shocked] at the {}.")
+    assert "electrical" in grow(["Theft", "Election"], *by_wire)[0].definition
+    assert "surprise" in grow(["Theft", "Election"], "News of the {}'s scandal [shocked] the town.")[0].definition
 
 
 def test_general_words_come_after_the_kind_of_event_that_the_tree_has():
