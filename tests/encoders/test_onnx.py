@@ -129,11 +129,14 @@ def test_a_damaged_download_is_fetched_again_or_named(own_hub, monkeypatch, serv
 
 def test_a_damaged_graph_is_built_again(tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("ONTOGRAFT_HOME", str(tmp_path))
-    Encoder(DEFAULT_ENCODER)
+    (model := tmp_path / "model").mkdir()
+    for name in ("model.safetensors", "config.json", "tokenizer.json"):
+        (model / name).symlink_to(model_file("sentence-transformers/all-MiniLM-L6-v2", name))
+    Encoder(str(model))
     (graph,) = tmp_path.glob("*.onnx")
     whole = graph.read_bytes()
     flip_a_bit(graph)
-    Encoder(DEFAULT_ENCODER)
+    Encoder(str(model))
     assert graph.read_bytes() == whole
     assert "is damaged" in caplog.text
 

@@ -1,20 +1,23 @@
-"""Makes an int8 ONNX graph of a BERT that is published as safetensors alone. It needs no torch."""
+"""Makes an int8 ONNX graph of a BERT that is published as safetensors alone.
+
+An exporter would need torch, and would quantise in another way than the graph that saved projects were made with.
+"""
 
 import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto
+from onnx import TensorProto, helper, numpy_helper
 from safetensors import SafetensorError, safe_open
 
 from ontograft.arrays import Floats
-from ontograft.encoders.graphs import PROJECTIONS, BertGraph
 from ontograft.encoders.hub import unloadable
 from ontograft.errors import InputError
 
 # Seven bits, because a processor without VNNI saturates when it multiplies by all eight.
 WEIGHT_RANGE, TABLE_RANGE = 63, 127
+_FUSED = "com.microsoft"
 
 
 def graph_of(weights: Path, config: Path) -> bytes:
@@ -24,34 +27,71 @@ def graph_of(weights: Path, config: Path) -> bytes:
             cause = f"The encoder is a {settings.get('model_type')} model without an ONNX file."
             raise InputError(cause, "Give --encoder a BERT, or a model with onnx/model.onnx.", str(config))
         with safe_open(weights, "numpy") as tensors:
-            return _Quantised(tensors, settings).whole()
+            return _BertGraph(tensors, settings).serialised()
     except (ValueError, KeyError, SafetensorError) as error:
         raise unloadable(weights.name, str(weights.parent), error) from error
 
 
-class _Quantised(BertGraph):
+class _BertGraph:
+    """Weights are named as in transformers. Each step adds its nodes, and returns the name of its output."""
+
     def __init__(self, tensors: Any, settings: dict[str, Any]) -> None:
-        super().__init__(settings["num_hidden_layers"], settings["num_attention_heads"], settings["layer_norm_eps"])
-        self.tensors = tensors
+        self.tensors, self.settings = tensors, settings
         self.keys = {_plain(key): key for key in tensors.keys()}  # noqa: SIM118 (not a dictionary)
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
 
-    def weight(self, name: str) -> Floats:
-        return np.asarray(self.tensors.get_tensor(self.keys[name]), np.float32)
+    def serialised(self) -> bytes:
+        states = self.embeddings()
+        for layer in range(self.settings["num_hidden_layers"]):
+            states = self.layer(states, f"encoder.layer.{layer}.")
+        ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "pieces"])
+        result = helper.make_tensor_value_info(states, TensorProto.FLOAT, None)
+        graph = helper.make_graph(self.nodes, "bert", [ids], [result], self.constants)
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        content: bytes = helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
+        return content
 
-    def matrix(self, name: str) -> tuple[Any, Floats]:
-        integers, scales = _quantised(self.weight(f"{name}.weight"), WEIGHT_RANGE)
-        return integers.T, scales[:, 0]
-
-    def embeddings(self) -> tuple[str, Floats]:
+    def embeddings(self) -> str:
         table, scales = _quantised(self.weight("embeddings.word_embeddings.weight"), TABLE_RANGE)
         rows = self.node("Cast", self.node("Gather", table, "input_ids"), to=TensorProto.FLOAT)
         words = self.node("Mul", rows, self.node("Gather", scales, "input_ids"))
         positions = self.weight("embeddings.position_embeddings.weight")
-        return words, positions + self.weight("embeddings.token_type_embeddings.weight")[0]
+        positions = positions + self.weight("embeddings.token_type_embeddings.weight")[0]
+        used = self.node("Slice", positions, np.array([0]), self.node("Shape", "input_ids", start=1))
+        return self.normalised(words, used, "embeddings.")
 
-    def attended(self, states: str, name: str) -> str:
-        parts = [self.linear(states, name + part) for part in PROJECTIONS]
-        return self.fused("MultiHeadAttention", *parts, num_heads=self.heads)
+    def layer(self, states: str, name: str) -> str:
+        parts = [self.linear(states, f"{name}attention.self.{part}") for part in ("query", "key", "value")]
+        heads = self.node("MultiHeadAttention", *parts, domain=_FUSED, num_heads=self.settings["num_attention_heads"])
+        states = self.normalised(
+            states, self.linear(heads, f"{name}attention.output.dense"), f"{name}attention.output."
+        )
+        wide = self.node("Gelu", self.linear(states, f"{name}intermediate.dense"), domain=_FUSED)
+        return self.normalised(states, self.linear(wide, f"{name}output.dense"), f"{name}output.")
+
+    def linear(self, states: str, name: str) -> str:
+        integers, scales = _quantised(self.weight(f"{name}.weight"), WEIGHT_RANGE)
+        bias = self.weight(f"{name}.bias")
+        return self.node("DynamicQuantizeMatMul", states, integers.T, scales[:, 0], "", bias, domain=_FUSED)
+
+    def normalised(self, one: str, other: str, name: str) -> str:
+        scale, shift = (self.weight(f"{name}LayerNorm.{part}") for part in ("weight", "bias"))
+        summed = self.node("Add", one, other)
+        return self.node("LayerNormalization", summed, scale, shift, epsilon=self.settings["layer_norm_eps"])
+
+    def weight(self, name: str) -> Floats:
+        return np.asarray(self.tensors.get_tensor(self.keys[name]), np.float32)
+
+    def node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        """An input is another node's output, or an array."""
+        names = []
+        for given in inputs:
+            if not isinstance(given, str):
+                self.constants.append(numpy_helper.from_array(np.asarray(given), f"constant{len(self.constants)}"))
+            names.append(given if isinstance(given, str) else self.constants[-1].name)
+        self.nodes.append(helper.make_node(operator, names, [f"node{len(self.nodes)}"], **attributes))
+        return str(self.nodes[-1].output[0])
 
 
 def _plain(key: str) -> str:

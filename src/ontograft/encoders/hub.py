@@ -17,10 +17,9 @@ PINNED_REVISIONS = {
     MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     **TORCH_MODEL_REVISIONS,
 }
-DEFAULT_FINGERPRINT = "afdb6f1a0e45b715"
 # How the SHA-256 of each file that is used from those revisions starts.
 _PINNED_FILES = {
-    (DEFAULT_ENCODER, "onnx/model_quantized.onnx"): DEFAULT_FINGERPRINT,
+    (DEFAULT_ENCODER, "onnx/model_quantized.onnx"): "afdb6f1a0e45b715",
     (DEFAULT_ENCODER, "tokenizer.json"): "da0e79933b9ed517",
     (MULTILINGUAL_ENCODER, "model.safetensors"): "eaa086f0ffee582a",
     (MULTILINGUAL_ENCODER, "tokenizer.json"): "2c3387be76557bd4",
@@ -59,17 +58,17 @@ def revision_of(file: Path) -> str | None:
 def model_file(model: str, *candidates: str, download: bool = True, revision: str | None = None) -> Path:
     """The first of the candidate files that the model has. The network is used only if none is on this machine."""
     if Path(model).is_dir():
-        found = next((path for name in candidates if (path := Path(model, name)).is_file()), None)
+        file = next((path for name in candidates if (path := Path(model, name)).is_file()), None)
     else:
         revision = revision or PINNED_REVISIONS.get(model)
-        found = _pinned(model, candidates[0], revision) or _cached(model, candidates, revision)
-        found = found or (_download(model, candidates, revision) if download else None)
-    if found is None:
+        file = _pinned(model, candidates[0], revision) or _cached(model, candidates, revision)
+        file = file or (_download(model, candidates, revision) if download else None)
+    if file is None:
         raise InputError(
             f"The encoder {model!r} has no {' or '.join(candidates)} on this machine.",
             "Give --encoder the name of a model on the Hugging Face hub that has these files, or a folder with them.",
         )
-    return found
+    return file
 
 
 def _fingerprint(path: Path) -> str:

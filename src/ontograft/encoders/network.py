@@ -7,14 +7,7 @@ from threading import Lock
 import numpy as np
 
 from ontograft.arrays import Floats
-from ontograft.encoders.hub import (
-    DEFAULT_FINGERPRINT,
-    MULTILINGUAL_ENCODER,
-    checked_file,
-    model_file,
-    revision_of,
-    unloadable,
-)
+from ontograft.encoders.hub import MULTILINGUAL_ENCODER, checked_file, model_file, revision_of, unloadable
 from ontograft.encoders.resources import built
 
 GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -35,17 +28,14 @@ class Network:
         self.revision = revision_of(published)
 
         def write(draft: Path) -> None:
-            from ontograft.encoders import conversion, lean
+            from ontograft.encoders.conversion import graph_of
 
-            if published.name == WEIGHTS:
-                config = model_file(model, "config.json", download=download, revision=self.revision)
-                draft.write_bytes(conversion.graph_of(published, config))
-            else:
-                draft.write_bytes(lean.graph_of(published))
+            config = model_file(model, "config.json", download=download, revision=self.revision)
+            draft.write_bytes(graph_of(published, config))
 
         self._model, self._folder = model, str(published.parent)
-        is_rebuilt = published.name == WEIGHTS or self.fingerprint == DEFAULT_FINGERPRINT
-        self._graph: Path | bytes = built(f"encoder-{self.fingerprint}.onnx", write) if is_rebuilt else published
+        is_converted = published.name == WEIGHTS
+        self._graph: Path | bytes = built(f"encoder-{self.fingerprint}.onnx", write) if is_converted else published
         self._session: _Session | None = None
 
     def __getstate__(self) -> dict[str, object]:
