@@ -63,6 +63,8 @@ def main() -> None:
     given = parser.parse_args()
     rows = map(json.loads, given.file.read_bytes().splitlines())
     inputs = [{field: row[field] for field in FIELDS if field in row} for row in rows]
+    # A client sends a sentence's mentions together.
+    inputs.sort(key=lambda row: row["text"])
     singles = inputs[:: max(1, len(inputs) // given.singles)][: given.singles]
 
     with tempfile.TemporaryDirectory() as name:

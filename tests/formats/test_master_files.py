@@ -48,6 +48,15 @@ def test_owl_keeps_axioms_and_other_languages(format):
     assert isomorphic(found, graph(expected + "obo:IAO_0100001 a owl:AnnotationProperty ."))
 
 
+def test_comments_outlast_a_rename():
+    turtle = OLD_OWL + """ :Leak rdfs:seeAlso "no. #1", '''a\n# b "''' . # it's agreed\n"""
+    content = written("ttl", edited(loaded(turtle), EDITS))
+    assert content.endswith(b" .\n# a comment\n# it's agreed\n")
+    xml = written("owl", loaded(content)).replace(b"</rdf:RDF>", b"<!-- ask <Ana> --></rdf:RDF>")
+    content = written("owl", edited(loaded(xml), {"Halt": {"name": "Pause"}}))
+    assert (content.count(b"<!-- ask <Ana> -->"), bool(loaded(content).named("Pause"))) == (1, True)
+
+
 def test_a_rename_changes_the_language_that_was_read():
     content = written("ttl", edited(loaded(OLD_OWL, language="de"), {"Stop": {"name": "Stillstand"}}))
     labels = graph(content).objects(rdflib.URIRef("http://example.org/e#Stop"), rdflib.RDFS.label)

@@ -121,3 +121,9 @@ def test_no_other_address_is_served_without_a_good_token(cli, tmp_path, monkeypa
     monkeypatch.setenv("ONTOGRAFT_TOKEN", token)
     result = cli("serve", tmp_path, "--host", host)
     assert (result.code, "ONTOGRAFT_TOKEN" in result.err) == (2, True)
+
+
+def test_one_technical_sentence_is_not_taken_for_another_language(start, folder):
+    terms = "immunohistochemistry of glomerulonephritis showed hyperphosphorylation with lymphangiogenesis and"
+    text = f"The {terms} it was seen to grow in all of the cells that we had kept in the dish for a day or two more"
+    assert start(folder)("/assign", {"inputs": [{"text": text, "trigger": "grow"}]})[0] == 200

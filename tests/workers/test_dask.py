@@ -167,7 +167,7 @@ def test_a_scheduler_without_workers_is_refused(cluster, monkeypatch):
 
 def test_workers_with_another_version_are_refused(cluster, monkeypatch):
     cluster.start_workers(1)
-    monkeypatch.setattr(dask, "_OWN_VERSION", "99.0")
+    monkeypatch.setattr(dask, "_CLIENT_VERSION", "99.0")
     with pytest.raises(OntograftError, match=r"This worker has ontograft .* this machine has 99\.0"):
         Services(scheduler=cluster.address).connect()
 

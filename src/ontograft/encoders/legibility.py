@@ -10,7 +10,7 @@ from ontograft.errors import InputError
 SAMPLE = 400
 # In English text, technical text too, a word takes well under this many pieces of an English vocabulary.
 MOST_PIECES_A_WORD, FEWEST_WORDS = 1.55, 30
-# One sentence may hold a few very long terms.
+# A sentence on its own, as a service gets it, may hold a few very long terms.
 SPARE_PIECES = 15
 MOST_UNREADABLE_SHARE = 0.05
 
@@ -28,7 +28,7 @@ def check_legible(tokenizer: Tokenizer, texts: Sequence[str], english_only: bool
     if english_only and len(unreadable) <= MOST_UNREADABLE_SHARE * len(sample):
         # Names and numbers are split in any language, so only words in lower case count.
         words = [word for text in sample for word in text.split() if word.isalpha() and word.islower()]
-        pieces = len(tokenizer.encode(" ".join(words), add_special_tokens=False)) - SPARE_PIECES
+        pieces = len(tokenizer.encode(" ".join(words), add_special_tokens=False)) - SPARE_PIECES * (len(sample) == 1)
         unreadable = sample if len(words) >= FEWEST_WORDS and pieces > MOST_PIECES_A_WORD * len(words) else []
     if len(unreadable) > MOST_UNREADABLE_SHARE * len(sample):
         if english_only:

@@ -18,7 +18,7 @@ from ontograft.errors import InputError, OntograftError
 SECONDS_TO_CONNECT = 5
 # Midway there is work to lose, and workers that have died may be starting again.
 SECONDS_WITHOUT_WORKERS = 60
-_OWN_VERSION = version("ontograft")
+_CLIENT_VERSION = version("ontograft")
 _RESUME = "Run the command again: what was encoded so far is in the cache."
 _SAME_VERSION = "Install the same ontograft[dask] on the scheduler and on every worker."
 
@@ -79,11 +79,13 @@ class Cluster:
         return int(threads)
 
     def _check_versions(self) -> None:
-        for worker, theirs in self._client.run(version, "ontograft", on_error="return").items():
-            if isinstance(theirs, PackageNotFoundError) or (isinstance(theirs, str) and theirs != _OWN_VERSION):
-                found = f"ontograft {theirs}" if isinstance(theirs, str) else "no ontograft"
+        for worker, installed in self._client.run(version, "ontograft", on_error="return").items():
+            if isinstance(installed, PackageNotFoundError) or (
+                isinstance(installed, str) and installed != _CLIENT_VERSION
+            ):
+                described = f"ontograft {installed}" if isinstance(installed, str) else "no ontograft"
                 raise OntograftError(
-                    f"This worker has {found}, and this machine has {_OWN_VERSION}.", _SAME_VERSION, worker
+                    f"This worker has {described}, and this machine has {_CLIENT_VERSION}.", _SAME_VERSION, worker
                 )
 
     @contextmanager

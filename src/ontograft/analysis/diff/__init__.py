@@ -38,7 +38,7 @@ class Changes:
         self._successors = {spell(id): heir and spell(heir) for id, heir in successors.items()}
         self._splits = {spell(id): spell(origin) for id, origin in splits.items()}
         self._before = before = {id: _plain(Term.of(t, old)) for id, t in old.items() if not t.synthetic}
-        self._after = after = {id: _plain(Term.of(new[own], new, spell)) for id, own in self._new_ids.items()}
+        self._after = after = {id: _plain(Term.of(new[new_id], new, spell)) for id, new_id in self._new_ids.items()}
         self.added = [term for id, term in after.items() if id not in before]
         self.removed = [term for id, term in before.items() if id not in after]
         self.edits = [edit for id in before if id in after and (edit := _edit(before[id], after[id]))]

@@ -52,8 +52,8 @@ def whole_tree(tree: Ontology, source: Source) -> Ontology:
 
 def _in_whole(type_: EventType, tree: Ontology, given: Ontology) -> Term:
     """A type keeps the parents that lie outside the branch in use."""
-    now, before = Term.of(type_, tree), Term.of(given[type_.id], given)
+    after, before = Term.of(type_, tree), Term.of(given[type_.id], given)
     # A retired term that the file leaves without parents has a place in the project alone.
-    if before.deprecated and now.deprecated and not before.parents and not tree.children(type_.id):
-        return replace(now, parents=())
-    return replace(now, parents=now.parents + tuple(id for id in before.parents if id not in tree))
+    if before.deprecated and after.deprecated and not before.parents and not tree.children(type_.id):
+        return replace(after, parents=())
+    return replace(after, parents=after.parents + tuple(id for id in before.parents if id not in tree))

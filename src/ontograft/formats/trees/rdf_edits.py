@@ -58,32 +58,32 @@ class Statements:
 
     def result(self) -> Iterator[Triple]:
         swaps = self.swaps | dict(self._annotations())
-        return (now for triple in self._given if (now := swaps.get(triple, triple)) is not None)
+        return (revised for triple in self._given if (revised := swaps.get(triple, triple)) is not None)
 
     def _annotations(self) -> Iterator[tuple[Triple, Triple | None]]:
         """OWL tools would restore an old statement from its annotations. Those of a text follow it, and others go."""
-        changed = {tuple(triple): now for triple, now in self.swaps.items()}
+        changed = {tuple(triple): revised for triple, revised in self.swaps.items()}
         for subject, triples in self._about.items() if changed else ():
             values = {triple.predicate: triple.object for triple in triples}
             if (stated := tuple(map(values.get, _ANNOTATED))) not in changed or not isinstance(subject, BlankNode):
                 continue
-            if (now := changed[stated]) is not None and isinstance(now.object, Literal):
+            if (revised := changed[stated]) is not None and isinstance(revised.object, Literal):
                 target = _ANNOTATED[2]
-                yield Triple(subject, target, values[target]), Triple(subject, target, now.object)
+                yield Triple(subject, target, values[target]), Triple(subject, target, revised.object)
             else:
                 yield from ((triple, None) for triple in triples)
 
     def _reword(self, id: str, properties: Iterable[str], old: str | None, new: str | None) -> bool:
         """Change a text in the language that was read. The same spelling in another language stays."""
-        found = [(t, t.object) for t in self._find(id, properties, old) if old and isinstance(t.object, Literal)]
-        tags = [text.language or "" for _, text in found]
+        matches = [(t, t.object) for t in self._find(id, properties, old) if old and isinstance(t.object, Literal)]
+        tags = [text.language or "" for _, text in matches]
         tag = next((tag for tag in [*self._languages, *tags] if tag in tags), None)
-        for triple, text in found:
+        for triple, text in matches:
             if (text.language or "") == tag:
                 kind: dict[str, Any] = {"language": tag} if tag else {"datatype": text.datatype}
                 worded = new and Literal(self._safe(new), **kind)
                 self.swaps[triple] = Triple(triple.subject, triple.predicate, worded) if worded else None
-        return bool(found)
+        return bool(matches)
 
     def _find(self, id: str, properties: Iterable[str], value: str | None = None) -> list[Triple]:
         return [

@@ -30,6 +30,9 @@ _SKOS_TERMS = (
 _TITLE = Literal("Event types")
 _DESCRIPTION = Literal("A tree of event types, written by ontograft.")
 _XML_END = b"</rdf:RDF>"
+# Strings and IRIs are matched too, since what looks like a comment inside them is none.
+_TURTLE_COMMENT = re.compile(rb"""(#[^\r\n]*)|<[^<>\s]*>|\\.|("{3}|'{3}|"|')(?:\\.|(?!\2).)*+\2""", re.DOTALL)
+_XML_COMMENT = re.compile(rb"(<!--.*?-->)|<!\[CDATA\[.*?]]>", re.DOTALL)
 _PREFIX = re.compile(r"(?!xml)[A-Za-z]([\w.-]*\w)?", re.ASCII)
 
 
@@ -108,7 +111,7 @@ class _Writer:
         added = [triple for triple in map(_triple, dict.fromkeys(self.declared(new))) if triple not in stated]
         if document.syntax == syntax and statements.swaps:
             self.export.note(
-                "Types of the input have changed, so the file keeps its other statements but not its layout."
+                "Types of the input have changed, so the file keeps its other statements and comments but not its layout."
             )
         elif document.syntax == syntax and _stands_alone(document):
             if not added:
@@ -120,7 +123,9 @@ class _Writer:
                 # Only the prefixes that the file's root declares are in scope here.
                 elements = _serialised(added, syntax, document.prefixes).split(b"\n", 2)[2]
                 return head + elements.rpartition(_XML_END)[0] + end + tail
-        return _serialised([*self._steady(kept), *added], syntax, PREFIXES | self.prefixes())
+        content = _serialised([*self._steady(kept), *added], syntax, PREFIXES | self.prefixes())
+        self.export.keeps_source = document.syntax == syntax
+        return _with_comments(content, document) if document.syntax == syntax else content
 
     def _steady(self, triples: Iterable[Triple]) -> Iterator[Triple]:
         """The input's statements, with blank nodes named in order in place of the parser's random names."""
@@ -177,6 +182,15 @@ def _stands_alone(document: Document) -> bool:
     with suppress(InputError):
         return all(True for _ in document.statements(base=None))
     return False
+
+
+def _with_comments(content: bytes, document: Document) -> bytes:
+    """The parser drops a file's comments, so they are gathered at the end."""
+    is_xml = document.syntax == RdfFormat.RDF_XML
+    matches = (_XML_COMMENT if is_xml else _TURTLE_COMMENT).finditer(document.content)
+    comments = b"".join(match[1] + b"\n" for match in matches if match[1])
+    head, end, tail = content.rpartition(_XML_END) if is_xml else (content, b"", b"")
+    return head + comments + end + tail
 
 
 def _serialised(statements: Iterable[Triple], syntax: RdfFormat, prefixes: dict[str, str]) -> bytes:
