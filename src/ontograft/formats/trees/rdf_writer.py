@@ -111,7 +111,7 @@ class _Writer:
         added = [triple for triple in map(_triple, dict.fromkeys(self.declared(new))) if triple not in stated]
         if document.syntax == syntax and statements.swaps:
             self.export.note(
-                "Types of the input have changed, so the file keeps its other statements and comments but not its layout."
+                "Types of the input have changed, so the file keeps its statements and comments but not its layout."
             )
         elif document.syntax == syntax and _stands_alone(document):
             if not added:
