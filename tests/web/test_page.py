@@ -252,6 +252,7 @@ def test_what_is_new_until_the_review_ends(open_tab, serve, example, tmp_path):
     late = [record for record in dated if example.gold["types"].get(record["id"]) == "Flood"]
     early = [record for record in dated if record not in late]
     ontograft.expand(early, ontology=example.tree, labelled=example.labelled, out=tmp_path / "dated")
+    late[0]["date"], late[1]["date"] = "1970-01-01", None
     ontograft.load(tmp_path / "dated").add(late)
     flood = ontograft.load(tmp_path / "dated").evidence("Flood")
     tab = open_tab(serve(tmp_path / "dated"))
@@ -262,6 +263,7 @@ def test_what_is_new_until_the_review_ends(open_tab, serve, example, tmp_path):
     assert cells[2:] == [f"+{flood.type.arrived}", str(flood.type.size), str(flood.documents), "1"]
     assert line.get_by_role("img").get_attribute("aria-label").endswith(", ".join(map(str, flood.type.trend.counts)))
     expect(line.locator(".badge")).to_have_text("new")
+    assert ("2 undated" in cells[1], "1970" in tab.text("main")) == (True, False)
     tab.click("Mark as reviewed")
     assert "Nothing has come since the last review." in tab.text(".heading")
     assert not rows(tmp_path / "dated")["Flood"].fresh

@@ -98,7 +98,10 @@ def test_accepted_holds_nothing_else(open_report, folder):
     types = {row["name"]: row for row in content(html)["overview"]["types"]}
     assert types["Sit-in"]["parent"] in types
     assert types["Event"]["total"] == sum(row["size"] for row in types.values())
-    assert visit_every_view(open_report(folder, accepted=True)) == ["Types", "Emerging", "Map"]
+    assert content(html)["overview"]["mentions"] == types["Event"]["total"]
+    tab = open_report(folder, accepted=True)
+    assert sum(map(int, tab.page.locator(".shares b").all_inner_texts())) == types["Event"]["total"]
+    assert visit_every_view(tab) == ["Types", "Emerging", "Map"]
 
 
 def test_additions_are_shown_with_their_paths(folder):
@@ -106,6 +109,8 @@ def test_additions_are_shown_with_their_paths(folder):
     names = {row["name"] for row in kept["overview"]["types"]}
     assert {"Event", "Disaster", "Flood"} <= names
     assert "Storm" not in names
+    proposed = sum(row.size for row in rows(folder).values() if row.standing == "proposed")
+    assert (kept["overview"]["mentions"], kept["overview"]["types"][0]["total"]) == (proposed, proposed)
     assert {one["type"]["standing"] for one in kept["evidence"]} == {"proposed"}
 
 

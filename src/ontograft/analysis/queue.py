@@ -20,8 +20,6 @@ from ontograft.views import Answer, Question
 
 # Some of any proposal's mentions are wrong, and every proposal needs a decision.
 LEAST_DOUBT = 0.1
-# Each answer changes which records are worth asking about next.
-MOST_RECORDS = 20
 FEWEST_OF_A_WORD, LEAST_STAKE = 3, 2.0
 
 
@@ -33,7 +31,7 @@ def queue(snapshot: Snapshot, audited: list[Question], limit: int) -> list[Quest
     weighty = (question for question in audited if question.stake >= LEAST_STAKE)
     ranked: Iterable[Question]
     if snapshot.noun == "record":
-        ranked = chain(waiting, weighty, islice(records.doubtful(snapshot), MOST_RECORDS))
+        ranked = chain(waiting, weighty, records.doubtful(snapshot))
     else:
         ranked = merge(waiting, _words(snapshot), weighty, key=lambda question: -question.stake)
     return [*_conflicts(snapshot), *disagreements(snapshot), *islice(ranked, limit), *deferred][:limit]

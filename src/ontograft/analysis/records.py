@@ -9,12 +9,13 @@ from ontograft.arrays import Floats, Ints, unit
 from ontograft.curation.predictor import Predictor
 from ontograft.curation.snapshot import Snapshot
 from ontograft.model.groups import PILE
+from ontograft.stages.teaching import most_informative
 from ontograft.views import Answer, Question
 
-# The queue chooses among so many of the records that score below this.
-CANDIDATES, UNSURE = 400, 0.8
-# A decision reaches a record e times less for each of this much cosine distance.
-KERNEL_WIDTH = 0.15
+# The queue chooses among so many of the undecided records, and asks about none that is surer than this.
+CANDIDATES, UNSURE = 800, 0.8
+# Each answer changes which records are worth asking about next.
+MOST_ASKED = 20
 OTHER_CODES = 3
 # A record looks miscoded where a model of the other records puts another code this far ahead, from 0 to 1.
 LEAST_LEAD, RIDGE_PENALTY, MOST_MISCODED = 0.45, 1.0, 50
@@ -25,26 +26,21 @@ def doubtful(snapshot: Snapshot) -> Iterator[Question]:
     curation, index = snapshot.curation, snapshot.index
     reviewed = np.array([id is None or curation.standing(id) in ("given", "accepted") for id in curation.ids])
     undecided = (snapshot.kinds == PILE) & ~curation.decided & reviewed[curation.owners]
-    unsure = np.flatnonzero(undecided[index.group] & (index.score < UNSURE))
-    if not len(unsure) or "classify" not in snapshot.pipeline.states:
+    open_positions = np.flatnonzero(undecided[index.group])
+    if not len(open_positions) or "classify" not in snapshot.pipeline.states:
         return
-    positions = unsure[:: 1 + len(unsure) // CANDIDATES]
-    batch = snapshot.batch(positions)
+    positions = open_positions[:: 1 + len(open_positions) // CANDIDATES]
+    batch, codes = snapshot.batch(positions), curation.types[index.group[positions]]
+    # Scored again, since the decisions so far have settled the records near them.
     answers = Predictor(snapshot, snapshot.pipeline).answer(snapshot.pipeline.predict(batch))
     chances = np.asarray(answers.probabilities) * curation.in_use
-    # For each candidate, the share of its doubt that an answer about each other one would remove.
-    reach = np.exp((batch.vectors @ batch.vectors.T - 1) / KERNEL_WIDTH)
-    doubts, waiting = 1 - chances.max(axis=1), np.ones(len(positions), bool)
-    handles = snapshot.handles(snapshot.stored(positions))
-    while waiting.any():
-        gains = np.where(waiting, reach @ doubts, -1)
-        best = int(gains.argmax())
-        doubts, waiting[best] = doubts * (1 - reach[best]), False
-        code = int(curation.types[index.group[positions[best]]])
-        key = f"record:{index.row[positions[best]]}:{curation.ids[code] or ''}"
-        stake = round(float(gains[best]) * len(unsure) / len(positions), 1)
-        if key not in curation.kept and (code or chances[best].any()):
-            yield _which_code(snapshot, key, handles[best], code, chances[best], stake)
+    scores = chances[np.arange(len(codes)), codes]
+    rows, gains = most_informative(batch.vectors, scores, MOST_ASKED)
+    for row, gain, handle in zip(rows, gains, snapshot.handles(snapshot.stored(positions[rows])), strict=True):
+        key = f"record:{index.row[positions[row]]}:{curation.ids[codes[row]] or ''}"
+        if scores[row] < UNSURE and key not in curation.kept and (codes[row] or chances[row].any()):
+            stake = round(float(gain) * len(open_positions) / len(positions), 1)
+            yield _which_code(snapshot, key, handle, int(codes[row]), chances[row], stake)
 
 
 def miscoded(snapshot: Snapshot) -> Iterator[Question]:

@@ -48,6 +48,7 @@ class Merger:
     drafts: Mapping[str, Draft]
     iris: Mapping[str, str]
     used: Collection[str | None]
+    noun: str
     conflicts: list[Conflict] = field(default_factory=list)
     recognised: dict[str, str] = field(default_factory=dict)
 
@@ -98,12 +99,12 @@ class Merger:
                 name_key(local.name),
                 name_key(base.name),
             ):
-                reason = f"The master tree's {incoming.name} has the id of the proposal {local.name}, and its mentions."
+                reason = f"The master's {incoming.name} has the id of the proposal {local.name}, and its {self.noun}s."
                 apart = actions.Create(
                     local.name, self._ids.get(local.parent or "", local.parent or ""), take=incoming.id
                 )
-                answer = Answer(f"Keep {local.name} apart, with its mentions", apart)
-                in_force = f"Leave the mentions with the master's {incoming.name}"
+                answer = Answer(f"Keep {local.name} apart, with its {self.noun}s", apart)
+                in_force = f"Leave the {self.noun}s with the master's {incoming.name}"
                 self._conflict(incoming.id, "id", reason, in_force, answer, ("rename", "retype", "split", "create"))
         kept: dict[str, object] = {}
         for name, action in _SETTERS.items():
@@ -131,7 +132,7 @@ class Merger:
         if local.id != id:
             tree.end(local.id, "merged", id)
         if fate in ("rejected", "merged"):
-            reason = f"The master tree has {incoming.name}, which was {fate} here. It is back, with its mentions."
+            reason = f"The master tree has {incoming.name}, which was {fate} here. It is back in use."
             label = f"Retire it in favour of {self._name(successor)}" if successor else "Retire it"
             answer = Answer(f"{label}, since it was {fate} here", actions.Retire(id, successor))
             self._conflict(id, "returned", reason, "Keep it in use, as in the master", answer)
@@ -147,8 +148,8 @@ class Merger:
         elif newly_retired and id != self.new.root:
             tree.end(id, "retired", incoming.replaced_by)
             if local.id in self.used and incoming.replaced_by not in self.new:
-                reason = "The master tree retires it without a replacement, so its mentions have no type."
-                answer = Answer("Use it again, with its mentions, as before", actions.Accept(id))
+                reason = f"The master tree retires it without a replacement, so its {self.noun}s have no type."
+                answer = Answer(f"Use it again, with its {self.noun}s, as before", actions.Accept(id))
                 self._conflict(id, "retired", reason, "Leave it retired, as in the master", answer, ("accept",))
 
     def _undo_cycles(self) -> None:
@@ -179,7 +180,7 @@ class Merger:
             if id == self.old.root:
                 tree.end(id, "void", self.new.root)
             elif tree.in_use(id) and (id in self.used or id in built_on or local_types[id] != before):
-                reason = "The master tree no longer has it. It stays here, since it has mentions, children or edits."
+                reason = f"The master tree no longer has it. It stays, since it has {self.noun}s, children or edits."
                 answer = Answer("Retire it, since the master dropped it", actions.Retire(id))
                 self._conflict(id, "removed", reason, "Keep it in use, as it is here", answer)
             else:

@@ -16,7 +16,7 @@ from ontograft.curation.tree import Tree
 from ontograft.model import log
 from ontograft.model.groups import PILE, Groups
 from ontograft.model.ontology import Ontology
-from ontograft.model.recipe import Run
+from ontograft.model.recipe import NOUNS, Run
 from ontograft.model.state import Draft
 from ontograft.store.database import DamageError
 from ontograft.views import Standing
@@ -233,7 +233,7 @@ class Curation:
     def _take_master(self, entry: log.MasterTaken) -> None:
         old, new = next(self._versions)
         iris = {id: self._run.base_iri + id.partition(":")[2] for id in self.drafts}
-        merger = Merger(self.tree, old, new, self.drafts, iris, set(entry.used))
+        merger = Merger(self.tree, old, new, self.drafts, iris, set(entry.used), NOUNS[self._run.recipe.unit])
         merger.merge()
         # A refit must not hand on the mentions of a type that the curator may yet take into use again.
         self._settled_at |= {
