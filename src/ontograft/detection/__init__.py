@@ -15,9 +15,11 @@ from ontograft._util.progress import track
 from ontograft._util.workers import batched
 from ontograft.detection import head
 from ontograft.detection.adaptation import Adaptation, adapt
+from ontograft.detection.guidance import Guidance, glosses_of
 from ontograft.detection.words import Words, words_of
 from ontograft.encoders.onnx import TEXTS_A_BATCH, Encoder, bare, entries_from
 from ontograft.lexicon.dictionary import Dictionary
+from ontograft.lexicon.glosses import gloss_vectors
 from ontograft.lexicon.modality import modality
 from ontograft.model.mention import Mention, Sentence, content_id
 from ontograft.stages.services import Services
@@ -31,7 +33,10 @@ VERSION = 2
 
 @dataclass(frozen=True)
 class TriggerFinder:
-    """It adapts to the labelled mentions once, so it is worth keeping. `services` has the default encoder."""
+    """It adapts once, to the labelled mentions or else to the tree, so it is worth keeping.
+
+    `services` has the default encoder.
+    """
 
     labelled: Sequence[Mention]
     services: Services
@@ -45,14 +50,17 @@ class TriggerFinder:
                 yield from (_placed(sentence, start, end) for start, end in msgspec.msgpack.decode(spans))
 
     @cached_property
-    def _adapted(self) -> tuple[Adaptation | None, str]:
+    def _adapted(self) -> tuple[Adaptation | Guidance | None, str]:
         """The adaptation, and what sets its findings apart in the cache."""
         method = digest(VERSION, head.WEIGHTS.read_bytes(), self.services.dictionary.identity)
         adaptation = _adaptation(self.labelled, method, self.services)
+        if adaptation is None and (glosses := glosses_of(self.services.detection_tree)):
+            vectors = gloss_vectors(glosses, self.services.encoder, self.services.dictionary)
+            return Guidance(vectors), digest(method, glosses)[:12]
         return adaptation, digest(method, adaptation)[:12]
 
 
-def _spans(texts: list[str], adaptation: Adaptation | None, detail: str, services: Services) -> list[bytes]:
+def _spans(texts: list[str], adaptation: Adaptation | Guidance | None, detail: str, services: Services) -> list[bytes]:
     def detect(missing: list[int]) -> Iterable[Entry]:
         batches = [(some, adaptation, detail) for some in batched([texts[row] for row in missing], TEXTS_A_BATCH)]
         return chain.from_iterable(services.encoder.map(_detect, batches, "Reading sentences", services.dictionary))
@@ -62,7 +70,7 @@ def _spans(texts: list[str], adaptation: Adaptation | None, detail: str, service
 
 
 def _detect(
-    batch: tuple[Sequence[str], Adaptation | None, str], encoder: Encoder, dictionary: Dictionary
+    batch: tuple[Sequence[str], Adaptation | Guidance | None, str], encoder: Encoder, dictionary: Dictionary
 ) -> list[Entry]:
     """The cache's entries for some texts: each one's spans, and the state of each span."""
     texts, adaptation, detail = batch

@@ -12,7 +12,7 @@ from ontograft.lexicon.dictionary import Dictionary
 
 # The last columns of an entry, which are counts and flags. The rest is the blend of the word's senses.
 LEXICAL = 6
-EVENT_NOUNS = -4
+NOUN_USES, EVENT_NOUNS = -5, -4
 
 _REMEMBERED = 30_000
 _entries: WeakKeyDictionary[Dictionary, dict[str, Floats]] = WeakKeyDictionary()

@@ -65,6 +65,7 @@ class Run(Struct, frozen=True):
     root: str | None = None
     # How many words on each side of a trigger may be its participants, for a split by participant.
     participant_window: int = 6
+    tree_guides_detection: bool = True
     # For records: the columns that were named, which later files are expected to have too, and the catch-alls.
     columns: dict[str, str | list[str]] = {}
     catch_all: tuple[str, ...] = ()

@@ -42,6 +42,7 @@ class Services:
     similarities: Similarities = field(default_factory=Similarities)
     manifest: dict[str, ModelId] = field(default_factory=dict)
     ontology: Ontology | None = None
+    detection_tree: Ontology | None = None
     encoder_name: str | None = None
     llm_address: Address | None = None
     scheduler: str | None = None
@@ -58,6 +59,7 @@ class Services:
             similarities=run.similarities,
             manifest=dict(run.manifest),
             ontology=ontology,
+            detection_tree=ontology if run.tree_guides_detection else None,
         )
 
     def note(self, text: str) -> None:
@@ -75,7 +77,7 @@ class Services:
         """The trigger head was trained on the default encoder's states, so a run with another has that beside it."""
         if self._model_for("encoder")[0] == DEFAULT_ENCODER:
             return self
-        beside = Services(language=self.language)
+        beside = Services(language=self.language, detection_tree=self.detection_tree)
         vars(beside)["executor"] = self.executor
         return beside
 

@@ -61,6 +61,7 @@ def upgraded_run(old: Any) -> Run:
             "manifest": _manifest(models),
             "llm": models.get("llm"),
             "participant_window": 6,
+            "tree_guides_detection": False,
         }
     except (KeyError, TypeError, AttributeError):
         raise database.DamageError("it does not say how it was made") from None
