@@ -6,6 +6,7 @@ A released format's project and answers are never made again: every later releas
 """
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -42,9 +43,10 @@ def of_records():
     return project
 
 
-FIXTURES = {"format-3": of_triggers}
+FIXTURES = {"format-3": of_triggers, "format-3-records": of_records}
 
 if __name__ == "__main__":
+    os.environ["ONTOGRAFT_USER"] = "curator"
     for name, make in FIXTURES.items():
         folder, project = Path(__file__).with_name(name), make()
         shutil.rmtree(folder, ignore_errors=True)

@@ -33,3 +33,13 @@ def test_a_sheet_that_is_sorted_extended_and_edited_is_known_again(ids, seed):
     rng.shuffle(given)
     assert matched(rows("a/b/all.csv", given, ids), rows("a/b/all.csv", old, ids)) == expected
     assert matched(rows("a/b/july.csv", new, ids), rows("a/b/june.csv", old, ids)) == {}
+
+
+def test_a_row_that_a_file_has_dropped_is_not_taken_for_an_edit_of_a_like_one():
+    texts = [f"Case {n} was logged by clerk c{n} of ward w{n} in shift s{n}." for n in range(40)]
+    texts[0], texts[-1] = (
+        "A welder fell from a ladder and broke his wrist.",
+        "A welder fell from a ladder and broke a rib.",
+    )
+    window = matched(rows("a/b/last.csv", texts[10:30] + texts[-1:], "none"), rows("a/b/last.csv", texts[:30], "none"))
+    assert window == {text: text for text in texts[10:30]}

@@ -15,6 +15,7 @@ from ontograft.update.wording import overlap, runs, words
 
 # The share of its words that the shorter of two versions keeps. More is asked where no name ties them.
 EDIT_OVERLAP, NAMELESS_EDIT_OVERLAP = 0.5, 0.7
+LEAST_EDITED_SHARE = 0.25
 # Shorter texts may agree by chance, and each of them is a separate event.
 DISTINCTIVE_WORDS = 9
 _FIRST_ROW = re.compile(r"\D{0,4}[012]")
@@ -161,7 +162,8 @@ def _by_wording(given: Sequence[Item], missing: Sequence[Item]) -> Pairs:
         best = next((new for new, _ in shared.most_common() if _agree(new, old)), None)
         if best is not None and overlap(best.text, old.text) >= NAMELESS_EDIT_OVERLAP:
             pairs[best] = old
-    return pairs
+    # Where most have none, the file has dropped old rows for new ones, and a few resemble each other by chance.
+    return pairs if len(pairs) >= LEAST_EDITED_SHARE * len(missing) else {}
 
 
 def _agree(new: Item, old: Item) -> bool:
