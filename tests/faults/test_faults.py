@@ -35,7 +35,7 @@ def test_a_full_disk_leaves_the_old_project(example, tmp_path, name, room):
     folder = tmp_path / "project"
     ontograft.expand(example.pile[:120], ontology=example.tree, labelled=example.labelled, out=folder)
     before = kills.whole_state(folder)
-    room = room if name != "edit" else room // 10
+    room = room // {"edit": 10, "forget": 3}.get(name, 1)
     result = command_line(
         *kills.commands(tmp_path, folder).get(name, ["forget", folder, "p001"]),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
