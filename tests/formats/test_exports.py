@@ -351,7 +351,7 @@ def test_other_columns_keys_and_sheets_are_kept(files):
     book.save(files.folder / "t.xlsx")
     saved = CalamineWorkbook.from_filelike(io.BytesIO(written("xlsx", grown(files.tree(files.folder / "t.xlsx")))))
     assert saved.get_sheet_by_name("Sheet", load_merged_cells=False).to_python() == [["Agreed in spring", 12]]
-    assert len(saved.get_sheet_by_name("Tree", load_merged_cells=False).to_python()) == 4
+    assert len(saved.get_sheet_by_name("Tree", load_merged_cells=False).to_python()) == 5
 
 
 def test_a_table_keeps_the_rows_outside_the_branch_in_use(files):

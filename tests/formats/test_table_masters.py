@@ -97,6 +97,11 @@ def test_a_text_table_keeps_its_encoding(tmp_path, encoding):
     assert new.decode(encoding) == old.replace("Leak", "Läck")
 
 
+def test_a_table_of_links_that_gains_ids_declares_its_top(tmp_path):
+    new = replaced(tmp_path / "m.csv", b"parent,child\nFault,Leak\n", lambda tree: edited(tree, {}, NOVEL)).decode()
+    assert new == "parent,child,id,new\nFault,Leak,,\n,Fault,Fault,\nLeak,'=Novel,NEW:1,true\n"
+
+
 def test_types_nested_by_their_codes_take_a_new_type(tmp_path):
     old = b"Code,Title\n1,Fault\n11,Leak\n12,Stop\n2,Sale\n"
     new = replaced(tmp_path / "m.csv", old, lambda tree: edited(tree, {}, NOVEL)).decode()

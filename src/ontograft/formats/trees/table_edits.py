@@ -71,12 +71,15 @@ def _are_same(one: Ontology, other: Ontology) -> bool:
 
 def _edit(sheets: list["_Sheet"], given: Ontology, tree: Ontology, restated: set[str]) -> None:
     blank = fields_of(EventType("", ""), tree)
+    # A table of links may name a type only as a parent, until it has a column of ids.
+    has_links_alone = "parent" in sheets[0].columns and "id" not in sheets[0].columns
+    gains_ids = has_links_alone and any(type_.id != type_.name and not type_.synthetic for type_ in tree.values())
     for type_ in (type_ for type_ in tree.values() if not type_.synthetic):
         after = fields_of(type_, tree)
         before = fields_of(given[type_.id], given) if type_.id in given else blank
         changed = {field for field in after if after[field] != before[field]}
         homes = [sheet for sheet in sheets if type_.id in sheet.rows]
-        if not homes and (changed or "parent" in restated or (restated and type_.id != type_.name)):
+        if not homes and (changed or gains_ids or "parent" in restated or (restated and type_.id != type_.name)):
             homes = [next((sheet for sheet in sheets if type_.parent in sheet.rows), sheets[0])]
             homes[0].append(type_.id)
             changed = {field for field in after if after[field] != blank[field]}
