@@ -35,7 +35,7 @@ def test_a_saved_project_keeps_its_answers_also_through_its_upgrade(tmp_path, na
     differences = [abs(ours[1] - pin[1]) for ours, pin in zip(given, pinned, strict=True) if ours[0] == pin[0]]
     # Processors round an int8 model's sums differently, which may tip a mention that lies on a threshold.
     assert len(differences) >= 0.98 * len(pinned) > 300
-    assert np.mean(differences) < 0.005
+    assert np.mean(differences) < 0.003
     assert contents(folder) == contents(HERE / name)
 
     before = state(project)
