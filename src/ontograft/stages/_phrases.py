@@ -66,7 +66,7 @@ def _weighed(texts: Sequence[str], vocabulary: State, language: str) -> Iterator
         plain = (word for word in words if len(words) > 1 and not is_function_word(word, language))
         if any(by_stems[_terms.stem(w),] / len(texts) < LEAST_RATIO * _overall_share([w], vocabulary) for w in plain):
             continue
-        if kind and (language != "en" or 2 * proper[words] <= count):
+        if kind and (kind == "event" or 2 * proper[words] <= count):
             with_stems = by_stems[tuple(map(_terms.stem, words))]
             share = with_stems / len(texts)
             # Where the records are all that there are, the commonest phrases still come first.

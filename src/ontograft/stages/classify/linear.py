@@ -20,6 +20,7 @@ from ontograft.stages._neighbours import sample
 from ontograft.stages.classify import _calibration as calibration
 from ontograft.stages.classify._ridge import Features
 from ontograft.stages.data import Batch, Known, as_mention
+from ontograft.stages.grouping import fewest_mentions
 from ontograft.stages.services import Services
 
 FOLDS = 4
@@ -70,11 +71,17 @@ class Method(Struct, frozen=True):
             "ceilings": (1 - DOUBT_WITHOUT_LABELS / (1 + label_counts / LABELS_FOR_HALF)).astype(np.float32),
             "label_count": np.array(len(known.types) + clusters),
         }
-        if clusters and scores:
-            of_pile = _shares(state, sample(pile, ENOUGH_HELD_OUT * 2, rng))
+        if not clusters:
+            return state
+        of_pile = _shares(state, sample(pile, ENOUGH_HELD_OUT * 2, rng))
+        if scores:
             purities = calibration.purities(softmax(factor * held_out_scores), of_pile, label_counts)
             state["ceilings"] = np.maximum(state["ceilings"] * purities, 1 - DOUBT_WITHOUT_LABELS).astype(np.float32)
-        return state
+        # A cluster is no type if its records, when held out, nearly all go elsewhere.
+        won = np.bincount(of_pile.argmax(axis=1), minlength=len(classes)) * pile.size / len(of_pile)
+        given = np.bincount(labels + 1, pile.counts, state["label_count"].item() + 1)[classes + 1]
+        kept = (classes < len(known.types)) | (won >= np.minimum(fewest_mentions(pile.size), given / 2))
+        return state | {key: np.ascontiguousarray(state[key][..., kept]) for key in ("weights", "classes", "ceilings")}
 
     def apply(self, state: State, batch: Batch, services: Services) -> Floats:
         # The class of no type is -1, which is the last column.

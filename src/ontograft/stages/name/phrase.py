@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import ClassVar, NamedTuple
 
@@ -24,7 +25,7 @@ PER_LOG_WEIGHT = 0.04
 # The weight of a name's cosine to the mean of the tree's names, of which so many are read.
 LIKE_THE_TREES_NAMES, MOST_NAMES = 0.5, 60
 BY_KIND: dict[Kind, float] = {"event": 0.0, "passive": 0.0, "action": -0.03, "state": -0.08, "thing": -0.15}
-SINGLE_WORD = -0.02
+SINGLE_WORD = -0.04
 # A name whose phrase has less weight than this says little about its records.
 WEAK_WEIGHT = 0.15
 
@@ -71,6 +72,8 @@ class Method(Struct, frozen=True):
             target = unit(centroid - common) + LIKE_THE_TREES_NAMES * tree_names
             options = _ranked(list(_options(phrases, wordings, parent_word)), target, style, services)
             namings.append(next((o for o in options if name_key(o.name) not in taken), Naming("Unnamed", weak=True)))
+            # One child's phrase is seldom true of its siblings, so a new parent's name is only a placeholder.
+            namings[-1] = replace(namings[-1], weak=namings[-1].weak or bool(placement.children))
             taken.add(name_key(namings[-1].name))
         return namings
 
@@ -85,7 +88,7 @@ def _options(phrases: Sequence[Phrase], wordings: Sequence[Wording], parent_word
     """`parent_word` is the noun for an event with which the parent's name starts, if any."""
     for phrase in [phrase for phrase in phrases if phrase.kind != "thing"][:PHRASES_TRIED] or phrases[:1]:
         first, *rest = phrase.words
-        verb = verb_of(first) if phrase.kind == "action" else None
+        verb = (verb_of(first) or first) if phrase.kind == "action" else None
         words = (gerund(verb) if verb else first, *rest)
         repeats_parent = bool(parent_word) and parent_word.startswith(verb or first)
         if rest or not repeats_parent:
