@@ -14,7 +14,7 @@ def triggers(*type_names):
 def test_the_tree_adds_the_nouns_of_its_own_field():
     unguided = triggers("Election", "Theft")
     assert "collapsed" in unguided
-    assert not unguided & {"exhaustion", "wind"}
+    assert not unguided & {"heat", "exhaustion", "wind"}
     guided = triggers("Heat illness", "Hailstorm", "Strong wind", "Transportation incidents")
-    assert guided >= unguided | {"exhaustion", "hail", "wind"}
+    assert guided >= unguided | {"heat", "hail", "wind"}
     assert "truck" not in guided

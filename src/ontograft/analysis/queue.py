@@ -11,6 +11,7 @@ from ontograft._util.progress import counted
 from ontograft.analysis import records
 from ontograft.analysis.audit import keep, mention_ids
 from ontograft.analysis.checks import disagreements
+from ontograft.analysis.first_labels import first_labels
 from ontograft.arrays import Floats, Ints
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import label, senses, splittable_groups
@@ -33,7 +34,9 @@ def queue(snapshot: Snapshot, audited: list[Question], limit: int) -> list[Quest
     if snapshot.noun == "record":
         ranked = chain(waiting, weighty, records.doubtful(snapshot))
     else:
-        ranked = merge(waiting, _words(snapshot), weighty, key=lambda question: -question.stake)
+        first = {question.key: question for question in islice(first_labels(snapshot), limit)}
+        words = (question for question in _words(snapshot) if question.key not in first)
+        ranked = chain(first.values(), merge(waiting, words, weighty, key=lambda question: -question.stake))
     return [*_conflicts(snapshot), *disagreements(snapshot), *islice(ranked, limit), *deferred][:limit]
 
 

@@ -1,18 +1,19 @@
 """Chooses the one sense in which many mentions use a word, by their sentences together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ontograft.arrays import softmax, unit
+from ontograft._util.cache import Entry, sentence_key
+from ontograft.arrays import Floats, softmax, unit
 from ontograft.encoders.onnx import Encoder
 from ontograft.lexicon.dictionary import Dictionary, Sense
 from ontograft.lexicon.glosses import common_gloss
 from ontograft.model.mention import Mention
 
 MOST_TRIGGERS, MOST_EXCERPTS, EXCERPT_CHARACTERS = 30, 6, 35
-CONTEXT_WEIGHT, PHRASE_ODDS = 12.0, 0.4
+CONTEXT_WEIGHT, PHRASE_ODDS = 18.0, 0.4
 # A sense is sure if it and the senses this near to it have this much of the belief.
 NEAR_SENSE, LEAST_BELIEF = 0.62, 0.55
 # It must also fit the sentences this well, unless the triggers leave little doubt.
@@ -35,10 +36,8 @@ def shared_sense(mentions: Sequence[Mention], encoder: Encoder, dictionary: Dict
         return Reading(headword)
     sample = mentions[:: 1 + len(mentions) // MOST_TRIGGERS]
     triggers, states = [mention.trigger for mention in sample], encoder.triggers(sample)
-    # The word itself is left out, since it would draw the context to its commonest sense.
-    excerpts = (m.excerpt(EXCERPT_CHARACTERS) for m in sample[:: 1 + len(sample) // (MOST_EXCERPTS + 1)])
-    text = " ".join(before + after for before, _, after in excerpts)
-    context = unit(encoder.embed([text])[0] - common_gloss(encoder, dictionary))
+    contexts = _contexts(sample[:: 1 + len(sample) // (MOST_EXCERPTS + 1)], encoder)
+    context = unit(contexts.mean(axis=0) - common_gloss(encoder, dictionary))
 
     weighed = [(lemma, *dictionary.weigh(lemma, triggers, states)) for lemma in lemmas]
     options = [(lemma, number) for lemma, numbers, _ in weighed for number in numbers]
@@ -53,3 +52,15 @@ def shared_sense(mentions: Sequence[Mention], encoder: Encoder, dictionary: Dict
     is_borne_out = fits[best] >= LEAST_FIT or priors[best] >= LITTLE_DOUBT
     lemma, number = options[best]
     return Reading(lemma, dictionary.senses[number], bool(is_agreed and is_borne_out))
+
+
+def _contexts(mentions: Sequence[Mention], encoder: Encoder) -> Floats:
+    """A vector for the words around each trigger. The trigger itself would draw it to its commonest sense."""
+    keys = [sentence_key(m.text, f"around {m.start}:{m.end}") for m in mentions]
+
+    def encode(missing: list[int]) -> Iterable[Entry]:
+        excerpts = (mentions[row].excerpt(EXCERPT_CHARACTERS) for row in missing)
+        vectors = encoder.embed([before + after for before, _, after in excerpts])
+        return ((keys[row], vector.astype("<f2").tobytes()) for row, vector in zip(missing, vectors, strict=True))
+
+    return np.array([np.frombuffer(packed, "<f2") for packed in encoder.cache.through(keys, encode)], np.float32)

@@ -1,0 +1,28 @@
+import ontograft
+from ontograft import actions
+from tests.marked import record
+
+TREE = [{"parent": "Event", "child": name} for name in ("Catastrophe", "Election", "Theft")]
+TOWNS = ["Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Larch", "Maple", "Oak", "Pine"]
+TEMPLATES = ["A [hurricane] reached {}.", "{} [elected] a mayor.", "Cooks in {} [baked] bread."]
+
+
+def test_without_labels_words_come_first_and_an_answer_types_later_mentions():
+    pile = [record(template.format(town)) for template in TEMPLATES for town in TOWNS * 2]
+    project = ontograft.expand([m | {"text": f"{m['text']} {n}"} for n, m in enumerate(pile)], ontology=TREE)
+    queue = project.queue()
+    assert queue[0].kind == "word"
+    assert len({question.key for question in queue}) == len(queue)
+    (question,) = [question for question in queue if "“hurricane”" in question.title]
+    project.edit(next(answer.action for answer in question.answers if answer.label == "Catastrophe"))
+    assert project.assign([record("Two [hurricanes] hit the coast.")])[0].type == "Catastrophe"
+
+    for _ in TEMPLATES:
+        if (question := project.queue(1)[0]).kind == "word":
+            project.edit(question.answers[0].action)
+    assert isinstance(project.queue(1)[0].answers[0].action, actions.Accept)
+    assert project.assign([record("Voters [elected] a judge.")])[0].type == "Election"
+
+
+def test_with_labels_no_word_comes_before_the_proposals(project):
+    assert project.queue(1)[0].kind == "proposal"
