@@ -63,7 +63,7 @@ class Curator:
         elif is_new:
             yield actions.Accept(id)
             for near in project.evidence(id).nearest:
-                if project.ontology[near.id].new and (own := self.pile_of(near.id)) and self.truth(own) == main:
+                if project.ontology[near.id].new and (members := self.pile_of(near.id)) and self.truth(members) == main:
                     yield actions.Merge(near.id, id)
 
     def strays(self, id, pile, main):
@@ -74,11 +74,13 @@ class Curator:
             return {}
         strays = {}
         for part in parts:
-            own = [mention for mention in pile if mention.trigger.lower() in part.label.split(", ")]
-            if len(own) > 1 and (type_ := self.truth(own)) != main:
+            # A label has the particle of a phrasal verb, which the trigger may lack.
+            forms = {form for label in part.label.split(", ") for form in (label, label.split()[0])}
+            members = [mention for mention in pile if mention.trigger.lower() in forms]
+            if len(members) > 1 and (type_ := self.truth(members)) != main:
                 keys, ids = strays.setdefault(type_, ([], []))
                 keys.append(part.key)
-                ids += [mention.id for mention in own]
+                ids += [mention.id for mention in members]
         return strays
 
     def place_word(self, question):

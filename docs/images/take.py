@@ -20,7 +20,7 @@ def main() -> None:
             tab.page.screenshot(path=HERE / "queue.png")
 
             tab.press("g", "t")
-            tab.choose("Bankruptcy or redundancy")
+            tab.choose("Bankruptcy")
             tab.press("s", "ArrowRight")
             tab.page.locator(".parts input").first.wait_for()
             tab.page.locator("dialog").get_by_role("checkbox", name="redundancies").check()

@@ -30,7 +30,7 @@ def doubtful(snapshot: Snapshot) -> Iterator[Question]:
     if not len(open_positions) or "classify" not in snapshot.pipeline.states:
         return
     positions = open_positions[:: 1 + len(open_positions) // CANDIDATES]
-    batch, codes = snapshot.batch(positions), curation.types[index.group[positions]]
+    batch, codes = snapshot.pipeline.keyed(snapshot.batch(positions)), curation.types[index.group[positions]]
     # Scored again, since the decisions so far have settled the records near them.
     answers = Predictor(snapshot, snapshot.pipeline).answer(snapshot.pipeline.predict(batch))
     chances = np.asarray(answers.probabilities) * curation.in_use
