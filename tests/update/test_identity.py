@@ -3,7 +3,6 @@
 import csv
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -129,11 +128,19 @@ def test_an_edited_document_replaces_its_earlier_version(own, folder, write, for
     assert add(redacted).mentions == 0
 
 
-def test_a_document_of_format_2_is_known_again(tmp_path, write):
-    project = ontograft.load(shutil.copytree(Path(__file__).parents[1] / "store" / "format-2", tmp_path / "old"))
-    project.add([{"text": JULY[:35], "trigger": "fire", "document": "memo.txt", "offset": 0}])
-    added = project.add(write("memo.txt", JULY))
-    assert (added.repeated, [m.text for m in project.pile if m.document == "memo.txt"].count(JULY[:35])) == (1, 1)
+@pytest.mark.parametrize("content", [JULY, numbered([JUNE, JULY]), [{"text": JUNE}, {"text": JULY}]])
+def test_a_document_that_came_as_mentions_is_known_again(own, write, content):
+    """Format 2 knew no more of a document than that."""
+    path = write("memo.txt" if content is JULY else "memos.csv", content)
+    size = own.add(ontograft.detect(path, labelled=own.labelled)).mentions
+    assert [(added.mentions, added.repeated) for added in (own.add(path), own.add(path))] == [(0, size)] * 2
+
+
+def test_documents_that_an_earlier_release_put_together_come_apart(own, write):
+    june, july = write("june/report.txt", JUNE), write("july/report.txt", JULY)
+    own.add([mention for path in (june, july) for mention in ontograft.detect(path, labelled=own.labelled)])
+    assert (own.add(july).mentions, own.add(june).mentions, own.add([june, july]).mentions) == (0, 0, 0)
+    assert sorted(("flooded" in text, "gutted" in text) for text in documents(own).values()) == [(0, 1), (1, 0)]
 
 
 def test_the_same_row_on_another_date_is_another_event(own):

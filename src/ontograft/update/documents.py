@@ -60,8 +60,11 @@ class _Comparison:
         self.homes: dict[str, str] = {}
         # The name of each copy's original, and whether that is the project's name for it or the input's.
         self.originals: dict[str, tuple[str, bool]] = {}
+        # The mentions of stored documents that this input takes apart.
+        self.separated: dict[str, list[Stored]] = {}
 
     def run(self) -> DocumentChanges:
+        self._separate()
         self._match_raw()
         self._match_annotated()
         changed = {name for name in self.raw if self._earlier(name).digest != self.given[name].digest}
@@ -79,17 +82,41 @@ class _Comparison:
     def _mentions_of(self, names: Iterable[str]) -> dict[str, list[Stored]]:
         """By document, and in their order there."""
         by_document: dict[str, list[Stored]] = defaultdict(list)
-        for stored in sorted(mentions.of_documents(self.db, names), key=lambda s: (s.mention.offset or 0, s.row)):
+        wanted = set(names)
+        for stored in sorted(mentions.of_documents(self.db, wanted), key=lambda s: (s.mention.offset or 0, s.row)):
             by_document[stored.mention.document or ""].append(stored)
+        by_document.update((name, held) for name, held in self.separated.items() if name in wanted)
         return by_document
 
+    def _separate(self) -> None:
+        """Format 2 put documents of one name together. Each that comes again takes its own mentions out."""
+        namesakes: dict[str, list[str]] = defaultdict(list)
+        for name in self.raw:
+            if (old := self.given[name].short_name) in self.stored and not self.stored[old].digest:
+                namesakes[old].append(name)
+        for old, held in self._mentions_of(namesakes).items():
+            for name in namesakes[old] if contradict(places_of(held)) else ():
+                places = {(sentence.offset, sentence.text) for sentence in self.raw[name]}
+                taken = {s.row: s for s in held if (s.mention.offset, s.mention.text) in places}
+                home = next((option for option in self.given[name].names() if option not in self.stored), None)
+                if taken and home:
+                    held = [stored for stored in held if stored.row not in taken]
+                    self.separated |= {home: list(taken.values()), old: held}
+                    self.homes[name], self.stored[home] = home, Document(old)
+
     def _match_raw(self) -> None:
-        given = [_item(name, self.given[name], " ".join(s.text for s in text)) for name, text in self.raw.items()]
-        # A document without a digest came as mentions or before format 3, and its own file is not known.
-        files = {alias: document for document in self.given.values() for alias in document.aliases()}
+        # A document without a digest came as mentions or before format 3. Its name is all that is known of it.
+        by_name_only = {d.given for d in self.stored.values() if not d.digest}
+        given = []
+        for name in (name for name in self.raw if name not in self.homes):
+            document = self.given[name]
+            document = replace(document, named=True) if document.given in by_name_only else document
+            given.append(_item(name, document, " ".join(sentence.text for sentence in self.raw[name])))
+        short_names = {alias: d.short_name for d in self.given.values() for alias in d.aliases()}
         stored = [
-            _item(name, d if d.digest or d.given not in files else replace(files[d.given], digest=""))
+            _item(name, d if d.digest else Document(short_names.get(d.given, d.given)))
             for name, d in (self.stored.items() if given else ())
+            if name not in self.separated
         ]
         matcher = Matcher()
         pairs = matcher.same_by_name(given, stored)
@@ -239,5 +266,5 @@ class _Comparison:
 
 def _item(name: str, document: Document, text: str = "") -> Item:
     short_name = document.short_name if document.named else None
-    content = document.digest or object()
+    content = document.digest or None
     return Item(name, short_name, document.file, content, document.date, document.source, text, None, document.is_file)

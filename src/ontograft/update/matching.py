@@ -26,7 +26,7 @@ _MOST_CANDIDATES = 20
 class Item:
     """Two items with equal `content` have the same text. One that `is_file` is a whole file, and not a row of it.
 
-    An edit never changes an item's `scope`.
+    An edit never changes an item's `scope`. Where the `content` is None, the file is not known either.
     """
 
     value: Any
@@ -111,7 +111,8 @@ class Matcher:
         rewritten: Pairs = {}
         for new, namesakes in clashes.items():
             any_file = not new.is_file and new.file not in self._numbered
-            candidates = [old for old in namesakes if (any_file or old.file in related) and _agree(new, old)]
+            of_its_file = (old for old in namesakes if any_file or old.file in related or old.content is None)
+            candidates = [old for old in of_its_file if _agree(new, old)]
             scores = [overlap(new.text, old.text) for old in candidates]
             if scores and max(scores) >= EDIT_OVERLAP:
                 alike[new] = candidates[scores.index(max(scores))]
