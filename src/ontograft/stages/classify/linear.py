@@ -77,6 +77,9 @@ class Method(Struct, frozen=True):
         if scores:
             purities = calibration.purities(softmax(factor * held_out_scores), of_pile, label_counts)
             state["ceilings"] = np.maximum(state["ceilings"] * purities, 1 - DOUBT_WITHOUT_LABELS).astype(np.float32)
+        # Where nothing was sorted, the whole pile is new, and no record can go to a known type.
+        if "sort" not in known.states:
+            return state
         # A cluster is no type if its records, when held out, nearly all go elsewhere.
         won = np.bincount(of_pile.argmax(axis=1), minlength=len(classes)) * pile.size / len(of_pile)
         given = np.bincount(labels + 1, pile.counts, state["label_count"].item() + 1)[classes + 1]
