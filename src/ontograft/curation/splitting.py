@@ -1,8 +1,9 @@
 """The parts into which a type's mentions in the pile can be divided."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -124,7 +125,9 @@ def _by_trigger(snapshot: Snapshot, id: str, groups: Ints, positions: Ints) -> l
         particle = family.partition(" ")[2]
         shown = dict.fromkeys(form if " " in form else f"{form} {particle}".strip() for form in forms)
         parts.append(Piece(family, ", ".join(list(shown)[:3]), grouped[number], bool(side[number]), (*forms, *shown)))
-    return parts
+    # One form can belong to two families, as "found" does.
+    labels = Counter(part.label for part in parts)
+    return [replace(part, label=f"{part.label} ({part.key})") if labels[part.label] > 1 else part for part in parts]
 
 
 def _joined(families: list[str]) -> list[str]:
