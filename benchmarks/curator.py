@@ -74,8 +74,8 @@ class Curator:
             return {}
         strays = {}
         for part in parts:
-            # A label has the particle of a phrasal verb, which the trigger may lack.
-            forms = {form for label in part.label.split(", ") for form in (label, label.split()[0])}
+            # A label has all of a phrase, of which the trigger may be one word.
+            forms = {form for label in part.label.split(", ") for form in (label, *label.split())}
             members = [mention for mention in pile if mention.trigger.lower() in forms]
             if len(members) > 1 and (type_ := self.truth(members)) != main:
                 keys, ids = strays.setdefault(type_, ([], []))

@@ -73,6 +73,7 @@ def test_a_retirement_announces_its_labels_and_its_branch(own):
 def test_each_part_moves_what_it_shows():
     subjects = ["bacteria", "crews", "data", "trains"]
     verbs = ["[go] home", "[go] on strike", "[went] on", "[go] off", "[going] home", "[went] off"]
+    verbs += ["fled a civil [war]", "fled a world [war]"]
     pile = [record(f"The {subject} {verb} today.") for subject in subjects for verb in verbs]
     project = ontograft.expand(pile, new_types=1, all_new=True)
     (type_,) = (proposal.id for proposal in project.proposals)
@@ -81,7 +82,7 @@ def test_each_part_moves_what_it_shows():
         assert len({part.label for part in parts}) == len(parts) > 1 or by == "sense"
         for part in parts:
             assert project.split(type_, by, part.key, dry_run=True).moved == part.size
-    assert any(part.label.startswith(("go off", "went off")) for part in project.parts(type_, "trigger"))
+    assert {"go off, went off", "civil war", "world war"} <= {part.label for part in project.parts(type_, "trigger")}
 
 
 def test_a_preview_that_has_gone_stale_is_refused(own):

@@ -1,9 +1,8 @@
 """The parts into which a type's mentions in the pile can be divided."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -121,13 +120,18 @@ def _by_trigger(snapshot: Snapshot, id: str, groups: Ints, positions: Ints) -> l
     for number in np.argsort(-sizes, kind="stable"):
         family = str(families[number])
         forms = tuple(trigger for trigger, _ in trigger_counts(snapshot, grouped[number]))
-        # A phrasal verb's particle is in its family, but not always in its trigger.
-        particle = family.partition(" ")[2]
-        shown = dict.fromkeys(form if " " in form else f"{form} {particle}".strip() for form in forms)
+        shown = dict.fromkeys(_in_full(form, family) for form in forms)
         parts.append(Piece(family, ", ".join(list(shown)[:3]), grouped[number], bool(side[number]), (*forms, *shown)))
-    # One form can belong to two families, as "found" does.
-    labels = Counter(part.label for part in parts)
-    return [replace(part, label=f"{part.label} ({part.key})") if labels[part.label] > 1 else part for part in parts]
+    return parts
+
+
+def _in_full(trigger: str, family: str) -> str:
+    """A trigger may be one word of its family: "went" of "go on", or "wars" of "civil war"."""
+    first, _, rest = family.partition(" ")
+    if " " in trigger or not rest or trigger.startswith(first + rest):
+        return trigger
+    before, _, last = family.rpartition(" ")
+    return f"{before} {trigger}" if trigger[:3] == last[:3] != first[:3] else f"{trigger} {rest}"
 
 
 def _joined(families: list[str]) -> list[str]:
