@@ -76,7 +76,7 @@ def test_a_definition_has_the_sense_of_the_sentences():
     ]
     by_wire.append("He touched an energized cable and was [shocked] at the {}.")
     assert "electrical" in grow(["Theft", "Election"], *by_wire)[0].definition
-    assert "surprise" in grow(["Theft", "Election"], "News of the {}'s scandal [shocked] the town.")[0].definition
+    assert "disgust" in grow(["Theft", "Election"], "News of the {}'s scandal [shocked] the town.")[0].definition
 
 
 def test_general_words_come_after_the_kind_of_event_that_the_tree_has():

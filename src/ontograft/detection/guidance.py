@@ -27,7 +27,8 @@ class Guidance:
     def scores(self, words: Words, general: Floats) -> Floats:
         """No word is less likely to be a trigger than it is without the tree."""
         fits = (words.entries[:, :-LEXICAL] @ self.types.T).max(axis=1) * (words.entries[:, NOUN_USES] > 0)
-        return np.maximum(general, general.clip(LOWEST_GENERAL) + WEIGHT * (fits[words.entry] - UNRELATED))
+        guided: Floats = np.maximum(general, general.clip(LOWEST_GENERAL) + WEIGHT * (fits[words.entry] - UNRELATED))
+        return guided
 
 
 def glosses_of(tree: Ontology | None) -> list[str]:

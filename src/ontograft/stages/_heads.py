@@ -78,7 +78,7 @@ def _heads(cluster: Batch, services: Services) -> Heads:
         eligible &= means[candidates] @ means[candidates[order[0]]] > np.where(is_equal, unrelated / 2, unrelated)
         eligible[best] = False
     needed = 1 + (len(order) > 1 and telling[order[1]] and gains[1] >= max(SECOND_SHARE, SECOND_TO_FIRST * gains[0]))
-    ranked = []
+    ranked: list[Head] = []
     for best in order:
         word = families[candidates[best]]
         cognates = [number for number in np.flatnonzero(covers[best]) if _same_stem(word, families[number])]
