@@ -65,7 +65,7 @@ def test_cells_keep_their_types_and_text_stays_text(scheme, tmp_path):
 
 
 def test_an_unsure_leaf_names_its_sure_parent(scheme):
-    (row,) = scheme.assign_table([{"Narrative": "The bus hit a parked trailer by the wall."}], precision=0.9)
+    (row,) = scheme.assign_table([{"Narrative": "The bus struck a cyclist and then a car."}], precision=0.9)
     assert (row["needs_review"], row["sure_of"]) == (True, "Collision")
 
 

@@ -38,13 +38,14 @@ def type_space(known: Known, others: Floats) -> Floats:
     share = WHITENING * len(examples) / (len(examples) + LABELS_FOR_HALF)
     whitening = (axes / np.sqrt(share * values + 1 - share)).astype(np.float32)
     points = unit(np.concatenate([examples, others]) @ whitening)
-    return whitening @ principal_axes(points, np.ones(len(points), np.float32), DIMENSIONS)
+    projection: Floats = whitening @ principal_axes(points, np.ones(len(points), np.float32), DIMENSIONS)
+    return projection
 
 
 def nearest(vectors: Floats, points: Floats, count: int) -> Ints:
     """For each vector, the rows of the nearest `count` points, or of all if there are fewer."""
     count = min(count, len(points))
-    rows = by_blocks(lambda block: np.argpartition(-block @ points.T, count - 1)[:, :count].copy(), vectors, 500)
+    rows = by_blocks(lambda block: np.argpartition(-block @ points.T, count - 1)[:, :count].astype(float), vectors, 500)
     return rows.astype(np.intp)
 
 

@@ -55,7 +55,8 @@ class Method(Struct, frozen=True):
             kept = np.setdiff1d(positions, left_out)
             return features.take(kept).fit(wanted[kept], self.penalty)
 
-        held_out, scores = [], []
+        held_out: list[Ints] = []
+        scores: list[Floats] = []
         for fold in range(FOLDS):
             if sum(map(len, held_out)) < ENOUGH_HELD_OUT and (is_labelled & (folds == fold)).any():
                 held_out.append(np.flatnonzero(is_labelled & (folds == fold)))
@@ -100,7 +101,7 @@ class Method(Struct, frozen=True):
         for column in np.flatnonzero(np.isin(state["classes"], labels)):
             weights = state["weights"][:, : len(state["idf"]), column].mean(axis=0, dtype=np.float32)
             support = np.append(weights * state["idf"], 0)
-            for row in np.flatnonzero(labels == state["classes"][column]):
+            for row in np.flatnonzero(labels == state["classes"][column]).tolist():
                 text = mentions[row].text
                 spans[row] = _phrases(text, support[_terms.columns(state, _terms.hashes(text))], services.language)
         return spans

@@ -63,7 +63,7 @@ class Method(Struct, frozen=True):
             wanted = min(count + run % (MOST_EXTRA + 1), len(points))
             labels = _corrected(_neighbours.best_kmeans(views[run % len(views)], wanted, 1, rng), held_out)
             scores.append(held_out @ _one_hot(labels))
-        profiles = np.hstack(scores)
+        profiles: Floats = np.hstack(scores)
         profiles = unit(profiles - profiles.mean(axis=0))
         return _corrected(_neighbours.best_kmeans(profiles, count, 6, rng), held_out)
 

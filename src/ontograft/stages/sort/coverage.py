@@ -124,7 +124,7 @@ def _significant(regions: Ints, shares: Floats, rate: float, pile_size: int, kno
     seen = np.bincount(regions, shares) / sizes
     surprise = sizes / rate * (1 - seen + xlogy(seen, seen))
     ranked = np.sort(surprise)[::-1]
-    needed = np.log(np.maximum(pile_size / RECORDS_A_CHANCE / np.arange(1, len(ranked) + 1), np.e))
+    needed = np.log(pile_size / RECORDS_A_CHANCE / np.arange(1, len(ranked) + 1)).clip(1)
     needed = np.minimum(needed, SURPRISE_PER_LABEL * known.counts[known.counts > 0].mean())
     significant: Bools = surprise >= ranked[ranked >= needed].min(initial=np.inf)
     return significant
