@@ -24,7 +24,8 @@ def evidence_words(
     curation: Curation, model: Model, pipeline: Pipeline, mentions: Sequence[Mention], codes: Ints
 ) -> list[tuple[str, ...]]:
     """Those that the classifier names, the strongest first, or else the trigger."""
-    if (state := pipeline.states.get("classify")) is None:
+    state = pipeline.states.get("classify")
+    if state is None or not hasattr(pipeline.method("classify"), "explain"):
         return [(mention.trigger,) if mention.end else () for mention in mentions]
     direct = label_codes(curation, model)
     # A type's own label replaces that of a type which was merged into it.

@@ -21,4 +21,4 @@ class Classifier(Protocol):
     def explain(
         self, state: State, mentions: Sequence[Mention], labels: Ints, services: Services
     ) -> list[list[tuple[int, int]]]:
-        """For each mention, the spans of its text that speak most for its label. No encoder is run."""
+        """For each mention, the spans of its text that speak most for its label. It may be left out."""
