@@ -75,7 +75,7 @@ def _detect(
     """The cache's entries for some texts: each one's spans, and the state of each span."""
     texts, adaptation, detail = batch
     read = encoder.read(texts)
-    found: list[list[Mention]] = [[] for _ in texts]
+    by_text: list[list[Mention]] = [[] for _ in texts]
     if any(pieces.words for pieces in read):
         words = words_of(texts, read, dictionary)
         scores, continues = head.tag(words)
@@ -83,9 +83,11 @@ def _detect(
             scores = adaptation.scores(words, scores)
         for first, last in zip(*head.spans(words, scores, continues), strict=True):
             number = words.sentence[first]
-            found[number].append(Mention("", texts[number], int(words.offsets[first, 0]), int(words.offsets[last, 1])))
+            by_text[number].append(
+                Mention("", texts[number], int(words.offsets[first, 0]), int(words.offsets[last, 1]))
+            )
     entries: list[Entry] = []
-    for text, pieces, mentions in zip(texts, read, found, strict=True):
+    for text, pieces, mentions in zip(texts, read, by_text, strict=True):
         entries += entries_from(pieces, mentions)
         entries.append((sentence_key(text, detail), msgspec.msgpack.encode([(m.start, m.end) for m in mentions])))
     return entries

@@ -37,8 +37,8 @@ def adapt(marked: Sequence[tuple[Words, list[list[Mention]]]], dictionary: Dicti
     mentions, triggers, first = [], [], 0
     for words, by_sentence in marked:
         edges = np.searchsorted(words.sentence, np.arange(len(by_sentence) + 1))
-        for start, end, own in zip(edges, edges[1:], by_sentence, strict=False):
-            for mention in sorted(own, key=lambda mention: (mention.start, mention.end)):
+        for start, end, in_sentence in zip(edges, edges[1:], by_sentence, strict=False):
+            for mention in sorted(in_sentence, key=lambda mention: (mention.start, mention.end)):
                 if (row := start + np.searchsorted(words.offsets[start:end, 0], mention.end) - 1) >= start:
                     mentions.append(mention)
                     triggers.append(first + row)
@@ -47,7 +47,10 @@ def adapt(marked: Sequence[tuple[Words, list[list[Mention]]]], dictionary: Dicti
         return None
     features = np.concatenate([_features(words) for words, _ in marked])
     tagged = [(words, head.tag(words)[0]) for words, _ in marked]
-    general, prior = np.concatenate([own for _, own in tagged]), np.concatenate([_prior(*pair) for pair in tagged])
+    general, prior = (
+        np.concatenate([word_scores for _, word_scores in tagged]),
+        np.concatenate([_prior(*pair) for pair in tagged]),
+    )
 
     # A linear discriminant, with frequent triggers damped so that it learns the field and not a few words.
     centre = features.mean(axis=0)

@@ -22,10 +22,10 @@ THRESHOLD = -0.4
 
 
 def logits(weights: Mapping[str, Any], words: Words, dropout: Callable[[Any], Any] = lambda values: values) -> Any:
-    own = dropout(words.states) @ weights["states"] + words.marks @ weights["marks"] + weights["own_bias"]
-    own = dropout((own + (dropout(words.entries) @ weights["entries"])[words.entry]).clip(min=0))
-    shared = own[:, :SHARED_WITH_NEIGHBOURS]
-    joined = own @ weights["own"] + shared[words.before] @ weights["before"] + shared[words.after] @ weights["after"]
+    hidden = dropout(words.states) @ weights["states"] + words.marks @ weights["marks"] + weights["own_bias"]
+    hidden = dropout((hidden + (dropout(words.entries) @ weights["entries"])[words.entry]).clip(min=0))
+    shared = hidden[:, :SHARED_WITH_NEIGHBOURS]
+    joined = hidden @ weights["own"] + shared[words.before] @ weights["before"] + shared[words.after] @ weights["after"]
     return (joined + weights["joined_bias"]).clip(min=0) @ weights["tags"] + weights["tag_bias"]
 
 

@@ -110,9 +110,9 @@ class Encoder:
             Pieces(
                 np.array(pieces.offsets, int).reshape(-1, 2),
                 pieces.word_ids,
-                np.concatenate([next(states)[len(opening) :][: len(ids)] for ids in own]),
+                np.concatenate([next(states)[len(opening) :][: len(ids)] for ids in text_parts]),
             )
-            for pieces, own in zip(tokenised, parts, strict=True)
+            for pieces, text_parts in zip(tokenised, parts, strict=True)
         ]
 
     def map(
@@ -144,8 +144,8 @@ def entries_from(pieces: Pieces, mentions: Iterable[Mention]) -> Iterator[Entry]
 
 
 def _trigger_entries(mentions: list[Mention], encoder: Encoder) -> list[Entry]:
-    found = list(windows(encoder.tokenizer, mentions, WINDOW))
-    read = zip(found, encoder.network.states([window.ids for window in found]), strict=True)
+    text_windows = list(windows(encoder.tokenizer, mentions, WINDOW))
+    read = zip(text_windows, encoder.network.states([window.ids for window in text_windows]), strict=True)
     return [_entry(mentions[row], states[first:end]) for window, states in read for row, first, end in window.triggers]
 
 

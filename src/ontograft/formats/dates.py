@@ -77,18 +77,20 @@ class Dates:
         days: dict[str, int] = {}
         for parts, firsts in self._files:
             readings = {part: _readings(part) for part in firsts}
-            evidence = [found.keys() for found in readings.values() if found and _ANY not in found]
+            evidence = [by_order.keys() for by_order in readings.values() if by_order and _ANY not in by_order]
             proven = set(evidence[0]).intersection(*evidence) if evidence else set()
             ordinals = {}
             for part, written, where in firsts.values():
-                if not (found := readings[part]):
+                if not (by_order := readings[part]):
                     note("Dates that cannot be read were taken as missing.", f"{written[:40]!r} at {where}")
                     continue
-                if order and order not in found and found.keys() <= set(ORDERS):
+                if order and order not in by_order and by_order.keys() <= set(ORDERS):
                     note(f"Dates that do not fit --date-order {order} were read as they can be.", where)
-                conventions = {order} if order in found else proven & found.keys() or found.keys()
-                if len(possible := {day for name, day in found.items() if name in conventions}) > 1:
-                    raise _ambiguous(written, {name: day for name, day in found.items() if name in conventions}, where)
+                conventions = {order} if order in by_order else proven & by_order.keys() or by_order.keys()
+                if len(possible := {day for name, day in by_order.items() if name in conventions}) > 1:
+                    raise _ambiguous(
+                        written, {name: day for name, day in by_order.items() if name in conventions}, where
+                    )
                 ordinals[part] = possible.pop().toordinal()
             for written, part in parts.items():
                 if part in ordinals and days.setdefault(written, ordinals[part]) != ordinals[part]:
@@ -155,20 +157,20 @@ def _readings(part: str) -> Readings:
 
 
 def _of_number(digits: str) -> Readings:
-    found = {
+    by_order = {
         name: day for name, day in _parsed(digits, _PACKED.get(len(digits), {})).items() if 1800 <= day.year < 2100
     }
     if len(digits) == 5:
         starts = {"a spreadsheet's days": _SPREADSHEET, "days since 1970": _UNIX}
         return {name: date.fromordinal(start + int(digits)) for name, start in starts.items()}
     if len(digits) == 10:
-        found["Unix time"] = date.fromordinal(_UNIX + int(digits) // 86_400)
-    return found
+        by_order["Unix time"] = date.fromordinal(_UNIX + int(digits) // 86_400)
+    return by_order
 
 
 def _parsed(text: str, formats: dict[str, str]) -> Readings:
-    found = {}
+    by_order = {}
     for convention, format in formats.items():
         with suppress(ValueError):
-            found[convention] = datetime.strptime(text, format).date()
-    return found
+            by_order[convention] = datetime.strptime(text, format).date()
+    return by_order

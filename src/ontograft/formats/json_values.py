@@ -118,9 +118,9 @@ class _Scanner:
                 return self._buffer[self._position : self._position + 1]
 
     def _take(self, mark: str) -> bool:
-        found = self._peek() == mark
-        self._position += found
-        return found
+        is_there = self._peek() == mark
+        self._position += is_there
+        return is_there
 
     def _advance(self, position: int) -> None:
         self._line += self._buffer.count("\n", self._position, position)

@@ -115,11 +115,11 @@ class Dictionary:
 
     def likeliest(self, triggers: Sequence[str], states: Floats) -> list[Sense | None]:
         """Each trigger's sense in its context, or None for an unlisted word."""
-        found: list[Sense | None] = []
+        senses: list[Sense | None] = []
         for trigger, state in zip(triggers, states, strict=True):
             numbers, weights = self.weigh(self.lemma(trigger), [trigger], state[None])
-            found.append(self.senses[numbers[weights.argmax()]] if numbers else None)
-        return found
+            senses.append(self.senses[numbers[weights.argmax()]] if numbers else None)
+        return senses
 
     def lineage(self, sense: Sense | None) -> list[Sense]:
         """A sense and the broader ones above it. A noun is read as its verb, since nouns soon rise to "act"."""
@@ -182,4 +182,4 @@ class Dictionary:
         if self.uses(lemma, as_verb=True):
             return lemma
         links = (link for number, _ in self.entry(lemma) for link in self.senses[number].derived)
-        return next((verb for own, _, verb in links if own == lemma and verb[:3] == lemma[:3]), lemma)
+        return next((verb for word, _, verb in links if word == lemma and verb[:3] == lemma[:3]), lemma)

@@ -104,10 +104,14 @@ def _can_name_an_event(noun: Synset) -> bool:
 
 
 def _sense(synset: Synset, kept: list[Synset], numbers: dict[str, int]) -> Sense:
-    links = [(symbol, numbers[key], own, other) for symbol, key, own, other in synset.pointers if key in numbers]
+    links = [
+        (symbol, numbers[key], source_word, other)
+        for symbol, key, source_word, other in synset.pointers
+        if key in numbers
+    ]
     derived = tuple(
-        (synset.words[own - 1], number, kept[number].words[other - 1])
-        for symbol, number, own, other in links
+        (synset.words[source_word - 1], number, kept[number].words[other - 1])
+        for symbol, number, source_word, other in links
         if symbol == "+" and kept[number].key[0] != synset.key[0]
     )
     broader = next((number for symbol, number, _, _ in links if symbol == "@"), None)

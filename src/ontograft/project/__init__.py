@@ -14,8 +14,8 @@ class Project(FrameMethods, EditMethods, ExportMethods, UpdateMethods):
     """
 
     def __repr__(self) -> str:
-        with self._reading() as now:
-            mentions, proposals = now.tally(PILE).sum(), sum(type_.new for type_ in now.ontology.values())
+        with self._reading() as snapshot:
+            mentions, proposals = snapshot.tally(PILE).sum(), sum(type_.new for type_ in snapshot.ontology.values())
         return f"<Project: {proposals} proposals from {mentions} mentions>"
 
     def _repr_html_(self) -> str:

@@ -105,8 +105,8 @@ class AssignMethods(QueryMethods):
         if None in labels:
             cause = f"Mention {scored[labels.index(None)].id!r} has no gold type."
             raise InputError(cause, 'Give each mention a "type", or give --gold a file that lists it.')
-        with self._reading() as now:
-            base, ontology, tree = now.trees[-1], now.ontology, now.curation.tree
+        with self._reading() as snapshot:
+            base, ontology, tree = snapshot.trees[-1], snapshot.ontology, snapshot.curation.tree
         ids = {label: evaluation.given_id(base, label) for label in set(labels) if label}
         ids = {label: tree.heir(id) or id for label, id in ids.items()}
         ids |= {label: label for label in (key.new if key else ())}
@@ -114,7 +114,7 @@ class AssignMethods(QueryMethods):
         scorer = evaluation.bertscorer(bertscore) if bertscore else None
         answers = (answer for shard in self._typed(Spool(scored), nearest=False) for answer in shard)
         pairs = [(answer.type, ids[label or ""]) for answer, label in zip(answers, labels, strict=True)]
-        scores = evaluation.score(ontology, pairs, paths or None, now.facts.run.all_new)
+        scores = evaluation.score(ontology, pairs, paths or None, snapshot.facts.run.all_new)
         if scorer:
             scores["bertscore"] = scorer(evaluation.matched_names(ontology, pairs, paths))
         return scores

@@ -39,8 +39,8 @@ class Base:
     @property
     def run(self) -> Run:
         """How the project was made."""
-        with self._reading() as now:
-            return now.facts.run
+        with self._reading() as snapshot:
+            return snapshot.facts.run
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -50,26 +50,26 @@ class Base:
     @property
     def identity(self) -> str:
         """Differs between two runs of `expand`, and stays through all later changes."""
-        with self._reading() as now:
-            return now.facts.identity
+        with self._reading() as snapshot:
+            return snapshot.facts.identity
 
     @property
     def revision(self) -> int:
         """The length of the log."""
-        with self._reading() as now:
-            return len(now.log)
+        with self._reading() as snapshot:
+            return len(snapshot.log)
 
     @property
     def base(self) -> Ontology:
         """The tree as it was last given, without proposals or decisions."""
-        with self._reading() as now:
-            return now.trees[-1]
+        with self._reading() as snapshot:
+            return snapshot.trees[-1]
 
     @property
     def ontology(self) -> Ontology:
         """The given tree with the proposals in place, after all decisions."""
-        with self._reading() as now:
-            return now.ontology
+        with self._reading() as snapshot:
+            return snapshot.ontology
 
     def save(self, folder: PathLike, force: bool = False) -> None:
         """Write the project folder, whole or not at all. `force` replaces a project, never another folder.
@@ -102,11 +102,11 @@ class Base:
         version = id(db), db.execute("PRAGMA data_version").fetchone()[0]
         if earlier is not None and version == self._version:
             return earlier
-        now = Snapshot.read(self._store, earlier)
-        if earlier is None or now.facts != earlier.facts:
-            self._load_pipeline(now)
-        self._snapshot, self._version = now, version
-        return now
+        snapshot = Snapshot.read(self._store, earlier)
+        if earlier is None or snapshot.facts != earlier.facts:
+            self._load_pipeline(snapshot)
+        self._snapshot, self._version = snapshot, version
+        return snapshot
 
     def _load_pipeline(self, snapshot: Snapshot) -> None:
         facts, services = snapshot.facts, self._services

@@ -80,10 +80,12 @@ def merge(llm: "Client", known: Known, clusters: Sequence[Batch]) -> Ints:
 def choose_parents(llm: "Client", known: Known, asked: Sequence[tuple[Batch, Sequence[str]]]) -> list[str | None]:
     """For each cluster one of its candidate parents, or None without a usable answer."""
     names = [[known.ontology[id].name for id in ids] for _, ids in asked]
-    ids = [dict(zip(map(name_key, own), ids, strict=True)) for own, (_, ids) in zip(names, asked, strict=True)]
-    prompts = [PLACE.format(cluster=_shown(c), choices=quoted(own)) for own, (c, _) in zip(names, asked, strict=True)]
+    ids = [dict(zip(map(name_key, choices), ids, strict=True)) for choices, (_, ids) in zip(names, asked, strict=True)]
+    prompts = [
+        PLACE.format(cluster=_shown(c), choices=quoted(choices)) for choices, (c, _) in zip(names, asked, strict=True)
+    ]
     replies = llm.ask("placing", prompts, Parent, lambda number, reply: name_key(reply.parent) in ids[number])
-    return [own[name_key(reply.parent)] if reply else None for own, reply in zip(ids, replies, strict=True)]
+    return [choices[name_key(reply.parent)] if reply else None for choices, reply in zip(ids, replies, strict=True)]
 
 
 def suggest_names(llm: "Client", known: Known, asked: Sequence[tuple[Batch, str]]) -> list[list[str] | None]:

@@ -73,9 +73,9 @@ def insert(
 def at(db: sqlite3.Connection, rows: Iterable[int]) -> list[Stored]:
     wanted = list(map(int, rows))
     query = f"{_STORED} {_WANTED} mentions m ON m.row = wanted.value {_WITH_TEXT}"
-    if len(found := _stored(db.execute(query, [json.dumps(wanted)]))) != len(wanted):
+    if len(stored := _stored(db.execute(query, [json.dumps(wanted)]))) != len(wanted):
         raise DamageError("a mention lacks its text")
-    return found
+    return stored
 
 
 def with_ids(db: sqlite3.Connection, ids: Iterable[str], labelled: bool) -> dict[str, Stored]:
@@ -99,10 +99,10 @@ def pile(db: sqlite3.Connection, by_id: bool) -> Iterator[list[Stored]]:
 def vectors(db: sqlite3.Connection, rows: Iterable[int]) -> Floats:
     wanted = list(map(int, rows))
     query = f"SELECT CAST(v.vector AS BLOB) {_WANTED} vectors v ON v.row = wanted.value"
-    found: Floats = matrix([vector for (vector,) in db.execute(query, [json.dumps(wanted)])], "<f2")
-    if len(found) != len(wanted) or not np.isfinite(found).all():
+    loaded: Floats = matrix([vector for (vector,) in db.execute(query, [json.dumps(wanted)])], "<f2")
+    if len(loaded) != len(wanted) or not np.isfinite(loaded).all():
         raise DamageError("a mention lacks its vector")
-    return found
+    return loaded
 
 
 def holding(db: sqlite3.Connection, words: Sequence[str]) -> Iterator[tuple[int, int, str, int, int]]:

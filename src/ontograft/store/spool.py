@@ -76,8 +76,8 @@ class Spool:
         self._db.executemany("INSERT INTO vectors VALUES (?)", zip(map(bytes, vectors.astype(np.float32))))
 
     def vectors(self, positions: Iterable[int]) -> Floats:
-        found: Floats = matrix([vector for (vector,) in self._select("vectors", positions)], np.float32)
-        return found
+        loaded: Floats = matrix([vector for (vector,) in self._select("vectors", positions)], np.float32)
+        return loaded
 
     def _select(self, table: str, positions: Iterable[int]) -> sqlite3.Cursor:
         query = f"SELECT t.* FROM json_each(?) wanted CROSS JOIN {table} t ON t.rowid = wanted.value + 1"

@@ -13,7 +13,7 @@ from ontograft.errors import InputError
 from ontograft.formats.dates import AmbiguousDate
 from ontograft.formats.labels import spelling, without_filler
 from ontograft.formats.mentions import MentionSource, read_mentions
-from ontograft.formats.mentions.ids import Found, identified
+from ontograft.formats.mentions.ids import Located, identified
 from ontograft.formats.reading import Context, Reading, job
 from ontograft.formats.trees import OntologySource, read_tree
 from ontograft.formats.trees.paths import tree_of_labels
@@ -84,7 +84,7 @@ def read_inputs(
         examples = examples if tree is None else list(_typed(examples, tree, context, successors))
 
         raw: list[Sentence] = []
-        context.raw, coded = raw, list[Found]()
+        context.raw, coded = raw, list[Located]()
         spool = Spool(() if pile is None else _uncoded(_pile(pile, context, with_codes=True), coded, context))
         unit = context.unit or "trigger"
         if tree is None:
@@ -126,13 +126,13 @@ def read_unseen(
     with job(reading, notes) as context:
         raw: list[Sentence] = []
         context.dates, context.raw, context.keeps_rows = None, raw, keep_rows
-        return Spool(found.mention for found in _pile(source, context)), raw, context.rows
+        return Spool(located.mention for located in _pile(source, context)), raw, context.rows
 
 
 def read_pile(source: MentionSource, reading: Reading, notes: list[str]) -> Spool:
     """Mentions in input order, without their types."""
     with job(reading, notes) as context:
-        return Spool(found.mention for found in _pile(source, context))
+        return Spool(located.mention for located in _pile(source, context))
 
 
 def read_scored(source: MentionSource, reading: Reading, notes: list[str]) -> list[Mention]:
@@ -149,31 +149,31 @@ def check_count(new_types: int | None, mentions: int | None) -> None:
         raise InputError(f"{new_types} new types were asked for{size}.", remedy)
 
 
-def _pile(source: MentionSource, context: Context, with_codes: bool = False) -> Iterator[Found]:
+def _pile(source: MentionSource, context: Context, with_codes: bool = False) -> Iterator[Located]:
     """With ids, and still with their places. A mention loses its type, and so does a record unless `with_codes`."""
-    latest: list[Found] = []
+    latest: list[Located] = []
 
-    def untyped(found: Found) -> Found:
-        if found.mention.type is not None and context.unit != "record":
-            context.note("Types in the pile were ignored.", found.where)
-        if found.mention.type is not None and not (with_codes and context.unit == "record"):
-            found = found._replace(mention=replace(found.mention, type=None))
-        latest[:] = [found]
-        return found
+    def untyped(located: Located) -> Located:
+        if located.mention.type is not None and context.unit != "record":
+            context.note("Types in the pile were ignored.", located.where)
+        if located.mention.type is not None and not (with_codes and context.unit == "record"):
+            located = located._replace(mention=replace(located.mention, type=None))
+        latest[:] = [located]
+        return located
 
     for mention in identified(map(untyped, read_mentions(source, "pile", context)), context):
-        yield Found(mention, latest[0].where, latest[0].unique_id)
+        yield Located(mention, latest[0].where, latest[0].unique_id)
 
 
-def _uncoded(stream: Iterable[Found], coded: list[Found], context: Context) -> Iterator[Mention]:
+def _uncoded(stream: Iterable[Located], coded: list[Located], context: Context) -> Iterator[Mention]:
     """Records that have a code go to `coded`."""
-    for found in stream:
-        if not found.mention.text:
-            context.note("A row without text was passed over.", found.where)
-        elif found.mention.type is None:
-            yield found.mention
+    for located in stream:
+        if not located.mention.text:
+            context.note("A row without text was passed over.", located.where)
+        elif located.mention.type is None:
+            yield located.mention
         else:
-            coded.append(found)
+            coded.append(located)
 
 
 def _reopen(known: list[Mention], tree: Ontology, pile: Spool, context: Context) -> list[Mention]:
@@ -190,18 +190,18 @@ def _reopen(known: list[Mention], tree: Ontology, pile: Spool, context: Context)
     return [record for record in known if record.type not in vague]
 
 
-def _respelt(examples: list[Found], coded: list[Found], context: Context) -> tuple[list[Found], list[Found]]:
+def _respelt(examples: list[Located], coded: list[Located], context: Context) -> tuple[list[Located], list[Located]]:
     """Without a tree to check them against, codes are checked against each other."""
-    usual = usual_spellings(found.mention.type for found in (*examples, *coded) if found.mention.type)
+    usual = usual_spellings(located.mention.type for located in (*examples, *coded) if located.mention.type)
     spellings = set(map(spelling, usual))
     errors = {code: two_codes(code, lambda part: spelling(part) in spellings) for code in usual}
 
-    def respelt(stream: list[Found]) -> Iterator[Found]:
-        for found in stream:
-            if error := errors.get(found.mention.type or ""):
-                context.bad(error, found.where)
+    def respelt(stream: list[Located]) -> Iterator[Located]:
+        for located in stream:
+            if error := errors.get(located.mention.type or ""):
+                context.bad(error, located.where)
             else:
-                yield found._replace(mention=replace(found.mention, type=usual.get(found.mention.type or "")))
+                yield located._replace(mention=replace(located.mention, type=usual.get(located.mention.type or "")))
 
     return list(respelt(examples)), list(respelt(coded))
 
@@ -211,8 +211,8 @@ def _as_known(tree: Ontology) -> Ontology:
     return Ontology((replace(type_, new=False, status=None) for type_ in tree.values()), tree.prefixes, tree.source)
 
 
-def _tree_of_labels(examples: list[Found], context: Context) -> Ontology:
-    labels = {found.mention.type: found.where for found in examples if found.mention.type}
+def _tree_of_labels(examples: list[Located], context: Context) -> Ontology:
+    labels = {located.mention.type: located.where for located in examples if located.mention.type}
     if not labels:
         return Ontology([EventType(ROOT_OF_NEW_TREE, ROOT_OF_NEW_TREE)])
     context.note("No ontology was given, so the labels are the tree.")
@@ -220,8 +220,8 @@ def _tree_of_labels(examples: list[Found], context: Context) -> Ontology:
 
 
 def _typed(
-    examples: Iterable[Found], tree: Ontology, context: Context, successors: Mapping[str, str]
-) -> Iterator[Found]:
+    examples: Iterable[Located], tree: Ontology, context: Context, successors: Mapping[str, str]
+) -> Iterator[Located]:
     """With the ids of their types."""
     noun = NOUNS[context.unit or "trigger"]
     outcomes: dict[str | None, str | InputError] = {
@@ -234,8 +234,8 @@ def _typed(
             return bool(tree.find(label))
         return False
 
-    for found in examples:
-        label = found.mention.type
+    for located in examples:
+        label = located.mention.type
         if label is not None and label not in outcomes:
             try:
                 outcomes[label] = _current(tree.find(label if label in tree else without_filler(label)), tree, context)
@@ -244,9 +244,9 @@ def _typed(
                 outcomes[label] = two_codes(label, is_code) or InputError(error.cause + outside, error.remedy)
         outcome = outcomes[label]
         if isinstance(outcome, InputError):
-            context.bad(outcome, found.where)
-        elif found.mention.text:
-            yield found if outcome == label else found._replace(mention=replace(found.mention, type=outcome))
+            context.bad(outcome, located.where)
+        elif located.mention.text:
+            yield located if outcome == label else located._replace(mention=replace(located.mention, type=outcome))
 
 
 def _current(id: str, tree: Ontology, context: Context) -> str:

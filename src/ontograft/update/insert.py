@@ -34,7 +34,9 @@ def insert(
     grouper, predictor, ids = Grouper(snapshot), Predictor(snapshot, pipeline), snapshot.curation.ids
 
     def store(batch: Batch, groups: Ints, codes: Ints, scores: Floats, labelled: bool) -> None:
-        words = [" ".join("".join(found[:1]).lower().split()) for found in predictor.evidence(batch.mentions, codes)]
+        words = [
+            " ".join("".join(phrases[:1]).lower().split()) for phrases in predictor.evidence(batch.mentions, codes)
+        ]
         arrival = mentions.Arrival(snapshot.facts.batches, days, labelled)
         mentions.insert(snapshot.db, batch.mentions, batch.vectors, groups, scores, arrival, words)
 

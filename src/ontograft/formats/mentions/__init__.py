@@ -10,7 +10,7 @@ from ontograft.formats.fields import as_text, encodable
 from ontograft.formats.file import File
 from ontograft.formats.frames import Frame
 from ontograft.formats.mentions import records
-from ontograft.formats.mentions.ids import Found
+from ontograft.formats.mentions.ids import Located
 from ontograft.formats.mentions.offsets import Passage, cuts_word, locate
 from ontograft.formats.mentions.plain import MARK_TRIGGERS
 from ontograft.formats.mentions.sources import read_passages
@@ -24,7 +24,7 @@ MentionSource = PathLike | Iterable[PathLike] | Iterable[Mapping[str, Any]] | It
 _CONTEXT_CHARACTERS = 1000
 
 
-def read_mentions(source: MentionSource | File, name: str, context: Context) -> Iterator[Found]:
+def read_mentions(source: MentionSource | File, name: str, context: Context) -> Iterator[Located]:
     context.companions.clear()
     context.task_spans.clear()
     if dates := context.dates:
@@ -33,7 +33,7 @@ def read_mentions(source: MentionSource | File, name: str, context: Context) -> 
     first_cut = ""
     for where, passage in read_passages(source, name, context):
         if isinstance(passage, Mention):
-            mentions, is_raw = [Found(passage, where, True)], False
+            mentions, is_raw = [Located(passage, where, True)], False
         else:
             try:
                 mentions, is_raw = list(_mentions(passage, where, context)), passage.spans is None
@@ -42,16 +42,16 @@ def read_mentions(source: MentionSource | File, name: str, context: Context) -> 
                 continue
         if passage.date and dates and (mentions or is_raw):
             dates.notice(passage.date, where)
-        for found in mentions:
+        for located in mentions:
             total += 1
-            if found.mention.end and cuts_word(found.mention.text, found.mention.start, found.mention.end):
+            if located.mention.end and cuts_word(located.mention.text, located.mention.start, located.mention.end):
                 cut += 1
-                first_cut = first_cut or f"{found.mention.trigger[:40]!r} at {found.where}"
+                first_cut = first_cut or f"{located.mention.trigger[:40]!r} at {located.where}"
             if context.record_files is not None:
-                if (document := found.mention.document) and document not in context.documents:
+                if (document := located.mention.document) and document not in context.documents:
                     context.documents[document] = Document(document, context.file)
-                found = found if found.mention.end else found._replace(file=context.file)
-            yield found
+                located = located if located.mention.end else located._replace(file=context.file)
+            yield located
     if 3 * cut > total:
         context.note(
             f"{cut:,} of {total:,} triggers begin or end inside a word, such as {first_cut}. "
@@ -59,14 +59,14 @@ def read_mentions(source: MentionSource | File, name: str, context: Context) -> 
         )
 
 
-def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]:
+def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Located]:
     context.unit = context.unit or "trigger"
     document = as_text(passage.document, "document")
     is_whole = passage.sentences or (context.unit == "record" and passage.spans is None)
     if document and is_whole and Document(document, context.file).is_file:
         document = passage.document = context.name_document(document)
     if context.unit == "record":
-        yield Found(records.from_document(passage), where, False)
+        yield Located(records.from_document(passage), where, False)
         return
     if passage.spans == []:
         return
@@ -108,7 +108,7 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Found]
                 passage.modality,
                 passage.row,
             )
-            yield Found(mention, span.where or where, passage.unique_ids)
+            yield Located(mention, span.where or where, passage.unique_ids)
 
 
 def _sentence(text: str, starts: list[int], start: int, end: int) -> tuple[str, int]:

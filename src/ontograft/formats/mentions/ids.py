@@ -13,7 +13,7 @@ from ontograft.formats.reading import Context
 from ontograft.model.mention import Mention, content_id
 
 
-class Found(NamedTuple):
+class Located(NamedTuple):
     """A mention as read. Its id is empty if the file gives none."""
 
     mention: Mention
@@ -22,7 +22,7 @@ class Found(NamedTuple):
     file: str = ""  # the label of a record's file
 
 
-def identified(stream: Iterable[Found], context: Context) -> Iterator[Mention]:
+def identified(stream: Iterable[Located], context: Context) -> Iterator[Mention]:
     """Make missing ids from the content. A repeat is an error if the user chose the id, and else gets a number."""
     # A nameless database spills to a private temporary file, so that memory stays flat however long the stream is.
     with closing(sqlite3.connect("")) as seen:

@@ -81,7 +81,7 @@ def locate(passage: Passage, where: str, context: Context) -> Iterator[tuple[Spa
 def _choose_counting(passage: Passage, where: str, context: Context) -> Counting:
     """The format's own way of counting, unless another fits every span of the text and that one does not."""
     text = passage.text
-    own = UTF16 if passage.utf16 else AS_GIVEN
+    declared = UTF16 if passage.utf16 else AS_GIVEN
     given = [(s.start, s.end, s.words) for s in passage.spans or [] if s.start is not None and s.end is not None]
     if worded := [span for span in given if span[2]]:
         given, names = worded, [*_WIDTHS, *_SHIFTS] if passage.tokens is None else [INCLUSIVE]
@@ -90,13 +90,13 @@ def _choose_counting(passage: Passage, where: str, context: Context) -> Counting
         names = [UTF16, AS_GIVEN]
     else:
         return _counting(AS_GIVEN, passage)
-    for name in dict.fromkeys([own, *names]):
+    for name in dict.fromkeys([declared, *names]):
         count = _counting(name, passage)
         if all(_fits(text, *count(start, end), words) for start, end, words in given):
-            if name != own:
+            if name != declared:
                 context.note(f"Offsets fitted their triggers only when counted {name}, and were read so.", where)
             return count
-    return _counting(own, passage)
+    return _counting(declared, passage)
 
 
 def _counting(name: str, passage: Passage) -> Counting:
@@ -121,8 +121,8 @@ def _fits(text: str, start: int, end: int, words: str | None) -> bool:
     return (text[start] + text[end - 1]).isalnum() and not cuts_word(text, start, end)
 
 
-def same_words(found: str, given: str) -> bool:
-    return found == given or "".join(found.split()).casefold() == "".join(given.split()).casefold()
+def same_words(actual: str, given: str) -> bool:
+    return actual == given or "".join(actual.split()).casefold() == "".join(given.split()).casefold()
 
 
 def cuts_word(text: str, start: int, end: int) -> bool:
@@ -147,28 +147,28 @@ def _place(passage: Passage, span: Span, count: Counting) -> Range:
         size, unit = (len(text), "characters") if passage.tokens is None else (len(passage.tokens), "tokens")
         cause = f"The offsets {span.start} to {span.end} lie outside the text, which has {size} {unit}."
         raise InputError(cause, f"Count {unit} from 0, with the end one past the trigger. {NOT_OFFSETS}")
-    found = text[start:end]
-    if span.words and not same_words(found, span.words):
-        cause = f"The offsets {span.start} to {span.end} mark {brief(found)}, but the trigger is {brief(span.words)}."
+    actual = text[start:end]
+    if span.words and not same_words(actual, span.words):
+        cause = f"The offsets {span.start} to {span.end} mark {brief(actual)}, but the trigger is {brief(span.words)}."
         raise InputError(cause, "Correct the offsets or the trigger.")
-    if not found.strip():
+    if not actual.strip():
         raise InputError(f"The trigger at {span.start} to {span.end} is blank.", "Correct the offsets.")
-    return end - len(found.lstrip()), start + len(found.rstrip())
+    return end - len(actual.lstrip()), start + len(actual.rstrip())
 
 
 def _search(text: str, words: str) -> Range:
     pattern = r"\s+".join(map(re.escape, words.split()))
-    found = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
-    found = [span for span in found if not cuts_word(text, *span)] or found
-    found = [(start, end) for start, end in found if text[start:end] == words] or found
-    if not found:
+    spans = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
+    spans = [span for span in spans if not cuts_word(text, *span)] or spans
+    spans = [(start, end) for start, end in spans if text[start:end] == words] or spans
+    if not spans:
         remedy = "Write it as it stands in the text. If that column means something else, give --column trigger=."
         raise InputError(f"The trigger {brief(words)} is not in the text.", remedy)
-    if len(found) > 1:
+    if len(spans) > 1:
         raise InputError(
-            f"The trigger {brief(words)} occurs {len(found)} times in the text.", "Give its start and end."
+            f"The trigger {brief(words)} occurs {len(spans)} times in the text.", "Give its start and end."
         )
-    return found[0]
+    return spans[0]
 
 
 def from_tokens(tokens: Sequence[str], spans: list[Span], text: str | None, document: str | None) -> Passage:

@@ -61,8 +61,8 @@ class _Own(msgspec.Struct, gc=False):
 
 def find(candidates: list[View], context: Context) -> Table | None:
     def test(header: Sequence[str]) -> int:
-        found = FIELDS.among(header, context)
-        return len(found) if "text" in found else 0
+        keys = FIELDS.among(header, context)
+        return len(keys) if "text" in keys else 0
 
     return find_table(candidates, test, context)
 
@@ -90,24 +90,24 @@ def text_of(record: Record, context: Context) -> str:
 
 def as_written(record: Record, context: Context) -> Mention | None:
     """The mention of a record that needs no repair, which most are. `passages` gives the same, and is far slower."""
-    found = FIELDS.among(record, context)
-    if type(record.get(found.get("start"))) is not int:
+    keys = FIELDS.among(record, context)
+    if type(record.get(keys.get("start"))) is not int:
         return None
     try:
-        own = msgspec.convert({field: record[key] for field, key in found.items()}, _Own)
+        row = msgspec.convert({field: record[key] for field, key in keys.items()}, _Own)
     except (msgspec.ValidationError, UnicodeEncodeError):
         return None
-    text, start, end = own.text, own.start, own.end
+    text, start, end = row.text, row.start, row.end
     words = text[start:end]
-    if not 0 <= start < end <= len(text) or words != words.strip() or own.trigger not in (None, words):
+    if not 0 <= start < end <= len(text) or words != words.strip() or row.trigger not in (None, words):
         return None
     if not text.isascii() and _NOT_PLAIN.search(text):
         return None
-    for label in (own.id, own.type, own.document, own.date, own.source):
+    for label in (row.id, row.type, row.document, row.date, row.source):
         if label is not None and not (label and label == label.strip() and label.isprintable()):
             return None
-    offset = own.offset if own.document else None
-    return Mention(own.id or "", text, start, end, own.type, own.document, offset, own.date, own.source, own.modality)
+    offset = row.offset if row.document else None
+    return Mention(row.id or "", text, start, end, row.type, row.document, offset, row.date, row.source, row.modality)
 
 
 def passages(record: Record, context: Context) -> Iterator[Passage]:

@@ -51,10 +51,10 @@ class _Entry:
             if isinstance(item, str):
                 yield item
                 continue
-            own = indent if moved or item.indent is None else item.indent
+            item_indent = indent if moved or item.indent is None else item.indent
             yield from item.comments
-            yield own + item.text
-            yield from item.lines(f"{own}\t", moved or item.indent is None)
+            yield item_indent + item.text
+            yield from item.lines(f"{item_indent}\t", moved or item.indent is None)
 
 
 def _parse(text: str, name: str) -> tuple[_Entry, list[_Entry], list[str]]:

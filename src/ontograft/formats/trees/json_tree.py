@@ -34,8 +34,12 @@ def read(file: File, context: Context) -> Draft:
         return obographs.from_document(value, file)
     draft = from_value(value, file.name, context)
     # The types carry their other keys, so an export needs only what stands beside them.
-    own = wrapper(value)
-    beside = {key: content for key, content in value.items() if key not in (own, "types", "prefixes")} if own else {}
+    wrapping = wrapper(value)
+    beside = (
+        {key: content for key, content in value.items() if key not in (wrapping, "types", "prefixes")}
+        if wrapping
+        else {}
+    )
     draft.source = Source("json", msgspec.json.encode(beside) if beside else b"")
     return draft
 

@@ -158,11 +158,15 @@ class _Writer:
             yield "definition", term.definition and (meta.get("definition") or {}) | {"val": term.definition}
         if edit.changes("synonyms"):
             kept = [
-                own for own in meta.get("synonyms") or [] if own.get("val", "").strip() not in edit.lost("synonyms")
+                entry
+                for entry in meta.get("synonyms") or []
+                if entry.get("val", "").strip() not in edit.lost("synonyms")
             ]
             yield "synonyms", kept + [{"pred": "hasExactSynonym", "val": text} for text in edit.gained("synonyms")]
         if edit.changes("replaced_by"):
-            kept = [own for own in meta.get("basicPropertyValues") or [] if not _is_replacement(own.get("pred", ""))]
+            kept = [
+                entry for entry in meta.get("basicPropertyValues") or [] if not _is_replacement(entry.get("pred", ""))
+            ]
             new = [{"pred": REPLACED_BY, "val": self._spelt(term.replaced_by)}] if term.replaced_by else []
             yield "basicPropertyValues", kept + new
         if edit.changes("deprecated"):

@@ -119,6 +119,8 @@ def _ask_where_least_sure(
     confidences, parents = overlaps.max(axis=1), overlaps.argmax(axis=1)
     least_sure = np.argsort(confidences, kind="stable")[: (len(clusters) + 1) // 2].tolist()
     choices = {n: [parents[n], *_others(beliefs[n], parents[n])] for n in least_sure if confidences[n] < UNSURE}
-    asked = [(clusters[n], [known.types[parent] for parent in own]) for n, own in choices.items()]
+    asked = [
+        (clusters[n], [known.types[parent] for parent in parents_offered]) for n, parents_offered in choices.items()
+    ]
     answers = zip(choices, _questions.choose_parents(llm, known, asked), strict=True)
     return {number: known.types.index(parent) for number, parent in answers if parent is not None}
