@@ -104,6 +104,6 @@ def folder(saved, tmp_path):
 
 
 @pytest.fixture
-def own(folder):
+def editable(folder):
     """The demo's project, to change."""
     return ontograft.load(folder)

@@ -155,13 +155,13 @@ def test_bad_arguments_are_refused_before_any_encoding(example, options, message
         ontograft.expand(example.pile, ontology=example.tree, encoder="/no/such/encoder", **options)
 
 
-def test_threads_share_a_project_and_its_predictor(own, example):
-    own.retype(example.pile[0]["id"], "Fire")
-    predictor, expected = own.predictor(), own.assign(example.pile[:40])
+def test_threads_share_a_project_and_its_predictor(editable, example):
+    editable.retype(example.pile[0]["id"], "Fire")
+    predictor, expected = editable.predictor(), editable.assign(example.pile[:40])
     unseen = [ontograft.Mention(**mention | {"id": "new"}) for mention in example.pile[:40]]
     before = predictor.assign(unseen)
     with ThreadPoolExecutor(4) as threads:
-        assert list(threads.map(own.assign, [example.pile[:40]] * 12)) == [expected] * 12
-        own.merge("Flood", "Storm")
+        assert list(threads.map(editable.assign, [example.pile[:40]] * 12)) == [expected] * 12
+        editable.merge("Flood", "Storm")
         assert list(threads.map(predictor.assign, [unseen] * 12)) == [before] * 12
-    assert own.predictor().assign(unseen) != before
+    assert editable.predictor().assign(unseen) != before

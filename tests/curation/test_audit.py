@@ -14,13 +14,13 @@ def test_a_sound_tree_has_no_findings(project):
     assert project.audit() == []
 
 
-def test_a_type_that_holds_two_things_is_pointed_out(own):
-    own.merge("Election", "Fire")
-    (found,) = findings(own, "mixed")
+def test_a_type_that_holds_two_things_is_pointed_out(editable):
+    editable.merge("Election", "Fire")
+    (found,) = findings(editable, "mixed")
     assert found.types == ("Fire",)
     assert found.answers[0].label.endswith(", 8 mentions")
-    assert own.edit(found.answers[0].action).moved == 8
-    assert findings(own, "mixed") == []
+    assert editable.edit(found.answers[0].action).moved == 8
+    assert findings(editable, "mixed") == []
 
 
 def test_twins_and_unused_types_are_pointed_out(project, example):
@@ -49,24 +49,24 @@ def test_a_wrong_label_is_pointed_out_and_can_be_corrected(example):
     assert {m.type for m in project.labelled if m.id == wrong["id"]} == {"Arrest"}
 
 
-def test_the_queue_has_every_open_proposal_and_the_deferred_last(own):
-    own.defer("Layoff")
-    own.accept("Flood")
-    asked = [own.ontology[question.types[0]].name for question in own.queue() if question.kind == "proposal"]
+def test_the_queue_has_every_open_proposal_and_the_deferred_last(editable):
+    editable.defer("Layoff")
+    editable.accept("Flood")
+    asked = [editable.ontology[question.types[0]].name for question in editable.queue() if question.kind == "proposal"]
     assert (len(asked), asked[-1], "Flood" in asked) == (7, "Layoff", False)
-    stakes = [question.stake for question in own.queue()[:-1]]
+    stakes = [question.stake for question in editable.queue()[:-1]]
     assert stakes == sorted(stakes, reverse=True)
 
 
-def test_a_spot_check_reports_precision_with_an_interval(own):
-    drawn = [mention.id for mention in own.draw("Flood", 10, seed=1)]
+def test_a_spot_check_reports_precision_with_an_interval(editable):
+    drawn = [mention.id for mention in editable.draw("Flood", 10, seed=1)]
     assert (
         drawn
-        == [mention.id for mention in own.draw("Flood", 10, seed=1)]
-        != [m.id for m in own.draw("Flood", 10, seed=2)]
+        == [mention.id for mention in editable.draw("Flood", 10, seed=1)]
+        != [m.id for m in editable.draw("Flood", 10, seed=2)]
     )
-    own.check("Flood", drawn[:8], drawn[8:])
-    found = own.evidence("Flood").precision
+    editable.check("Flood", drawn[:8], drawn[8:])
+    found = editable.evidence("Flood").precision
     assert (found.share, found.low, found.high) == pytest.approx((0.8, 0.4902, 0.9433), abs=1e-4)
     assert wilson(0, 5)[0] == pytest.approx(0)
 
@@ -77,25 +77,25 @@ def test_search_takes_words_as_text(project):
     assert {found.type for found in project.search("the", type="Fire")} == {"Fire"}
 
 
-def test_search_finds_whole_words_and_phrases_with_triggers_first(own):
+def test_search_finds_whole_words_and_phrases_with_triggers_first(editable):
     texts = [
         "Feudal lords [bought] it.",
         "A civil and cold feud [began].",
         "The civil feud [began].",
         "A [feud] is civil.",
     ]
-    own.add([record(text) | {"id": str(number)} for number, text in enumerate(texts)])
-    assert [found.id for found in own.search("feud")] == ["3", "1", "2"]
-    assert [found.id for found in own.search("Civil feud")] == ["3", "2", "1"]
-    assert [(found.id, found.highlights) for found in own.search('"civil FEUD"')] == [("2", ("civil feud",))]
-    assert {"scam", "scams"} <= {found.trigger for found in own.search("scam")}
-    page = own.matches("the", "Disaster", limit=3)
+    editable.add([record(text) | {"id": str(number)} for number, text in enumerate(texts)])
+    assert [found.id for found in editable.search("feud")] == ["3", "1", "2"]
+    assert [found.id for found in editable.search("Civil feud")] == ["3", "2", "1"]
+    assert [(found.id, found.highlights) for found in editable.search('"civil FEUD"')] == [("2", ("civil feud",))]
+    assert {"scam", "scams"} <= {found.trigger for found in editable.search("scam")}
+    page = editable.matches("the", "Disaster", limit=3)
     assert (len(page.mentions), page.total) == (
         3,
-        sum(own.matches("the", id).total for id in own.ontology.children("Disaster")),
+        sum(editable.matches("the", id).total for id in editable.ontology.children("Disaster")),
     )
     with pytest.raises(ontograft.InputError, match="limit"):
-        own.search("x" * 60_000)
+        editable.search("x" * 60_000)
 
 
 def test_the_map_keeps_a_type_together(project):

@@ -12,71 +12,71 @@ from tests.states import contents, exported, ids_with, names, state, tree_of, ty
 FLOODED = "The brook [flooded] two barns."
 
 
-def test_accepted_holds_only_what_was_accepted(own):
-    own.move("Flood", "Protest")
-    own.accept("Flood")
-    own.defer("Layoff")
-    accepted = tree_of(own, accepted=True)
+def test_accepted_holds_only_what_was_accepted(editable):
+    editable.move("Flood", "Protest")
+    editable.accept("Flood")
+    editable.defer("Layoff")
+    accepted = tree_of(editable, accepted=True)
     assert {name for name, type_ in accepted.items() if type_["new"]} == {"Flood"}
     assert (accepted["Flood"]["parent"], accepted["Flood"]["status"]) == ("Event", "accepted")
-    assert tree_of(own)["Layoff"]["status"] == "proposed"
-    assert b"NEW:0000003" not in exported(own, "jsonl", accepted=True)
+    assert tree_of(editable)["Layoff"]["status"] == "proposed"
+    assert b"NEW:0000003" not in exported(editable, "jsonl", accepted=True)
 
 
-def test_a_rejected_type_is_gone_until_it_is_accepted(own, folder):
-    start, flood = types_of(own), own.ontology.find("Flood")
-    own.move("Storm", "Flood")
-    assert own.reject("Flood").moved == 24
+def test_a_rejected_type_is_gone_until_it_is_accepted(editable, folder):
+    start, flood = types_of(editable), editable.ontology.find("Flood")
+    editable.move("Storm", "Flood")
+    assert editable.reject("Flood").moved == 24
     again = ontograft.load(folder)
     assert "Flood" not in tree_of(again)
     assert again.ontology["Storm"].parent == "Disaster"
     assert types_of(again) == {id: None if type_ == flood else type_ for id, type_ in start.items()}
     assert names(again, FLOODED) == [None]
     assert sum(one.rejected == flood for one in again.leftover_page(limit=None)) == 24
-    own.accept("Flood")
-    assert (types_of(own), own.ontology["Storm"].parent) == (start, flood)
+    editable.accept("Flood")
+    assert (types_of(editable), editable.ontology["Storm"].parent) == (start, flood)
 
 
-def test_a_merge_changes_only_its_members(own):
-    start, tree = types_of(own), dict(own.ontology)
-    jailing, sentence = own.ontology.find("Jailing or fining"), own.ontology.find("Sentence")
-    own.merge(jailing, sentence)
-    assert types_of(own) == {id: sentence if type_ == jailing else type_ for id, type_ in start.items()}
-    assert dict(own.ontology) == {id: type_ for id, type_ in tree.items() if id != jailing}
-    assert names(own, "The burglar was [jailed] for a year.") == ["Sentence"]
-    assert own.successors == {jailing: sentence}
+def test_a_merge_changes_only_its_members(editable):
+    start, tree = types_of(editable), dict(editable.ontology)
+    jailing, sentence = editable.ontology.find("Jailing or fining"), editable.ontology.find("Sentence")
+    editable.merge(jailing, sentence)
+    assert types_of(editable) == {id: sentence if type_ == jailing else type_ for id, type_ in start.items()}
+    assert dict(editable.ontology) == {id: type_ for id, type_ in tree.items() if id != jailing}
+    assert names(editable, "The burglar was [jailed] for a year.") == ["Sentence"]
+    assert editable.successors == {jailing: sentence}
 
 
-def test_a_given_type_that_is_merged_or_retired_keeps_its_id(own):
-    own.merge("Trial", "Arrest")
-    own.retire("Disaster")
-    own.retire("Fire")
-    tree = tree_of(own)
+def test_a_given_type_that_is_merged_or_retired_keeps_its_id(editable):
+    editable.merge("Trial", "Arrest")
+    editable.retire("Disaster")
+    editable.retire("Fire")
+    tree = tree_of(editable)
     assert (tree["Trial"]["deprecated"], tree["Trial"]["replaced_by"]) == (True, "Arrest")
     assert (tree["Storm"]["parent"], tree["Fire"]["deprecated"]) == ("Event", True)
-    assert Counter(types_of(own).values())["Arrest"] == 16
-    assert names(own, "A [fire] gutted the barn.") == [None]
+    assert Counter(types_of(editable).values())["Arrest"] == 16
+    assert names(editable, "A [fire] gutted the barn.") == [None]
 
 
-def test_merging_a_parent_into_its_child_lifts_the_child(own):
-    own.merge("Disaster", "Storm")
-    assert (own.ontology["Storm"].parent, own.ontology["Fire"].parent) == ("Event", "Storm")
+def test_merging_a_parent_into_its_child_lifts_the_child(editable):
+    editable.merge("Disaster", "Storm")
+    assert (editable.ontology["Storm"].parent, editable.ontology["Fire"].parent) == ("Event", "Storm")
 
 
-def test_a_split_by_trigger_takes_those_words_and_assign_follows(own):
-    outcome = own.split("Fraud or scam", "trigger", ["Scammed"], name="Scam")
-    taken = {id for id, type_ in types_of(own).items() if type_ == outcome.created}
-    assert taken == set(ids_with(own, "scam", "scams", "scammed", "scamming"))
-    assert (outcome.created, own.ontology[outcome.created].parent) == ("NEW:0000009", "Crime")
+def test_a_split_by_trigger_takes_those_words_and_assign_follows(editable):
+    outcome = editable.split("Fraud or scam", "trigger", ["Scammed"], name="Scam")
+    taken = {id for id, type_ in types_of(editable).items() if type_ == outcome.created}
+    assert taken == set(ids_with(editable, "scam", "scams", "scammed", "scamming"))
+    assert (outcome.created, editable.ontology[outcome.created].parent) == ("NEW:0000009", "Crime")
     sentences = "A caller [scammed] a widow out of her savings.", "The clerk [defrauded] the council."
-    assert names(own, *sentences) == ["Scam", "Fraud or scam"]
+    assert names(editable, *sentences) == ["Scam", "Fraud or scam"]
 
 
-def test_a_split_by_sense_parts_two_kinds(own):
-    flood = {id for id, type_ in types_of(own).items() if type_ == own.ontology.find("Flood")}
-    own.merge("Flood", "Protest")
-    created = own.split("Protest").created
-    taken = {id for id, type_ in types_of(own).items() if type_ == created}
+def test_a_split_by_sense_parts_two_kinds(editable):
+    flood = {id for id, type_ in types_of(editable).items() if type_ == editable.ontology.find("Flood")}
+    editable.merge("Flood", "Protest")
+    created = editable.split("Protest").created
+    taken = {id for id, type_ in types_of(editable).items() if type_ == created}
     assert len(taken) == 21
     assert not taken & flood
 
@@ -106,38 +106,38 @@ def test_a_split_by_participant_tells_a_pump_from_a_valve():
     assert Counter(types_of(project).values()) == {created: 11, failure.id: 6}
 
 
-def test_a_retyped_mention_suggests_its_like_and_leaves_decided_ones_alone(own):
-    start, (first, *others) = types_of(own), ids_with(own, "redundancies")
-    layoff = own.ontology.find("Layoff")
+def test_a_retyped_mention_suggests_its_like_and_leaves_decided_ones_alone(editable):
+    start, (first, *others) = types_of(editable), ids_with(editable, "redundancies")
+    layoff = editable.ontology.find("Layoff")
 
     def suggested():
-        outcome = own.retype(first, "Layoff")
-        assert types_of(own) == start | {first: layoff}
+        outcome = editable.retype(first, "Layoff")
+        assert types_of(editable) == start | {first: layoff}
         if outcome.would_move:
-            assert own.follow().moved == sum(suggestion.size for suggestion in outcome.would_move)
-        return {id for id, type_ in types_of(own).items() if type_ != start[id]} - {first}
+            assert editable.follow().moved == sum(suggestion.size for suggestion in outcome.would_move)
+        return {id for id, type_ in types_of(editable).items() if type_ != start[id]} - {first}
 
     assert suggested() >= set(others)
-    own.undo()
-    own.undo()
-    own.retype(others[0], start[others[0]])
+    editable.undo()
+    editable.undo()
+    editable.retype(others[0], start[others[0]])
     assert others[0] not in suggested()
 
 
-def test_one_exception_does_not_take_the_word(own):
-    own.retype(ids_with(own, "flooded")[0], "Storm")
-    assert names(own, FLOODED, "Homes were [flooded] when the river rose.") == ["Flood", "Flood"]
+def test_one_exception_does_not_take_the_word(editable):
+    editable.retype(ids_with(editable, "flooded")[0], "Storm")
+    assert names(editable, FLOODED, "Homes were [flooded] when the river rose.") == ["Flood", "Flood"]
 
 
-def test_a_type_starts_from_a_few_picked_mentions(own, example):
-    picks = ids_with(own, "bankrupt")[:1] + ids_with(own, "bankruptcy")[:1]
-    outcome = own.create("Insolvency", "Business", like=picks)
+def test_a_type_starts_from_a_few_picked_mentions(editable, example):
+    picks = ids_with(editable, "bankrupt")[:1] + ids_with(editable, "bankruptcy")[:1]
+    outcome = editable.create("Insolvency", "Business", like=picks)
     assert outcome.moved == 2
-    own.follow()
-    members = [id for id, type_ in types_of(own).items() if type_ == outcome.created]
+    editable.follow()
+    members = [id for id, type_ in types_of(editable).items() if type_ == outcome.created]
     assert len(members) >= 6
     assert {example.gold["types"][id] for id in members} == {"Bankruptcy"}
-    assert names(own, "The bakery went [bankrupt] in May.") == ["Insolvency"]
+    assert names(editable, "The bakery went [bankrupt] in May.") == ["Insolvency"]
 
 
 @pytest.mark.parametrize(
@@ -164,29 +164,29 @@ def test_a_type_starts_from_a_few_picked_mentions(own, example):
         (actions.Follow(), "no further move"),
     ],
 )
-def test_an_impossible_edit_changes_nothing(own, folder, action, message):
+def test_an_impossible_edit_changes_nothing(editable, folder, action, message):
     before = contents(folder)
     with pytest.raises(InputError, match=message):
-        own.edit(action)
+        editable.edit(action)
     assert contents(folder) == before
 
 
-def test_a_dry_run_tells_the_same_and_saves_nothing(own, folder):
+def test_a_dry_run_tells_the_same_and_saves_nothing(editable, folder):
     before, action = contents(folder), actions.Retype(("p001",), "Storm")
-    preview = own.edit(action, dry_run=True)
+    preview = editable.edit(action, dry_run=True)
     assert contents(folder) == before
-    done = own.edit(action)
+    done = editable.edit(action)
     assert (preview.moved, preview.would_move) == (done.moved, done.would_move)
 
 
-def test_the_log_only_grows_and_ids_are_never_reused(own, monkeypatch):
+def test_the_log_only_grows_and_ids_are_never_reused(editable, monkeypatch):
     monkeypatch.setenv("ONTOGRAFT_USER", "desk 1")
-    first = own.create("Drought", "Disaster", note="from the style guide").created
-    own.undo(1, who="desk 2")
-    own.redo(who="desk 2")
-    own.undo()
-    assert own.create("Heatwave", "Disaster").created > first
-    log = own.history()[::-1]
+    first = editable.create("Drought", "Disaster", note="from the style guide").created
+    editable.undo(1, who="desk 2")
+    editable.redo(who="desk 2")
+    editable.undo()
+    assert editable.create("Heatwave", "Disaster").created > first
+    log = editable.history()[::-1]
     assert [(one.kind, one.undone) for one in log] == [
         ("create", True),
         *((kind, False) for kind in ("undo", "redo", "undo", "create")),
@@ -194,17 +194,17 @@ def test_the_log_only_grows_and_ids_are_never_reused(own, monkeypatch):
     assert (log[0].who, log[0].note, log[1].who) == ("desk 1", "from the style guide", "desk 2")
     assert log[0].when.endswith("+00:00")
     with pytest.raises(InputError, match="nothing to redo"):
-        own.redo()
+        editable.redo()
 
 
-def test_two_curators_never_overwrite_each_other(own, folder):
-    other, seen = ontograft.load(folder), own.revision
+def test_two_curators_never_overwrite_each_other(editable, folder):
+    other, seen = ontograft.load(folder), editable.revision
     other.rename("Flood", "Inundation")
     other.retype("p002", "Theft")
     for action in (actions.Rename("NEW:0000001", "Deluge"), actions.Retype(("p002",), "Fire"), actions.Undo()):
         with pytest.raises(ConflictError, match="changed meanwhile"):
-            own.edit(action, seen=seen)
-    own.accept("Protest", seen=seen)
+            editable.edit(action, seen=seen)
+    editable.accept("Protest", seen=seen)
     assert [one.kind for one in other.history()] == ["accept", "retype", "rename"]
 
 
@@ -240,32 +240,32 @@ def random_action(project, rng, number):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_random_edits_keep_a_tree_and_every_mention_and_can_all_be_undone(own, folder, example, seed):
-    rng, start, pile = random.Random(seed), state(own), types_of(own).keys()
+def test_random_edits_keep_a_tree_and_every_mention_and_can_all_be_undone(editable, folder, example, seed):
+    rng, start, pile = random.Random(seed), state(editable), types_of(editable).keys()
     states, undone = [start], []
     for number in range(70):
         try:
-            kind = own.edit(random_action(own, rng, number)).decision.kind
+            kind = editable.edit(random_action(editable, rng, number)).decision.kind
         except InputError:
-            assert state(own) == states[-1]
+            assert state(editable) == states[-1]
             continue
         if kind in ("undo", "redo"):
             undone.append(states.pop()) if kind == "undo" else states.append(undone.pop())
-            assert state(own) == states[-1]
+            assert state(editable) == states[-1]
         else:
-            states.append(state(own))
-        tree, types, overview = own.ontology, types_of(own), own.overview()
+            states.append(state(editable))
+        tree, types, overview = editable.ontology, types_of(editable), editable.overview()
         assert len(list(tree.descend())) == len(tree)
         assert all(tree.named(type_.name) == [id] for id, type_ in tree.items() if not type_.deprecated)
         assert types.keys() == pile
         assert all(id is None or not tree[id].deprecated for id in types.values())
         assert overview.types[0].total + overview.leftovers == len(pile)
-        for question in own.queue(5):
-            own.evidence(question.types[0])
+        for question in editable.queue(5):
+            editable.evidence(question.types[0])
     assert len(states) > 10
     again = ontograft.load(folder)
     assert state(again) == states[-1]
-    assert {answer.id: answer.type for answer in again.assign(example.pile)} == types_of(own)
+    assert {answer.id: answer.type for answer in again.assign(example.pile)} == types_of(editable)
     for _ in states[1:]:
         again.undo()
     assert state(again) == start

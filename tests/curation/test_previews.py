@@ -21,50 +21,50 @@ def changes(before, after):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_every_action_does_what_its_preview_says_and_the_totals_add_up(own, seed):
+def test_every_action_does_what_its_preview_says_and_the_totals_add_up(editable, seed):
     rng, kinds = random.Random(seed), set()
     for number in range(60):
-        action, (pile, labels) = random_action(own, rng, number), all_types(own)
+        action, (pile, labels) = random_action(editable, rng, number), all_types(editable)
         try:
-            preview = own.edit(action, dry_run=True)
+            preview = editable.edit(action, dry_run=True)
         except InputError:
             continue
-        saved = own.edit(action, preview=preview)
+        saved = editable.edit(action, preview=preview)
         kinds.add(saved.decision.kind)
-        pile_after, labels_after = all_types(own)
+        pile_after, labels_after = all_types(editable)
         assert (saved.created, saved.would_move, saved.effect) == (preview.created, preview.would_move, preview.effect)
         assert (saved.moved - saved.labelled, saved.labelled) == (
             changes(pile, pile_after),
             changes(labels, labels_after),
         )
-        overview = own.overview()
+        overview = editable.overview()
         assert sum(row.size for row in overview.types) + overview.leftovers == overview.mentions == len(pile)
     assert len(kinds) >= 9
 
 
-def test_every_answer_clears_its_question(own):
-    own.merge("Election", "Fire")
-    own.retype([mention.id for mention in own.search(type="Storm") if not mention.labelled], None)
-    own.retype(own.search(type="Theft", limit=100)[-1].id, "Merger")
-    drawn = own.draw("Flood", 1)[0].id
-    own.check("Flood", yes=drawn, who="Ann")
-    own.check("Flood", no=drawn, who="Bo")
-    questions = {question.key: question for question in own.queue() + own.audit()}
+def test_every_answer_clears_its_question(editable):
+    editable.merge("Election", "Fire")
+    editable.retype([mention.id for mention in editable.search(type="Storm") if not mention.labelled], None)
+    editable.retype(editable.search(type="Theft", limit=100)[-1].id, "Merger")
+    drawn = editable.draw("Flood", 1)[0].id
+    editable.check("Flood", yes=drawn, who="Ann")
+    editable.check("Flood", no=drawn, who="Bo")
+    questions = {question.key: question for question in editable.queue() + editable.audit()}
     assert {question.kind for question in questions.values()} >= {"proposal", "mixed", "unused", "disagreement"}
     for key, question in questions.items():
         for answer in question.answers:
-            own.edit(answer.action)
-            still_open = [other for other in own.queue() + own.audit() if other.key == key]
+            editable.edit(answer.action)
+            still_open = [other for other in editable.queue() + editable.audit() if other.key == key]
             # A proposal that has lost a part still awaits its verdict, but not the same answer.
             assert not still_open or (question.kind == "proposal" and answer not in still_open[0].answers)
-            own.undo()
+            editable.undo()
 
 
-def test_a_retirement_announces_its_labels_and_its_branch(own):
-    own.create("Gale", "Storm")
-    own.create("Squall", "Gale")
-    labelled = own.evidence("Storm").type.labelled
-    assert own.retire("Storm").effect == (
+def test_a_retirement_announces_its_labels_and_its_branch(editable):
+    editable.create("Gale", "Storm")
+    editable.create("Squall", "Gale")
+    labelled = editable.evidence("Storm").type.labelled
+    assert editable.retire("Storm").effect == (
         f"{8 + labelled} mentions moved, {labelled} of them labelled. {labelled} labels dropped. "
         "2 types moved under Disaster."
     )
@@ -85,11 +85,11 @@ def test_each_part_moves_what_it_shows():
     assert {"go off, went off", "civil war", "world war"} <= {part.label for part in project.parts(type_, "trigger")}
 
 
-def test_a_preview_that_has_gone_stale_is_refused(own):
+def test_a_preview_that_has_gone_stale_is_refused(editable):
     for action in (actions.Retire("Storm"), actions.Split("Flood"), actions.Merge("Flood", "Storm")):
-        seen, preview = own.revision, own.edit(action, dry_run=True)
-        own.retype(own.leftovers[0].id, action.id, who="Ann")
+        seen, preview = editable.revision, editable.edit(action, dry_run=True)
+        editable.retype(editable.leftovers[0].id, action.id, who="Ann")
         for guard in ({"seen": seen}, {"preview": preview})[: 1 if isinstance(action, actions.Split) else 2]:
             with pytest.raises(ConflictError):
-                own.edit(action, **guard)
-        assert own.revision == seen + 1
+                editable.edit(action, **guard)
+        assert editable.revision == seen + 1

@@ -42,8 +42,8 @@ def without_privileges():
         ("cells", b'"NEW:0000002","NEW:0000002'),
     ],
 )
-def test_one_flipped_bit_is_noticed(own, folder, table, written):
-    own.reject("NEW:0000002")
+def test_one_flipped_bit_is_noticed(editable, folder, table, written):
+    editable.reject("NEW:0000002")
     path = folder / "project.sqlite"
     assert written in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(written, written[:-1] + bytes([written[-1] ^ 1])))
@@ -60,8 +60,8 @@ def test_one_flipped_bit_is_noticed(own, folder, table, written):
         "PRAGMA user_version = 2",
     ],
 )
-def test_other_damage_is_named_too(own, folder, statement):
-    own.accept("Flood")
+def test_other_damage_is_named_too(editable, folder, statement):
+    editable.accept("Flood")
     with closing(sqlite3.connect(folder / "project.sqlite")) as db, db:
         db.execute(statement)
     with pytest.raises(InputError, match="damaged"):

@@ -26,10 +26,10 @@ def other(example):
     return grow
 
 
-def test_a_moved_project_loads_whole(project, own):
+def test_a_moved_project_loads_whole(project, editable):
     for part in ("run", "base", "labelled", "pile", "assignments", "proposals"):
-        assert getattr(own, part) == getattr(project, part)
-    np.testing.assert_equal(own.pipeline.states, project.pipeline.states)
+        assert getattr(editable, part) == getattr(project, part)
+    np.testing.assert_equal(editable.pipeline.states, project.pipeline.states)
 
 
 def test_a_project_holds_no_path(saved, example):
@@ -48,14 +48,14 @@ def test_a_project_keeps_to_its_first_folder_and_copies_to_others(other, tmp_pat
     assert project.ontology["Storm"].name == "Storm"
 
 
-def test_force_replaces_the_project_and_keeps_the_users_files(other, own, folder):
+def test_force_replaces_the_project_and_keeps_the_users_files(other, editable, folder):
     (folder / "notes.txt").write_text("mine")
     arrays = len(list((folder / "arrays").iterdir()))
     first = other(out=folder, force=True)
     assert (len(ontograft.load(folder).pile), (folder / "notes.txt").read_text()) == (30, "mine")
     assert len(list((folder / "arrays").iterdir())) == arrays
     with pytest.raises(ReplacedError):
-        own.accept("NEW:0000001")
+        editable.accept("NEW:0000001")
     # What `expand` returned is whole in itself, but may not write into its successor.
     before = state(first)
     other(out=folder, force=True, seed=1)
@@ -88,9 +88,9 @@ def test_damage_is_reported_and_force_mends_it(project, folder, pattern):
     assert state(ontograft.load(folder)) == state(project)
 
 
-def test_garbage_anywhere_in_the_database_never_gives_a_traceback(own, folder, example):
-    own.merge("Flood", "Storm")
-    own.retype("p002", "Fire")
+def test_garbage_anywhere_in_the_database_never_gives_a_traceback(editable, folder, example):
+    editable.merge("Flood", "Storm")
+    editable.retype("p002", "Fire")
     path, rng, refused = folder / "project.sqlite", random.Random(0), 0
     whole = path.read_bytes()
     for _ in range(150):

@@ -66,10 +66,10 @@ def test_an_old_project_gets_the_manifest_of_a_new_one(project, format):
 
 
 @pytest.mark.parametrize(("module", "constant"), [(onnx, "WINDOW"), (onnx, "VERSION"), (index, "VERSION")])
-def test_a_release_that_reads_text_in_another_way_refuses_to_answer(own, example, monkeypatch, module, constant):
+def test_a_release_that_reads_text_in_another_way_refuses_to_answer(editable, example, monkeypatch, module, constant):
     monkeypatch.setattr(module, constant, 64)
     with pytest.raises(InputError, match="in another way"):
-        own.assign(example.pile[:1])
+        editable.assign(example.pile[:1])
 
 
 def test_another_tokenizer_is_refused(folder, example, tmp_path):

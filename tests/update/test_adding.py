@@ -106,69 +106,69 @@ def test_six_batches_with_decisions_and_a_changed_master(example, tmp_path):
     assert max(kept) == max(added.proposals)
 
 
-def test_adding_the_same_file_again_changes_nothing_and_encodes_nothing(own, folder, example, encoded):
-    assert own.add(HATCHINGS).mentions == 8
+def test_adding_the_same_file_again_changes_nothing_and_encodes_nothing(editable, folder, example, encoded):
+    assert editable.add(HATCHINGS).mentions == 8
     assert sum(len(text) > 7 for text in set(encoded)) >= 8
     before, count = contents(folder), len(encoded)
-    again = own.add([*HATCHINGS, *example.pile], labelled=example.labelled, ontology=example.tree)
+    again = editable.add([*HATCHINGS, *example.pile], labelled=example.labelled, ontology=example.tree)
     assert (again.mentions, again.labelled, again.repeated) == (0, 0, 335)
     assert (contents(folder), len(encoded)) == (before, count)
 
 
-def test_a_small_batch_in_a_large_project_still_yields_its_new_type(own, monkeypatch):
+def test_a_small_batch_in_a_large_project_still_yields_its_new_type(editable, monkeypatch):
     monkeypatch.setattr(adding, "REFIT_GROWTH", 1)
-    before = types_of(own)
-    (made,) = own.add(HATCHINGS).proposals
-    assert types_of(own).items() >= before.items()
-    assert names(own, "Six chicks [hatched] overnight.") == [own.ontology[made].name]
-    own.reject(made)
+    before = types_of(editable)
+    (made,) = editable.add(HATCHINGS).proposals
+    assert types_of(editable).items() >= before.items()
+    assert names(editable, "Six chicks [hatched] overnight.") == [editable.ontology[made].name]
+    editable.reject(made)
     more = [record(f"The eggs of the {who} are [hatching].") for who in BIRDS]
-    assert own.add(more).proposals == ()
+    assert editable.add(more).proposals == ()
     monkeypatch.setattr(adding, "REFIT_GROWTH", 0)
-    assert own.add([record(f"A young {who} [hatches] in spring.") for who in BIRDS]).proposals == ()
-    assert len(own.leftovers) >= 24
+    assert editable.add([record(f"A young {who} [hatches] in spring.") for who in BIRDS]).proposals == ()
+    assert len(editable.leftovers) >= 24
 
 
-def test_decisions_can_be_undone_after_more_text(own):
-    start = tree_of(own)
-    own.merge("Flood", "Storm")
-    own.add(
+def test_decisions_can_be_undone_after_more_text(editable):
+    start = tree_of(editable)
+    editable.merge("Flood", "Storm")
+    editable.add(
         [
             record("The brook [flooded] two barns.") | {"id": "late"},
             *HATCHINGS,
             *(m | {"text": m["text"] + " Again."} for m in HATCHINGS),
         ]
     )
-    assert types_of(own)["late"] == "Storm"
-    own.undo()
-    assert types_of(own)["late"] == start["Flood"]["id"]
+    assert types_of(editable)["late"] == "Storm"
+    editable.undo()
+    assert types_of(editable)["late"] == start["Flood"]["id"]
 
 
-def test_files_that_number_from_one_lose_no_mention(own, caplog):
+def test_files_that_number_from_one_lose_no_mention(editable, caplog):
     clashing = [mention | {"id": f"p00{number}"} for number, mention in enumerate(HATCHINGS, 1)]
-    assert own.add(clashing).mentions == 8
+    assert editable.add(clashing).mentions == 8
     assert "8 mentions had the id of another" in caplog.text
-    assert (own.add(clashing).mentions, len(own.pile)) == (0, 235)
+    assert (editable.add(clashing).mentions, len(editable.pile)) == (0, 235)
 
 
-def test_more_labels_teach_a_given_or_a_new_type(own):
-    own.create("Birth", "Event")
-    assert own.add(labelled=[mention | {"type": "birth"} for mention in HATCHINGS]).labelled == 8
-    assert names(own, "Six chicks [hatched] overnight.") == ["Birth"]
+def test_more_labels_teach_a_given_or_a_new_type(editable):
+    editable.create("Birth", "Event")
+    assert editable.add(labelled=[mention | {"type": "birth"} for mention in HATCHINGS]).labelled == 8
+    assert names(editable, "Six chicks [hatched] overnight.") == ["Birth"]
     with pytest.raises(InputError, match="'Opera' is not in the ontology"):
-        own.add(labelled=[HATCHINGS[0] | {"type": "Opera"}])
+        editable.add(labelled=[HATCHINGS[0] | {"type": "Opera"}])
 
 
-def test_raw_text_can_be_added(own):
-    added = own.add([{"id": "gazette", "text": "The river flooded the lane. Police arrested two men."}])
-    assert {found.type for found in own.search("lane river flooded")} == {own.ontology.find("Flood")}
+def test_raw_text_can_be_added(editable):
+    added = editable.add([{"id": "gazette", "text": "The river flooded the lane. Police arrested two men."}])
+    assert {found.type for found in editable.search("lane river flooded")} == {editable.ontology.find("Flood")}
     assert added.mentions == 2
 
 
-def test_bad_input_adds_nothing(own, folder):
+def test_bad_input_adds_nothing(editable, folder):
     before = contents(folder)
     with pytest.raises(InputError, match="record 9"):
-        own.add([*HATCHINGS, {"text": "", "start": 0, "end": 1}])
+        editable.add([*HATCHINGS, {"text": "", "start": 0, "end": 1}])
     assert contents(folder) == before
 
 
@@ -191,12 +191,12 @@ def test_a_sample_keeps_rare_groups_and_stands_for_all():
     assert np.bincount(taken, weights) == pytest.approx([100_000, 900, 50, 1], rel=1e-5)
 
 
-def test_any_string_can_be_an_id(own):
+def test_any_string_can_be_an_id(editable):
     ids = ["🔥", "a\0b", "a\0c", 'a"b\\', "é", "1", "%", "_"]
     odd = [mention | {"id": id, "document": id} for mention, id in zip(HATCHINGS, ids, strict=True)]
-    assert (own.add(odd).mentions, own.add(odd).repeated) == (8, 8)
-    assert own.retype(ids[:2], "Fire").moved == own.forget(ids[1:3]).mentions == 2
-    for refused in (lambda: own.forget("\ud800"), lambda: own.add([odd[0] | {"offset": 10**30}])):
+    assert (editable.add(odd).mentions, editable.add(odd).repeated) == (8, 8)
+    assert editable.retype(ids[:2], "Fire").moved == editable.forget(ids[1:3]).mentions == 2
+    for refused in (lambda: editable.forget("\ud800"), lambda: editable.add([odd[0] | {"offset": 10**30}])):
         with pytest.raises(InputError):
             refused()
 

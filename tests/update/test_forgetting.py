@@ -52,88 +52,91 @@ def test_a_forgotten_document_is_in_no_file(example, tmp_path, cache_folder, enc
     assert len(encoded) >= count + 7
 
 
-def test_a_type_that_was_decided_on_stays_without_the_words(own, folder):
-    (made,) = own.add(SECRET).proposals
-    own.rename(made, "Undertaking")
-    own.split(made, "participant", ["dawn"])
-    own.accept(made)
-    own.forget("memo-417.txt")
-    assert (traces(folder), own.ontology[made].name, own.evidence(made).type.size) == ([], "Undertaking", 0)
+def test_a_type_that_was_decided_on_stays_without_the_words(editable, folder):
+    (made,) = editable.add(SECRET).proposals
+    editable.rename(made, "Undertaking")
+    editable.split(made, "participant", ["dawn"])
+    editable.accept(made)
+    editable.forget("memo-417.txt")
+    assert (traces(folder), editable.ontology[made].name, editable.evidence(made).type.size) == ([], "Undertaking", 0)
     for _ in range(3):
-        own.undo()
-    assert not any(word.encode() in exported(own, "json").lower() for word in WORDS)
+        editable.undo()
+    assert not any(word.encode() in exported(editable, "json").lower() for word in WORDS)
 
 
-def test_a_mentions_id_stands_for_its_sentence(own):
-    assert own.forget(["p001"]).mentions == 1
-    assert own.search("caravans a year") == []
+def test_a_mentions_id_stands_for_its_sentence(editable):
+    assert editable.forget(["p001"]).mentions == 1
+    assert editable.search("caravans a year") == []
     with pytest.raises(InputError, match="no document or mention 'p001'"):
-        own.forget(["p002", "p001"])
-    assert len(own.pile) == 226
+        editable.forget(["p002", "p001"])
+    assert len(editable.pile) == 226
 
 
 @pytest.mark.parametrize("format", sorted(set(formats.EXPORTS) - {"textee", "label-studio"}))
-def test_no_text_holds_no_sentence(own, example, format):
-    own.define("Flood", f"As in: {example.pile[0]['text']}")
-    content = exported(own, format, text=False)
+def test_no_text_holds_no_sentence(editable, example, format):
+    editable.define("Flood", f"As in: {example.pile[0]['text']}")
+    content = exported(editable, format, text=False)
     assert content
     assert not [m for m in example.pile + example.labelled if m["text"][:30].encode() in content]
 
 
-def test_forgetting_takes_nothing_that_only_looks_related(own):
-    own.add([mention | {"document": "p001"} for mention in SECRET])
-    own.define("Fire", "Someone has embalmed it twice at most.")
-    own.define("Storm", f"Unlike this: {SECRET[0]['text']}")
-    assert own.forget("p001").mentions == 7
-    assert own.excerpts(["p001"])[0].trigger == "floods"
-    assert [own.ontology[id].definition for id in ("Fire", "Storm")] == ["Someone has embalmed it twice at most.", None]
+def test_forgetting_takes_nothing_that_only_looks_related(editable):
+    editable.add([mention | {"document": "p001"} for mention in SECRET])
+    editable.define("Fire", "Someone has embalmed it twice at most.")
+    editable.define("Storm", f"Unlike this: {SECRET[0]['text']}")
+    assert editable.forget("p001").mentions == 7
+    assert editable.excerpts(["p001"])[0].trigger == "floods"
+    assert [editable.ontology[id].definition for id in ("Fire", "Storm")] == [
+        "Someone has embalmed it twice at most.",
+        None,
+    ]
 
 
 @pytest.mark.parametrize("format", ["obo", "tsv", "xlsx", "json", "owl"])
-def test_a_quotation_in_the_master_goes_too(own, folder, project, tmp_path, format):
+def test_a_quotation_in_the_master_goes_too(editable, folder, project, tmp_path, format):
     master = tmp_path / f"master.{format}"
     types = [
         replace(t, definition=f"As in: {SECRET[3]['text']}") if t.id == "Fire" else t for t in project.base.values()
     ]
     quoting = ontograft.expand(SECRET, ontology=Ontology(types))
     quoting.export(format, master, accepted=True)
-    own.add(SECRET, ontology=master)
-    removal = own.forget("memo-417.txt")
-    assert ([own.ontology[id].name for id in removal.undefined], traces(folder)) == (["Fire"], [])
-    assert (own.base.source, own.ontology[own.ontology.find("Fire")].definition) == (None, None)
-    assert b"uillfeather" not in exported(own, "obo", text=False) + exported(own, "html", text=False)
+    editable.add(SECRET, ontology=master)
+    removal = editable.forget("memo-417.txt")
+    assert ([editable.ontology[id].name for id in removal.undefined], traces(folder)) == (["Fire"], [])
+    assert (editable.base.source, editable.ontology[editable.ontology.find("Fire")].definition) == (None, None)
+    assert b"uillfeather" not in exported(editable, "obo", text=False) + exported(editable, "html", text=False)
 
 
-def test_a_note_loses_rare_names_and_keeps_common_phrases(own):
-    own.add([record("Ms Baker [embalmed] Quillfeather at the end of the day on Monday.") | {"document": "memo-9"}])
-    own.accept("Flood", note="Agreed on Monday, at the end of the day.")
-    own.rename("Fire", "Blaze", note="Ask quillfeather and Baker about memo-9 today.")
-    assert own.forget("memo-9").scrubbed == 1
-    notes = [decision.note for decision in own.history() if decision.note]
+def test_a_note_loses_rare_names_and_keeps_common_phrases(editable):
+    editable.add([record("Ms Baker [embalmed] Quillfeather at the end of the day on Monday.") | {"document": "memo-9"}])
+    editable.accept("Flood", note="Agreed on Monday, at the end of the day.")
+    editable.rename("Fire", "Blaze", note="Ask quillfeather and Baker about memo-9 today.")
+    assert editable.forget("memo-9").scrubbed == 1
+    notes = [decision.note for decision in editable.history() if decision.note]
     assert notes == ["Ask […] and […] about […] today.", "Agreed on Monday, at the end of the day."]
 
 
-def test_copies_and_documents_without_a_trigger_can_be_forgotten(own, folder, cli, cache_folder):
+def test_copies_and_documents_without_a_trigger_can_be_forgotten(editable, folder, cli, cache_folder):
     story = "A storm flooded the harbour on Monday night. Crews rescued four sailors from a sinking trawler."
     texts = {"wire": f"{story} The quay stays shut until its wall is mended.", "copy": story}
     texts |= {"near": f"{story} Quillfeather drowned.", "blank": "The blue Zyxworth."}
-    own.add([{"id": id, "text": text} for id, text in texts.items()])
-    size = len(own.pile)
-    assert [own.forget(name).mentions for name in ("blank", "near")] == [0, 1]
-    assert (traces(folder), len(own.pile)) == ([], size - 1)
+    editable.add([{"id": id, "text": text} for id, text in texts.items()])
+    size = len(editable.pile)
+    assert [editable.forget(name).mentions for name in ("blank", "near")] == [0, 1]
+    assert (traces(folder), len(editable.pile)) == ([], size - 1)
     assert "Other documents have 2 sentences" in cli("forget", folder, "copy", "--dry-run").out
-    assert own.forget("wire").copies == ("copy",)
-    assert own.add([{"id": "copy", "text": story}]).mentions > 0
+    assert editable.forget("wire").copies == ("copy",)
+    assert editable.add([{"id": "copy", "text": story}]).mentions > 0
 
 
-def test_a_preview_tells_all_and_changes_nothing(own, folder, cli, cache_folder):
-    own.add(SECRET)
+def test_a_preview_tells_all_and_changes_nothing(editable, folder, cli, cache_folder):
+    editable.add(SECRET)
     before = contents(folder), contents(cache_folder)
-    preview = own.forget("memo-417.txt", dry_run=True)
+    preview = editable.forget("memo-417.txt", dry_run=True)
     assert SECRET[0]["text"][:20] in cli("forget", folder, "memo-417.txt", "--dry-run").out
     assert (contents(folder), contents(cache_folder)) == before
-    revision = own.revision
-    assert (own.forget("memo-417.txt"), own.revision) == (preview, revision + 1)
+    revision = editable.revision
+    assert (editable.forget("memo-417.txt"), editable.revision) == (preview, revision + 1)
 
 
 def test_a_record_is_forgotten_with_its_cells_and_its_words(example, tmp_path):

@@ -66,101 +66,101 @@ def holds(folder, word):
         (("june.csv", "july.csv"), ("1", "june.csv#1", "july.csv#1")),
     ],
 )
-def test_two_documents_with_one_name_stay_two(own, folder, write, tmp_path, files, names, together):
+def test_two_documents_with_one_name_stay_two(editable, folder, write, tmp_path, files, names, together):
     paths = [
         write(name, text if "txt" in name else numbered([text])) for name, text in zip(files, (JUNE, JULY), strict=True)
     ]
     paths = [path.parent if path.suffix == ".txt" else path for path in paths]
     for batch in [paths] if together else paths:
-        own.add(batch)
+        editable.add(batch)
     given, june, july = names
-    assert {name: "flooded" in text for name, text in documents(own).items()} == {june: True, july: False}
-    assert own.add(paths).mentions == 0
+    assert {name: "flooded" in text for name, text in documents(editable).items()} == {june: True, july: False}
+    assert editable.add(paths).mentions == 0
     with pytest.raises(InputError, match=f"{july}, {june}"):
-        own.forget(given)
-    own.forget(june)
-    assert set(documents(own)) == {july}
+        editable.forget(given)
+    editable.forget(june)
+    assert set(documents(editable)) == {july}
     assert not holds(folder, str(tmp_path).lower())
 
 
-def test_documents_with_one_name_are_counted_apart(own, write):
+def test_documents_with_one_name_are_counted_apart(editable, write):
     for month, place in [("june", "the mill and the church"), ("july", "two farms near a quarry")]:
-        own.add(write(f"{month}/report.txt", f"The river flooded {place}."))
-    assert own.evidence("Flood").documents == 2
+        editable.add(write(f"{month}/report.txt", f"The river flooded {place}."))
+    assert editable.evidence("Flood").documents == 2
 
 
-def test_a_file_that_is_overwritten_each_month_loses_no_month(own, write):
+def test_a_file_that_is_overwritten_each_month_loses_no_month(editable, write):
     for text in (JUNE, JULY, JULY):
-        own.add(write("inbox/report.txt", text))
-    assert {name: "flooded" in text for name, text in documents(own).items()} == {
+        editable.add(write("inbox/report.txt", text))
+    assert {name: "flooded" in text for name, text in documents(editable).items()} == {
         "report.txt~1": True,
         "report.txt~2": False,
     }
 
 
-def test_a_folder_within_a_folder_is_not_added_twice(own, write, tmp_path):
+def test_a_folder_within_a_folder_is_not_added_twice(editable, write, tmp_path):
     write("all/june/report.txt", JUNE)
-    first = own.add(write("all/july/report.txt", JULY).parent).mentions
-    added = own.add(tmp_path / "all")
-    assert (added.repeated, len(own.pile)) == (first, 227 + first + added.mentions)
-    assert set(documents(own)) == {"june/report.txt", "july/report.txt"}
-    assert own.add(shutil.move(tmp_path / "all", tmp_path / "moved")).mentions == 0
-    assert own.add(write("renamed.txt", JUNE)).mentions == 0
+    first = editable.add(write("all/july/report.txt", JULY).parent).mentions
+    added = editable.add(tmp_path / "all")
+    assert (added.repeated, len(editable.pile)) == (first, 227 + first + added.mentions)
+    assert set(documents(editable)) == {"june/report.txt", "july/report.txt"}
+    assert editable.add(shutil.move(tmp_path / "all", tmp_path / "moved")).mentions == 0
+    assert editable.add(write("renamed.txt", JUNE)).mentions == 0
 
 
 @pytest.mark.parametrize("form", ["text", "row", "mentions"])
-def test_an_edited_document_replaces_its_earlier_version(own, folder, write, form):
+def test_an_edited_document_replaces_its_earlier_version(editable, folder, write, form):
     def add(text):
         path = write("memo.csv", numbered([text])) if form == "row" else write("memo.txt", text)
         if form == "mentions":
             fields = ("id", "text", "start", "end", "document", "offset")
             lines = [json.dumps({key: getattr(m, key) for key in fields}) for m in ontograft.detect(path)]
             path = write("found.jsonl", "\n".join(lines))
-        return own.add(path)
+        return editable.add(path)
 
     add(JUNE + FILLER)
-    (rescue,) = (mention for mention in own.pile if mention.trigger == "rescued" and mention.document)
-    own.retype(rescue.id, "Fire")
-    size, redacted = len(own.pile), (JUNE + FILLER).replace("Odile Quillfeather", "a man")
+    (rescue,) = (mention for mention in editable.pile if mention.trigger == "rescued" and mention.document)
+    editable.retype(rescue.id, "Fire")
+    size, redacted = len(editable.pile), (JUNE + FILLER).replace("Odile Quillfeather", "a man")
     add(redacted)
-    assert (len(own.pile), types_of(own)[rescue.id], holds(folder, "quillfeather")) == (size, "Fire", False)
-    assert all(redacted.startswith(m.text, m.offset) for m in own.pile if m.document)
+    assert (len(editable.pile), types_of(editable)[rescue.id], holds(folder, "quillfeather")) == (size, "Fire", False)
+    assert all(redacted.startswith(m.text, m.offset) for m in editable.pile if m.document)
     assert add(redacted).mentions == 0
 
 
 @pytest.mark.parametrize("content", [JULY, numbered([JUNE, JULY]), [{"text": JUNE}, {"text": JULY}]])
-def test_a_document_that_came_as_mentions_is_known_again(own, write, content):
+def test_a_document_that_came_as_mentions_is_known_again(editable, write, content):
     """Format 2 knew no more of a document than that."""
     path = write("memo.txt" if content is JULY else "memos.csv", content)
-    size = own.add(ontograft.detect(path, labelled=own.labelled)).mentions
-    assert [(added.mentions, added.repeated) for added in (own.add(path), own.add(path))] == [(0, size)] * 2
+    size = editable.add(ontograft.detect(path, labelled=editable.labelled)).mentions
+    assert [(added.mentions, added.repeated) for added in (editable.add(path), editable.add(path))] == [(0, size)] * 2
 
 
-def test_documents_that_an_earlier_release_put_together_come_apart(own, write):
+def test_documents_that_an_earlier_release_put_together_come_apart(editable, write):
     june, july = write("june/report.txt", JUNE), write("july/report.txt", JULY)
-    own.add([mention for path in (june, july) for mention in ontograft.detect(path, labelled=own.labelled)])
-    assert (own.add(july).mentions, own.add(june).mentions, own.add([june, july]).mentions) == (0, 0, 0)
-    assert sorted(("flooded" in text, "gutted" in text) for text in documents(own).values()) == [(0, 1), (1, 0)]
+    editable.add([mention for path in (june, july) for mention in ontograft.detect(path, labelled=editable.labelled)])
+    assert (editable.add(july).mentions, editable.add(june).mentions, editable.add([june, july]).mentions) == (0, 0, 0)
+    assert sorted(("flooded" in text, "gutted" in text) for text in documents(editable).values()) == [(0, 1), (1, 0)]
 
 
-def test_the_same_row_on_another_date_is_another_event(own):
+def test_the_same_row_on_another_date_is_another_event(editable):
     row = record("The brook [flooded] the lane.") | {"id": "r7"}
     dates = [None, "2026-06-13", "13/06/2026", "2026-07-13", "2026-07-13"]
-    assert [own.add([row | {"date": date}]).mentions for date in dates] == [1, 0, 0, 1, 0]
+    assert [editable.add([row | {"date": date}]).mentions for date in dates] == [1, 0, 0, 1, 0]
 
 
-def test_a_corrected_label_without_an_id_replaces_the_old_one(own):
+def test_a_corrected_label_without_an_id_replaces_the_old_one(editable):
     for label in ("Storm", "Fire"):
-        assert own.add(labelled=[record("The barn [blazed] all night.", label)]).labelled == 1
-    assert [mention.type for mention in own.labelled if "blazed all" in mention.text] == ["Fire"]
+        assert editable.add(labelled=[record("The barn [blazed] all night.", label)]).labelled == 1
+    assert [mention.type for mention in editable.labelled if "blazed all" in mention.text] == ["Fire"]
 
 
-def test_mentions_that_number_from_one_are_never_taken_for_edits(own):
+def test_mentions_that_number_from_one_are_never_taken_for_edits(editable):
     for place in ("lane", "mill"):
-        own.add(
+        editable.add(
             [record(f"The brook [flooded] the {size} {place}.") | {"id": n} for n, size in enumerate(["old", "new"])]
         )
-    assert len(own.pile) == 231
+    assert len(editable.pile) == 231
 
 
 @pytest.mark.parametrize("again", [False, True])

@@ -19,61 +19,61 @@ def conflicts(project):
     return {question.key.split(":")[1]: question for question in project.queue() if question.kind == "conflict"}
 
 
-def test_each_side_keeps_what_only_it_changed(own):
-    own.rename("Fire", "Blaze")
-    own.move("Storm", "Event")
-    added = own.add(
-        ontology=changed(own.base, Fire={"parent": "Crime"}, Storm={"name": "Gale"}, Crime={"name": "Offence"})
+def test_each_side_keeps_what_only_it_changed(editable):
+    editable.rename("Fire", "Blaze")
+    editable.move("Storm", "Event")
+    added = editable.add(
+        ontology=changed(editable.base, Fire={"parent": "Crime"}, Storm={"name": "Gale"}, Crime={"name": "Offence"})
     )
-    fire, storm = own.ontology["Fire"], own.ontology["Storm"]
+    fire, storm = editable.ontology["Fire"], editable.ontology["Storm"]
     assert (fire.name, fire.parent, storm.name, storm.parent, added.conflicts) == ("Blaze", "Crime", "Gale", "Event", 0)
-    assert own.ontology[own.ontology.find("Vandalism")].parent == "Crime"
+    assert editable.ontology[editable.ontology.find("Vandalism")].parent == "Crime"
 
 
-def test_a_decision_that_the_master_adopted_gives_way_to_its_later_change(own):
-    own.rename("Fire", "Blaze")
-    own.add(ontology=changed(own.base, Fire={"name": "Blaze"}))
-    assert own.add(ontology=changed(own.base, Fire={"name": "Inferno"})).conflicts == 0
-    assert own.ontology["Fire"].name == "Inferno"
+def test_a_decision_that_the_master_adopted_gives_way_to_its_later_change(editable):
+    editable.rename("Fire", "Blaze")
+    editable.add(ontology=changed(editable.base, Fire={"name": "Blaze"}))
+    assert editable.add(ontology=changed(editable.base, Fire={"name": "Inferno"})).conflicts == 0
+    assert editable.ontology["Fire"].name == "Inferno"
 
 
-def test_a_conflict_stays_listed_until_it_is_decided(own, folder):
-    own.move("Fire", "Crime")
-    own.add(ontology=changed(own.base, Fire={"parent": "Business"}))
-    own.add(ontology=changed(own.base, Storm={"name": "Gale"}))
+def test_a_conflict_stays_listed_until_it_is_decided(editable, folder):
+    editable.move("Fire", "Crime")
+    editable.add(ontology=changed(editable.base, Fire={"parent": "Business"}))
+    editable.add(ontology=changed(editable.base, Storm={"name": "Gale"}))
     found = conflicts(ontograft.load(folder))["parent"]
-    assert ("'Business'" in found.reason, own.ontology["Fire"].parent) == (True, "Crime")
-    own.keep(found.key)
-    assert (conflicts(own), own.ontology["Fire"].parent) == ({}, "Crime")
-    own.undo()
-    own.undo()
-    assert (conflicts(own), own.ontology["Fire"].parent) == ({}, "Business")
+    assert ("'Business'" in found.reason, editable.ontology["Fire"].parent) == (True, "Crime")
+    editable.keep(found.key)
+    assert (conflicts(editable), editable.ontology["Fire"].parent) == ({}, "Crime")
+    editable.undo()
+    editable.undo()
+    assert (conflicts(editable), editable.ontology["Fire"].parent) == ({}, "Business")
 
 
-def test_two_moves_that_close_a_circle_are_a_conflict(own):
-    own.move("Crime", "Justice")
-    own.add(ontology=changed(own.base, Justice={"parent": "Crime"}))
-    assert (own.ontology["Crime"].parent, conflicts(own)["parent"].types) == ("Event", ("Crime",))
+def test_two_moves_that_close_a_circle_are_a_conflict(editable):
+    editable.move("Crime", "Justice")
+    editable.add(ontology=changed(editable.base, Justice={"parent": "Crime"}))
+    assert (editable.ontology["Crime"].parent, conflicts(editable)["parent"].types) == ("Event", ("Crime",))
 
 
-def test_a_removed_type_goes_only_if_nothing_needs_it(own):
-    own.add(ontology=changed(own.base, EventType("Mitosis", "Mitosis", "Event")))
-    own.add(ontology=changed(own.base, Mitosis=None, Fire=None))
-    assert ("Mitosis" in own.ontology, conflicts(own)["removed"].types) == (False, ("Fire",))
-    assert list(types_of(own).values()).count("Fire") == 8
+def test_a_removed_type_goes_only_if_nothing_needs_it(editable):
+    editable.add(ontology=changed(editable.base, EventType("Mitosis", "Mitosis", "Event")))
+    editable.add(ontology=changed(editable.base, Mitosis=None, Fire=None))
+    assert ("Mitosis" in editable.ontology, conflicts(editable)["removed"].types) == (False, ("Fire",))
+    assert list(types_of(editable).values()).count("Fire") == 8
 
 
-def test_a_type_that_the_master_retires_hands_its_mentions_on(own):
-    own.add(ontology=changed(own.base, Trial={"deprecated": True, "replaced_by": "Arrest"}))
-    assert "Trial" not in types_of(own).values()
-    assert names(own, "The [trial] opens on Monday.") == ["Arrest"]
+def test_a_type_that_the_master_retires_hands_its_mentions_on(editable):
+    editable.add(ontology=changed(editable.base, Trial={"deprecated": True, "replaced_by": "Arrest"}))
+    assert "Trial" not in types_of(editable).values()
+    assert names(editable, "The [trial] opens on Monday.") == ["Arrest"]
 
 
-def test_a_rejected_type_in_the_master_is_a_conflict(own):
-    own.reject("Flood")
-    own.add(ontology=changed(own.base, EventType("F", "Flood", "Disaster")))
-    own.edit(conflicts(own)["returned"].answers[0].action)
-    assert (conflicts(own), own.ontology["F"].deprecated) == ({}, True)
+def test_a_rejected_type_in_the_master_is_a_conflict(editable):
+    editable.reject("Flood")
+    editable.add(ontology=changed(editable.base, EventType("F", "Flood", "Disaster")))
+    editable.edit(conflicts(editable)["returned"].answers[0].action)
+    assert (conflicts(editable), editable.ontology["F"].deprecated) == ({}, True)
 
 
 def the_proposals_id_is_taken(project):
@@ -119,61 +119,61 @@ CONFLICTS = {
 
 
 @pytest.mark.parametrize("case", CONFLICTS)
-def test_a_conflict_offers_both_sides_and_each_answer_gives_the_side_that_it_names(own, case):
+def test_a_conflict_offers_both_sides_and_each_answer_gives_the_side_that_it_names(editable, case):
     make_master, result, as_here, as_in_master = CONFLICTS[case]
-    own.add(ontology=(master := make_master(own)))
-    (question,) = conflicts(own).values()
+    editable.add(ontology=(master := make_master(editable)))
+    (question,) = conflicts(editable).values()
     for answer in reversed(question.answers):
         assert "None" not in answer.label + question.reason
-        own.edit(answer.action)
-        assert (conflicts(own), result(own)) == ({}, as_in_master if "master" in answer.label else as_here)
-        own.undo()
-    own.redo()
-    own.add(ontology=changed(master, Hiring={"name": "Recruitment"}))
-    assert (conflicts(own), result(own)) == ({}, as_here)
+        editable.edit(answer.action)
+        assert (conflicts(editable), result(editable)) == ({}, as_in_master if "master" in answer.label else as_here)
+        editable.undo()
+    editable.redo()
+    editable.add(ontology=changed(master, Hiring={"name": "Recruitment"}))
+    assert (conflicts(editable), result(editable)) == ({}, as_here)
 
 
-def test_a_name_that_both_sides_gave_to_different_types_is_a_conflict(own):
-    own.add(ontology=changed(own.base, Storm={"name": "Flood"}))
-    own.edit(conflicts(own)["clash"].answers[0].action)
-    assert (conflicts(own), own.ontology.named("Flood")) == ({}, ["Storm"])
+def test_a_name_that_both_sides_gave_to_different_types_is_a_conflict(editable):
+    editable.add(ontology=changed(editable.base, Storm={"name": "Flood"}))
+    editable.edit(conflicts(editable)["clash"].answers[0].action)
+    assert (conflicts(editable), editable.ontology.named("Flood")) == ({}, ["Storm"])
 
 
 @pytest.mark.parametrize("format", ["json", "tsv", "xlsx", "owl", "skos", "obo", "obographs"])
-def test_a_release_that_comes_back_as_the_master_changes_no_type(own, tmp_path, format):
-    own.accept("Flood")
-    own.rename("Flood", "High water")
-    own.retire("Trial", "Arrest")
-    own.export(
+def test_a_release_that_comes_back_as_the_master_changes_no_type(editable, tmp_path, format):
+    editable.accept("Flood")
+    editable.rename("Flood", "High water")
+    editable.retire("Trial", "Arrest")
+    editable.export(
         format, path := tmp_path / f"master.{format.replace('obographs', 'json').replace('skos', 'ttl')}", accepted=True
     )
-    before = {name: type_["deprecated"] for name, type_ in tree_of(own).items()}
-    added = own.add(ontology=path)
+    before = {name: type_["deprecated"] for name, type_ in tree_of(editable).items()}
+    added = editable.add(ontology=path)
     assert ([id for id, _ in added.recognised], added.conflicts) == (["NEW:0000001"], 0)
-    after = {type_.name: type_.deprecated for type_ in own.ontology.values() if not type_.synthetic}
+    after = {type_.name: type_.deprecated for type_ in editable.ontology.values() if not type_.synthetic}
     assert after.items() >= before.items()
-    assert names(own, "The brook [flooded] two barns.", "The [trial] opens on Monday.") == ["High water", "Arrest"]
-    assert exported(own, format, accepted=True)
+    assert names(editable, "The brook [flooded] two barns.", "The [trial] opens on Monday.") == ["High water", "Arrest"]
+    assert exported(editable, format, accepted=True)
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_random_edits_on_both_sides_keep_a_tree_and_every_mention(own, saved, folder, seed, tmp_path):
-    rng, pile = random.Random(seed), types_of(own).keys()
+def test_random_edits_on_both_sides_keep_a_tree_and_every_mention(editable, saved, folder, seed, tmp_path):
+    rng, pile = random.Random(seed), types_of(editable).keys()
     ontograft.load(saved).save(tmp_path / "theirs")
     theirs = ontograft.load(tmp_path / "theirs")
     for round in range(3):
         for number in range(25):
-            for project in (own, theirs):
+            for project in (editable, theirs):
                 try:
                     project.edit(random_action(project, rng, f"{round}.{number}"))
                 except InputError:
                     continue
-        own.add(ontology=theirs.released)
+        editable.add(ontology=theirs.released)
         again = ontograft.load(folder)
         assert types_of(again).keys() == pile
         assert theirs.released.keys() <= again.ontology.keys()
         assert len(again.queue(1000)) >= again.overview().conflicts
-        assert exported(again, "json") == exported(own, "json")
+        assert exported(again, "json") == exported(editable, "json")
 
 
 def test_a_term_retired_in_an_obo_master_keeps_its_place_and_the_tree_its_root(example, tmp_path):

@@ -38,23 +38,25 @@ def test_dates_give_first_seen_trend_and_support(example):
     assert sum(trend.counts) + trend.undated == row(project, "Flood").size
 
 
-def test_without_dates_batches_show_what_is_new_since_the_last_review(own):
-    (made,) = own.add(HATCHINGS).proposals
-    name = own.ontology[made].name
-    assert (row(own, name).trend.first_seen, row(own, name).trend.counts) == ("batch 2", (0, 8))
-    own.accept("Flood")
-    assert [(own.name, own.arrived) for own in own.overview().types if own.fresh] == [(name, 8)]
-    own.add([mention | {"text": mention["text"] + " Again."} for mention in HATCHINGS[:3]])
-    assert (row(own, name).fresh, own.overview().arrived, own.overview().reviewed) == (True, 11, False)
-    own.reviewed()
-    assert (row(own, name).fresh, own.overview().arrived, own.overview().reviewed) == (False, 0, True)
+def test_without_dates_batches_show_what_is_new_since_the_last_review(editable):
+    (made,) = editable.add(HATCHINGS).proposals
+    name = editable.ontology[made].name
+    assert (row(editable, name).trend.first_seen, row(editable, name).trend.counts) == ("batch 2", (0, 8))
+    editable.accept("Flood")
+    assert [(editable.name, editable.arrived) for editable in editable.overview().types if editable.fresh] == [
+        (name, 8)
+    ]
+    editable.add([mention | {"text": mention["text"] + " Again."} for mention in HATCHINGS[:3]])
+    assert (row(editable, name).fresh, editable.overview().arrived, editable.overview().reviewed) == (True, 11, False)
+    editable.reviewed()
+    assert (row(editable, name).fresh, editable.overview().arrived, editable.overview().reviewed) == (False, 0, True)
 
 
-def test_a_date_that_reads_two_ways_is_never_guessed(own, caplog):
+def test_a_date_that_reads_two_ways_is_never_guessed(editable, caplog):
     dated = [mention | {"date": "03/04/2026"} for mention in HATCHINGS]
     with pytest.raises(InputError, match="--date-order"):
-        own.add(dated)
+        editable.add(dated)
     assert ontograft.expand(dated).overview().periods == ("batch 1",)
     assert "--date-order" in caplog.text
     assert ontograft.expand(dated, date_order="mdy").overview().periods == ("2026-03-04",)
-    assert own.add(dated, date_order="dmy").mentions == 8
+    assert editable.add(dated, date_order="dmy").mentions == 8

@@ -95,7 +95,9 @@ def review_by_keyboard(tab):
     tab.find("sentence")
     tab.press("r", "u", "Shift+U")
     assert tab.text(".sheet .badge") == "rejected"
-    tab.press("Control+z", "o", "ArrowDown", "Tab", "Space")
+    tab.press("Control+z", "o")
+    tab.type("j")
+    tab.press("Tab", "Space")
 
 
 def test_a_review_by_keyboard(tab, folder):
