@@ -8,7 +8,7 @@ demo: .venv/.plain
 	$(BIN)/ontograft demo
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

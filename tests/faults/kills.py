@@ -73,10 +73,7 @@ def commands(scratch, folder):
 def run(scratch, kills, seed=0):
     """For each command, how many kills left the old project and how many the new."""
     rng, start, folder = random.Random(seed), scratch / "start", scratch / "project"
-    project = ontograft.expand(
-        PILE[:120], ontology=EXAMPLE / "ontology.tsv", labelled=EXAMPLE / "labelled.jsonl", out=start
-    )
-    project.accept(project.proposals[0].id)
+    ontograft.expand(PILE[:120], ontology=EXAMPLE / "ontology.tsv", labelled=EXAMPLE / "labelled.jsonl", out=start)
     old, outcomes = whole_state(start), Counter()
 
     def reset():

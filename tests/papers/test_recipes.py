@@ -91,7 +91,7 @@ def test_a_papers_stage_works_in_the_default_recipe(example, pool, swap):
     settings = dict([swap.split("=")])
     grown = ontograft.expand(pool, ontology=example.tree, new_types=4, all_new=True, settings=settings)
     assert len(grown.proposals) == 4
-    assert "bert" not in grown.run.models
+    assert "bert" not in grown.run.manifest
 
 
 @pytest.fixture
@@ -151,7 +151,7 @@ def test_a_trained_project_keeps_its_encoder_through_decisions_and_additions(exa
     options = {"method": "halton", "settings": {"epochs": 1}, "encoder": SMALL_BERT, "new_types": 3, "all_new": True}
     ontograft.expand(example.pile[:40], ontology=example.tree, labelled=example.labelled, out=tmp_path / "p", **options)
     project = ontograft.load(tmp_path / "p", encoder=SMALL_BERT)
-    assert (project.run.models["represented_by"], project.run.models["bert"]) == ("bert", SMALL_BERT)
+    assert (project.run.reader, project.run.manifest["bert"].name) == ("bert", SMALL_BERT)
     created = project.split(project.proposals[0].id).created
     before = project.assignments
     assert project.add(example.pile[40:60]).mentions == 20

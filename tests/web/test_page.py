@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ontograft
+from ontograft.formats import REPORTS
 from tests.web.projects import MARKUP, full_of_markup, log, rows
 
 VIEWS = ("Queue", "Types", "Emerging", "Audit", "Map", "Leftovers", "Search", "History")
@@ -95,9 +96,7 @@ def review_by_keyboard(tab):
     tab.find("sentence")
     tab.press("r", "u", "Shift+U")
     assert tab.text(".sheet .badge") == "rejected"
-    tab.press("Control+z", "o")
-    tab.type("j")
-    tab.press("Tab", "Space")
+    tab.press("Control+z", "o", *["ArrowDown"] * len(REPORTS), "Tab", "Space")
 
 
 def test_a_review_by_keyboard(tab, folder):

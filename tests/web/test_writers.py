@@ -14,7 +14,9 @@ def test_two_tabs(open_tab, url, folder):
         tab.type(name)
     first.press("Enter")
     second.press("Enter")
-    assert second.text(".status").startswith("Not saved.")
+    assert "Not saved." in second.text("dialog[open]")
+    assert second.page.locator("dialog[open] input").first.input_value() == "Inundation"
+    second.press("Escape")
     assert second.text("h1") == "Deluge"
     assert "Inundation" not in rows(folder)
 
@@ -34,7 +36,7 @@ def test_a_tab_and_the_command_line(tab, folder, cli):
 
     assert cli("edit", folder, "rename", "Flood", "Deluge").code == 0
     expect(tab.page.locator("h1")).to_have_text("Deluge")
-    assert "changed elsewhere" in tab.text(".status")
+    expect(tab.page.locator(".status")).to_contain_text("Renamed Flood to Deluge")
 
 
 def test_a_tab_cannot_undo_what_it_has_not_seen(tab, folder, cli):
