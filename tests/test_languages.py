@@ -117,3 +117,13 @@ def test_a_converted_model_agrees_with_its_published_onnx_form(tmp_path):
 def test_the_papers_english_bert_refuses_them_too(options, remedy):
     with pytest.raises(InputError, match=remedy):
         ontograft.expand(pile("zh"), method="halton", **options)
+
+
+def test_records_of_another_language_need_no_trigger():
+    things = ["der Leiter", "dem Gerüst", "dem Dach", "der Treppe", "dem Podest", "der Rampe"]
+    falls = [{"text": f"Ein Arbeiter stürzte von {thing}.", "type": "Sturz"} for thing in things]
+    liquids = ["heißem Öl", "Dampf", "kochendem Wasser", "Säure", "heißem Fett", "Lauge"]
+    burns = [{"text": f"Eine Köchin verbrannte sich mit {liquid}.", "type": "Verbrennung"} for liquid in liquids]
+    project = ontograft.expand([*falls, *burns, {"text": "Ein Maler fiel vom Balkon.", "type": None}], language="de")
+    unseen = [{"text": "Der Dachdecker ist aus großer Höhe gefallen."}, {"text": "Heiße Suppe verbrühte ihre Hand."}]
+    assert [answer.type for answer in project.assign(unseen)] == ["Sturz", "Verbrennung"]

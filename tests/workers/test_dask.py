@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import ontograft
 from ontograft import InputError, Mention, OntograftError
 from ontograft._util import cache
 from ontograft._util.workers import dask
@@ -222,3 +223,12 @@ def test_the_commands_give_the_local_results_though_a_worker_is_killed(
     assert (encoded, victim.wait(10) != 0) == ([], True)
     kept = [path.read_bytes() for path in (tmp_path / "remote").rglob("*") if path.is_file()]
     assert not any(cluster.address.encode() in content for content in kept)
+
+
+def test_workers_encode_records_as_this_machine_does(cluster, example, encoded):
+    cluster.start_workers(1)
+    sheet, columns = example.folder / "incidents.csv", {"text": "Narrative", "type": "Category"}
+    remote = ontograft.expand(sheet, columns=columns, scheduler=cluster.address)
+    assert not encoded
+    cache.clear()
+    assert remote.assignments == ontograft.expand(sheet, columns=columns).assignments
