@@ -98,6 +98,14 @@ def test_a_file_that_is_overwritten_each_month_loses_no_month(editable, write):
     }
 
 
+@pytest.mark.parametrize("form", ["text", "row"])
+def test_a_month_is_not_lost_to_a_next_one_that_reads_alike(editable, write, form):
+    months = [f"A packer was hospitalized after he {what}." for what in ("fell from a ladder", "inhaled smoke")]
+    for text in months:
+        editable.add(write("new.csv", numbered([text])) if form == "row" else write("new.txt", text))
+    assert sorted(documents(editable).values()) == months
+
+
 def test_a_folder_within_a_folder_is_not_added_twice(editable, write, tmp_path):
     write("all/june/report.txt", JUNE)
     first = editable.add(write("all/july/report.txt", JULY).parent).mentions

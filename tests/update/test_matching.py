@@ -43,3 +43,33 @@ def test_a_row_that_a_file_has_dropped_is_not_taken_for_an_edit_of_a_like_one():
     )
     window = matched(rows("a/b/last.csv", texts[10:30] + texts[-1:], "none"), rows("a/b/last.csv", texts[:30], "none"))
     assert window == {text: text for text in texts[10:30]}
+
+
+FORMULAS = [
+    ("A packer was sent to hospital after breathing in smoke.", "A packer was sent to hospital after a heat stroke."),
+    ("Slipped on ice.", "Slipped on ice outside the depot and broke a wrist."),
+    (
+        "Observers across Marsh County reported 4 inches of snow. Gusts made travel hard on open roads.",
+        "Observers across Fell County reported 6 inches of snow. Gusts made travel hard on open roads.",
+    ),
+    (
+        "A clerk slipped on ice in the car park and broke an ankle.",
+        "A clerk slipped on ice in the car park and broke an arm.",
+    ),
+]
+
+
+@pytest.mark.parametrize("first_id", ["1", "7", "001", "report-1"])
+@pytest.mark.parametrize("pairs", [*([pair] for pair in FORMULAS), FORMULAS])
+def test_next_months_rows_replace_none_that_follow_the_same_formula(pairs, first_id):
+    months = [rows("a/b/new.csv", texts, "numbers") for texts in zip(*pairs, strict=True)]
+    for month in months:
+        month[0].name = first_id
+    assert matched(*months) == matched(*months[::-1]) == {}
+
+
+@pytest.mark.parametrize("name", ["a man", "[name]", "XXX", "", "Odile Quillfeather, aged 40,"])
+def test_a_lone_row_that_is_redacted_cut_or_extended_is_an_edit(name):
+    old = "A saw cut the thumb of Odile Quillfeather in the mill on Monday."
+    new = old.replace("Odile Quillfeather", name)
+    assert matched(rows("a/b/new.csv", [new], "numbers"), rows("a/b/new.csv", [old], "numbers")) == {new: old}

@@ -1,6 +1,5 @@
 """Tells which documents of some input are new, unchanged, edited or copies, and gives each a name of its own."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -17,10 +16,8 @@ from ontograft.store import documents, mentions
 from ontograft.store.mentions import Stored
 from ontograft.update.alignment import Place, aligned, contradict, places_of
 from ontograft.update.inputs import Inputs
-from ontograft.update.matching import DISTINCTIVE_WORDS, EDIT_OVERLAP, Item, Matcher
+from ontograft.update.matching import DISTINCTIVE_WORDS, EDIT_OVERLAP, ROW_NUMBER, Item, Matcher, is_revision
 from ontograft.update.wording import overlap, words
-
-_ROW_NUMBER = re.compile(r"\d{1,6}")
 
 
 @dataclass
@@ -145,14 +142,15 @@ class _Comparison:
         held = self._mentions_of({old for name in places for old in known[name]})
         for name, given in places.items():
             document, texts = self.given[name], {text for _, text in given}
-            name_is_weak = document.is_file or _ROW_NUMBER.fullmatch(document.given)
+            name_is_weak = document.is_file or ROW_NUMBER.fullmatch(document.given)
             shared = {old: len(texts & {s.mention.text for s in held[old]}) for old in known[name]}
             for old in sorted(shared, key=lambda old: (-shared[old], self.stored[old].file != document.file)):
                 earlier = places_of(held[old])
                 if not contradict(given | earlier) and (shared[old] or not name_is_weak):
                     self.homes[name] = old
                     break
-                is_alike = overlap(" ".join(texts), " ".join(text for _, text in earlier)) >= EDIT_OVERLAP
+                versions = " ".join(sorted(texts)), " ".join(sorted({text for _, text in earlier}))
+                is_alike = overlap(*versions) >= EDIT_OVERLAP and (not name_is_weak or is_revision(*versions))
                 if shared[old] == len(texts) or (is_alike and document.file and self.stored[old].file == document.file):
                     self.homes[name] = old
                     if shared[old] < len(texts):

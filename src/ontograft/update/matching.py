@@ -11,14 +11,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ontograft.formats.dates import same_day
-from ontograft.update.wording import overlap, runs, words
+from ontograft.update.wording import is_cut_extended_or_redacted, overlap, runs, share_a_sentence, words
 
 # The share of its words that the shorter of two versions keeps. More is asked where no name ties them.
 EDIT_OVERLAP, NAMELESS_EDIT_OVERLAP = 0.5, 0.7
 LEAST_EDITED_SHARE = 0.25
 # Shorter texts may agree by chance, and each of them is a separate event.
 DISTINCTIVE_WORDS = 9
-_FIRST_ROW = re.compile(r"\D{0,4}[012]")
+ROW_NUMBER = re.compile(r"\d{1,6}")
+_FIRST_ROW = re.compile(r"\D*0*[012]")
 _MOST_CANDIDATES = 20
 
 
@@ -120,12 +121,26 @@ class Matcher:
                 rewritten[new] = candidates[0]
         if unchanged > len(clashes):
             return alike | rewritten
-        return alike if 2 * (unchanged + len(alike)) > unchanged + len(clashes) else {}
+        convincing = sum(bool(unchanged) or self._needs_no_other_row(new, old) for new, old in alike.items())
+        return alike if 2 * (unchanged + convincing) > unchanged + len(clashes) else {}
+
+    def _needs_no_other_row(self, new: Item, old: Item) -> bool:
+        """Whether two alike namesakes are versions of one text, though nothing else in their file is unchanged."""
+        if new.is_file:
+            return share_a_sentence(new.text, old.text) or is_cut_extended_or_redacted(new.text, old.text)
+        is_counted = new.file in self._numbered or ROW_NUMBER.fullmatch(new.name or "")
+        return not is_counted or is_revision(new.text, old.text)
 
     def _counted(self, pairs: Pairs) -> Pairs:
         for new, old in pairs.items():
             self._unchanged[new.file][old.file] += 1
         return pairs
+
+
+def is_revision(new: str, old: str) -> bool:
+    """Whether the wording alone shows an edit, as it must where two rows have no more in common than a number."""
+    shared_words = overlap(new, old) * min(len(words(new)), len(words(old)))
+    return not old or (round(shared_words) >= DISTINCTIVE_WORDS and is_cut_extended_or_redacted(new, old))
 
 
 def _paired(given: Sequence[Item], stored: Sequence[Item], key: Callable[[Item], Hashable]) -> Pairs:

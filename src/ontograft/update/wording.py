@@ -7,6 +7,8 @@ from collections.abc import Sequence
 WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 # Texts of more words share many pairs of them by chance, so they are compared by longer runs.
 _SHORT_TEXT = 50
+_PLACEHOLDER = re.compile(r"\[[^][]*\]|\b(?:X{2,}|REDACTED)\b")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
 
 def words(text: str) -> list[str]:
@@ -26,3 +28,23 @@ def overlap(one: str, other: str) -> float:
     in_longer = set(runs(longer, length))
     starts = (first for first, run in enumerate(runs(shorter, length)) if run in in_longer)
     return len({first + step for first in starts for step in range(length)}) / len(shorter)
+
+
+def is_cut_extended_or_redacted(new: str, old: str) -> bool:
+    """Whether words were only taken out, only put in, or names and numbers gave way to plain words or placeholders.
+
+    Two reports that follow one formula differ otherwise: each has a place, a figure or an injury of its own.
+    """
+    new = _PLACEHOLDER.sub(" ", new)
+    in_new, in_old = set(words(new)), set(words(old))
+    lost = [word for word in WORD.findall(old) if word.casefold() not in in_new]
+    gained = [word for word in WORD.findall(new) if word.casefold() not in in_old]
+    return not lost or not gained or (not any(map(_is_plain, lost)) and all(map(_is_plain, gained)))
+
+
+def share_a_sentence(one: str, other: str) -> bool:
+    return not set(filter(None, _SENTENCE_END.split(one))).isdisjoint(_SENTENCE_END.split(other))
+
+
+def _is_plain(word: str) -> bool:
+    return word.isalpha() and word == word.lower()
