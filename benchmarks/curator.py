@@ -92,9 +92,9 @@ class Curator:
     def mostly_right(self, suggestions):
         homes = self.homes()
         gain = 0
-        for own in suggestions:
-            home = homes.get(self.truth(own.examples))
-            gain += own.size * ((home == own.target) - (home == own.source))
+        for suggestion in suggestions:
+            home = homes.get(self.truth(suggestion.examples))
+            gain += suggestion.size * ((home == suggestion.target) - (home == suggestion.source))
         return gain > 0
 
     def homes(self):

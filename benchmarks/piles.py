@@ -29,7 +29,7 @@ def rare_types(folder):
     key = json.loads((folder / "gold.json").read_text("utf-8"))
     real = read_lines(folder / "mixed.jsonl")
     by_type = {type_: [m for m in real if key["types"][m["id"]] == type_] for type_ in sorted(key["new"])}
-    large = [type_ for type_, own in by_type.items() if len(own) >= RARE_MENTIONS]
+    large = [type_ for type_, mentions in by_type.items() if len(mentions) >= RARE_MENTIONS]
     rare = {type_: by_type[type_] for type_ in random.Random(0).sample(large, RARE_TYPES)}
     labels = json.loads((EXAMPLE / "gold.json").read_text("utf-8"))["types"]
     return rare | {
@@ -79,9 +79,9 @@ def pile(folder, size, seed):
         return text, spans
 
     made, texts = 0, list(by_text)
-    for type_, own in rare.items() if size >= 50_000 else ():
+    for type_, examples in rare.items() if size >= 50_000 else ():
         for number in range(RARE_MENTIONS):
-            text, ((start, end),) = distinct([own[number % len(own)]])
+            text, ((start, end),) = distinct([examples[number % len(examples)]])
             yield {"id": f"{type_}/{number}", "text": text, "start": start, "end": end}
             made += 1
     for number in count():

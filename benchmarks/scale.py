@@ -69,7 +69,9 @@ def main():
             shutil.copytree(project, copy)
             for command, measures in runs.items():
                 measures.append(timed(command, copy, batch))
-        assign, add = (row(f"{name} {BATCH:,}", *map(median, zip(*own, strict=True))) for name, own in runs.items())
+        assign, add = (
+            row(f"{name} {BATCH:,}", *map(median, zip(*timings, strict=True))) for name, timings in runs.items()
+        )
         first, second = (proposal.id for proposal in ontograft.load(copy).proposals[:2])
         for label, arguments in {
             "show": ["show", copy],

@@ -94,8 +94,8 @@ def flat(corpus: Corpus, rng: random.Random) -> Corpus:
 
 
 def five_labels(corpus: Corpus, rng: random.Random) -> Corpus:
-    own = ([mention for mention in corpus.labelled if mention["type"] == type_] for type_ in sorted(corpus.known))
-    return replace(corpus, labelled=[mention for some in own for mention in rng.sample(some, min(5, len(some)))])
+    by_type = ([mention for mention in corpus.labelled if mention["type"] == type_] for type_ in sorted(corpus.known))
+    return replace(corpus, labelled=[mention for some in by_type for mention in rng.sample(some, min(5, len(some)))])
 
 
 def no_labels(corpus: Corpus, rng: random.Random) -> Corpus:

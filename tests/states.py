@@ -21,7 +21,7 @@ def state(project):
 
 
 def types_of(project):
-    return {found.id: found.type for found in project.assignments}
+    return {answer.id: answer.type for answer in project.assignments}
 
 
 def names(project, *sentences):

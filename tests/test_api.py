@@ -29,7 +29,7 @@ def test_the_example_grows_its_missing_types(project, trigger, name, parent):
 
 def test_a_proposal_carries_its_evidence(project):
     flood = proposal_of(project, "flooded")
-    assert flood.size == sum(found.type == flood.id for found in project.assignments) >= 20
+    assert flood.size == sum(answer.type == flood.id for answer in project.assignments) >= 20
     assert flood.nearest[0][0] in {"Storm", "Disaster"}
     assert flood.parent not in dict(flood.likely_parents)
     assert len({mention.text for mention in flood.examples}) == 5
@@ -38,8 +38,8 @@ def test_a_proposal_carries_its_evidence(project):
 
 
 def test_every_mention_is_known_proposed_or_left_over(project, example):
-    assert sorted(found.id for found in project.assignments) == sorted(m["id"] for m in example.pile)
-    known = sum(found.type in project.base for found in project.assignments)
+    assert sorted(answer.id for answer in project.assignments) == sorted(m["id"] for m in example.pile)
+    known = sum(answer.type in project.base for answer in project.assignments)
     proposed = sum(proposal.size for proposal in project.proposals if not proposal.children)
     assert known + proposed + len(project.leftovers) == len(example.pile)
     one_offs = {m["id"] for m in example.pile} - example.gold["types"].keys()
@@ -57,7 +57,7 @@ def test_the_order_of_the_input_changes_nothing(project, example):
 
 
 def test_assign_repeats_expand_whatever_comes_with_a_mention(saved, project, example):
-    expected = {found.id: found for found in project.assignments}
+    expected = {answer.id: answer for answer in project.assignments}
     assert ontograft.load(saved).assign(example.pile) == [expected[m["id"]] for m in example.pile]
     fresh = ontograft.load(saved)
     for mention in example.pile[:25]:
@@ -78,22 +78,22 @@ def test_all_new_gives_every_mention_one_of_the_types_asked_for(example):
     pool = [m for m in example.pile if example.gold["types"].get(m["id"]) in example.gold["new"]]
     project = ontograft.expand(pool, ontology=example.tree, labelled=example.labelled, new_types=7, all_new=True)
     assert sum(not proposal.children for proposal in project.proposals) == 7
-    assert all(project.ontology[found.type].new for found in project.assign(example.labelled))
+    assert all(project.ontology[answer.type].new for answer in project.assign(example.labelled))
     assert project.evaluate(pool, example.folder / "gold.json")["bcubed"] > 70
 
 
 def test_a_type_without_examples_is_known_by_its_name(example):
     labelled = [mention for mention in example.labelled if mention["type"] not in {"Fire", "Election"}]
     project = ontograft.expand(example.pile, ontology=example.tree, labelled=labelled)
-    found = Counter(a.type for a in project.assignments if a.type == example.gold["types"].get(a.id))
-    assert found["Fire"] >= 5
-    assert found["Election"] >= 5
+    right = Counter(a.type for a in project.assignments if a.type == example.gold["types"].get(a.id))
+    assert right["Fire"] >= 5
+    assert right["Election"] >= 5
     assert "Thin evidence for 2 of the tree's 10 leaves (Election, Fire)" in project.notes[0]
 
 
 def test_labels_are_optional(example):
     project = ontograft.expand(example.pile, ontology=example.tree)
-    assert sum(found.type == example.gold["types"].get(found.id, "") for found in project.assignments) >= 50
+    assert sum(answer.type == example.gold["types"].get(answer.id, "") for answer in project.assignments) >= 50
     assert {"Flood", "Protest"} <= {proposal.name for proposal in project.proposals}
 
 

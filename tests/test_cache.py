@@ -18,7 +18,7 @@ from ontograft.model.mention import Sentence
 from ontograft.stages.services import Services
 
 NEWS = Path(__file__).parents[1] / "examples" / "news.txt"
-OPENING = "import os, sys; from ontograft._util import cache; own = cache.Cache('test')\n"
+OPENING = "import os, sys; from ontograft._util import cache; entries = cache.Cache('test')\n"
 
 
 def entries(numbers, size=800):
@@ -51,12 +51,12 @@ def test_cached_states_equal_fresh_ones(pile, encoded):
 
 
 def test_detection_caches_the_states_that_encoding_gives(encoded, services):
-    found = ontograft.detect(NEWS)
+    detected = ontograft.detect(NEWS)
     encoded.clear()
-    kept = services.encoder.triggers(found)
+    kept = services.encoder.triggers(detected)
     assert encoded == []
     cache.clear()
-    np.testing.assert_array_equal(services.encoder.triggers(found), kept)
+    np.testing.assert_array_equal(services.encoder.triggers(detected), kept)
 
 
 @pytest.mark.parametrize("raw", [False, True])
@@ -76,14 +76,14 @@ def test_a_rerun_encodes_nothing_and_gives_the_same(example, encoded, raw):
 
 def test_a_killed_run_keeps_what_it_had_committed(cache_folder):
     program = (
-        "cache.SECONDS_BETWEEN_COMMITS = 0; own.put((bytes([n]), b'v') if n < 5 else os._exit(9) for n in range(9))"
+        "cache.SECONDS_BETWEEN_COMMITS = 0; entries.put((bytes([n]), b'v') if n < 5 else os._exit(9) for n in range(9))"
     )
     assert subprocess.run([sys.executable, "-c", OPENING + program]).returncode == 9
     assert Cache("test").get(bytes([n]) for n in range(9)) == {bytes([n]): b"v" for n in range(5)}
 
 
 def test_two_processes_write_at_once(cache_folder):
-    program = OPENING + "for n in range(200): own.put([(f'{sys.argv[1]}{n}'.encode(), bytes(n))])"
+    program = OPENING + "for n in range(200): entries.put([(f'{sys.argv[1]}{n}'.encode(), bytes(n))])"
     writers = [subprocess.Popen([sys.executable, "-c", program, name], stderr=subprocess.PIPE) for name in "ab"]
     assert [writer.communicate()[1] for writer in writers] == [b"", b""]
     wanted = {f"{name}{n}".encode(): bytes(n) for name in "ab" for n in range(200)}
@@ -151,15 +151,15 @@ def test_a_limit_that_is_no_size_is_refused(monkeypatch):
 
 
 def test_the_command_clears_only_what_is_ontografts(cli, cache_folder):
-    theirs = ["notes.sqlite", "training/model.safetensors", "bench/maven/results.json"]
-    ours = [f"training/{'0' * 32}.safetensors", f"bench/maven/graft-seed0-{'0' * 10}.json"]
-    for name in theirs + ours:
+    foreign = ["notes.sqlite", "training/model.safetensors", "bench/maven/results.json"]
+    cached = [f"training/{'0' * 32}.safetensors", f"bench/maven/graft-seed0-{'0' * 10}.json"]
+    for name in foreign + cached:
         (cache_folder / name).parent.mkdir(parents=True, exist_ok=True)
         (cache_folder / name).write_bytes(bytes(1000))
     assert cli("cache").out == f"{cache_folder}: 2.0 kB of at most 4.0 GB\n"
     Cache("test").put(entries(range(3)).items())
     assert cli("cache", "--clear").out == f"{cache_folder}: 0 bytes of at most 4.0 GB\n"
-    assert {path for path in cache_folder.rglob("*") if path.is_file()} == {cache_folder / name for name in theirs}
+    assert {path for path in cache_folder.rglob("*") if path.is_file()} == {cache_folder / name for name in foreign}
 
 
 def test_forgetting_leaves_no_trace_for_any_model(cache_folder, caplog):

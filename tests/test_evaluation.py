@@ -60,9 +60,9 @@ def test_evaluate_agrees_with_the_outside_scorer(shared, setting, floors):
     given = {"new_types": 40, "all_new": True} if setting == "closed" else {}
     pile = folder / ("pool.jsonl" if given else "mixed.jsonl")
     project = ontograft.expand(pile, ontology=folder / "ontology.tsv", labelled=folder / "labelled.jsonl", **given)
-    ours = project.evaluate(folder / "test.jsonl", folder / "gold.json")
+    scores = project.evaluate(folder / "test.jsonl", folder / "gold.json")
     del outside["expand_seconds"]
-    assert {key: ours[key] for key in outside} == pytest.approx(outside, abs=0.06)
-    assert ours["taxo_f1"] > ours["taxo_f1_best_constant"]
+    assert {key: scores[key] for key in outside} == pytest.approx(outside, abs=0.06)
+    assert scores["taxo_f1"] > scores["taxo_f1_best_constant"]
     for key, floor in floors.items():
-        assert ours[key] >= floor
+        assert scores[key] >= floor

@@ -57,7 +57,7 @@ def test_missing_ids_depend_on_the_content_alone():
     first = read_pile(records, Reading(), [])
     random.Random(0).shuffle(records)
     assert set(read_pile(records, Reading(), [])) == set(first)
-    assert len({found.id for found in first}) == 22
+    assert len({m.id for m in first}) == 22
 
 
 def test_an_id_may_not_repeat_across_the_piles_files(tmp_path):
@@ -119,4 +119,4 @@ def test_one_brat_folder_can_be_both_pile_and_labelled(tmp_path):
     (tmp_path / "a.txt").write_text("They hit it.")
     (tmp_path / "a.ann").write_text("T1\tRaid 5 8\thit\nE1\tRaid:T1\n")
     inputs = read_inputs(tmp_path, None, tmp_path, Reading())
-    assert [found.trigger for found in (*inputs.pile, *inputs.labelled)] == ["hit", "hit"]
+    assert [m.trigger for m in (*inputs.pile, *inputs.labelled)] == ["hit", "hit"]

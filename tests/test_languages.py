@@ -75,7 +75,11 @@ EXAMPLES = {
 
 
 def pile(language):
-    return [record(s) | {"id": f"{name}{n}"} for name, own in EXAMPLES[language].items() for n, s in enumerate(own)]
+    return [
+        record(s) | {"id": f"{name}{n}"}
+        for name, sentences in EXAMPLES[language].items()
+        for n, s in enumerate(sentences)
+    ]
 
 
 @pytest.mark.parametrize("language", EXAMPLES)

@@ -29,8 +29,8 @@ def curated(saved, tmp_path_factory):
 
 def test_two_states_of_a_project(saved, curated):
     folder, kept, merged, rejected = curated
-    found = {(change.kind, change.id): change for change in ontograft.diff(saved, ontograft.load(folder))}
-    (part,) = (id for kind, id in found if kind == "split")
+    changes = {(change.kind, change.id): change for change in ontograft.diff(saved, ontograft.load(folder))}
+    (part,) = (id for kind, id in changes if kind == "split")
     given = {
         ("renamed", "Theft"),
         ("redefined", "Arrest"),
@@ -38,8 +38,8 @@ def test_two_states_of_a_project(saved, curated):
         ("retired", "Trial"),
         ("retired", "Hiring"),
     }
-    assert found.keys() == given | {("merged", merged), ("removed", rejected), ("split", part)}
-    assert found["merged", merged].after == found["split", part].before == (kept,)
+    assert changes.keys() == given | {("merged", merged), ("removed", rejected), ("split", part)}
+    assert changes["merged", merged].after == changes["split", part].before == (kept,)
 
 
 def test_a_release_against_the_master(cli, example, curated, tmp_path):

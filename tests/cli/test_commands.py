@@ -57,7 +57,7 @@ def test_show_lists_the_leftovers_with_their_nearest_types(cli, saved, project):
 
 def test_assign_answers_in_input_order(cli, saved, project, example):
     answers = [json.loads(line) for line in cli("assign", saved, example.folder / "pile.jsonl").out.splitlines()]
-    expected = {found.id: msgspec.to_builtins(found) for found in project.assignments}
+    expected = {answer.id: msgspec.to_builtins(answer) for answer in project.assignments}
     assert {answer.pop("type_name") for answer in answers} >= {"Flood", "Theft", None}
     assert answers == [expected[mention["id"]] for mention in example.pile]
 

@@ -17,18 +17,18 @@ def names(output):
 @pytest.mark.parametrize("format", [name for name in TREE_WRITERS if name not in ("kgcl", "robot")])
 def test_an_exported_tree_loads_again_by_its_content_alone(cli, saved, project, tmp_path, format):
     assert cli("export", saved, "--format", format, "--out", tmp_path / "tree").code == 0
-    found = names(cli("convert", tmp_path / "tree", "--to", "json").out)
+    actual = names(cli("convert", tmp_path / "tree", "--to", "json").out)
     expected = [type_.name for type_ in project.ontology.values() if not type_.synthetic]
-    assert found == sorted(name.replace(" ", "_") if format == "brat" else name for name in expected)
+    assert actual == sorted(name.replace(" ", "_") if format == "brat" else name for name in expected)
 
 
 @pytest.mark.parametrize("format", MENTION_WRITERS)
 def test_exported_mentions_load_again_by_their_content_alone(cli, saved, project, tmp_path, format):
     assert cli("export", saved, "--format", format, "--out", tmp_path / "mentions").code == 0
-    found = map(json.loads, cli("convert", tmp_path / "mentions", "--to", "jsonl").out.splitlines())
+    actual = map(json.loads, cli("convert", tmp_path / "mentions", "--to", "jsonl").out.splitlines())
     assert {
         m["id"]: (m["text"], m["start"], m["end"], project.ontology.find(m["type"]) if "type" in m else None)
-        for m in found
+        for m in actual
     } == {
         mention.id: (mention.text, mention.start, mention.end, assigned.type)
         for mention, assigned in zip(project.pile, project.assignments, strict=True)

@@ -16,10 +16,10 @@ def test_a_sound_tree_has_no_findings(project):
 
 def test_a_type_that_holds_two_things_is_pointed_out(editable):
     editable.merge("Election", "Fire")
-    (found,) = findings(editable, "mixed")
-    assert found.types == ("Fire",)
-    assert found.answers[0].label.endswith(", 8 mentions")
-    assert editable.edit(found.answers[0].action).moved == 8
+    (finding,) = findings(editable, "mixed")
+    assert finding.types == ("Fire",)
+    assert finding.answers[0].label.endswith(", 8 mentions")
+    assert editable.edit(finding.answers[0].action).moved == 8
     assert findings(editable, "mixed") == []
 
 
@@ -28,8 +28,8 @@ def test_twins_and_unused_types_are_pointed_out(project, example):
     fires = [mention for mention in example.labelled if mention["type"] == "Fire"]
     labelled = example.labelled + [m | {"id": f"b{m['id']}", "type": "Blaze"} for m in fires]
     grown = ontograft.expand(example.pile, ontology=Ontology([*project.base.values(), *extra]), labelled=labelled)
-    assert [set(found.types) for found in findings(grown, "twins")] == [{"Fire", "Blaze"}]
-    assert ("Mitosis",) in [found.types for found in findings(grown, "unused")]
+    assert [set(finding.types) for finding in findings(grown, "twins")] == [{"Fire", "Blaze"}]
+    assert ("Mitosis",) in [finding.types for finding in findings(grown, "unused")]
     grown.keep(findings(grown, "twins")[0].key)
     assert findings(grown, "twins") == []
 
@@ -42,9 +42,9 @@ def test_a_wrong_label_is_pointed_out_and_can_be_corrected(example):
     ]
     labelled = [m | {"type": "Merger"} if m is wrong else m for m in example.labelled] + more
     project = ontograft.expand(example.pile, ontology=example.tree, labelled=labelled)
-    (found,) = findings(project, "label")
-    assert (found.mentions, found.types) == ((wrong["id"],), ("Merger", "Arrest"))
-    project.edit(found.answers[0].action)
+    (finding,) = findings(project, "label")
+    assert (finding.mentions, finding.types) == ((wrong["id"],), ("Merger", "Arrest"))
+    project.edit(finding.answers[0].action)
     assert findings(project, "label") == []
     assert {m.type for m in project.labelled if m.id == wrong["id"]} == {"Arrest"}
 
@@ -66,15 +66,15 @@ def test_a_spot_check_reports_precision_with_an_interval(editable):
         != [m.id for m in editable.draw("Flood", 10, seed=2)]
     )
     editable.check("Flood", drawn[:8], drawn[8:])
-    found = editable.evidence("Flood").precision
-    assert (found.share, found.low, found.high) == pytest.approx((0.8, 0.4902, 0.9433), abs=1e-4)
+    precision = editable.evidence("Flood").precision
+    assert (precision.share, precision.low, precision.high) == pytest.approx((0.8, 0.4902, 0.9433), abs=1e-4)
     assert wilson(0, 5)[0] == pytest.approx(0)
 
 
 def test_search_takes_words_as_text(project):
-    assert [found.trigger for found in project.search("CARAVANS year")] == ["floods"]
+    assert [hit.trigger for hit in project.search("CARAVANS year")] == ["floods"]
     assert project.search("%") == project.search("_") == []
-    assert {found.type for found in project.search("the", type="Fire")} == {"Fire"}
+    assert {hit.type for hit in project.search("the", type="Fire")} == {"Fire"}
 
 
 def test_search_finds_whole_words_and_phrases_with_triggers_first(editable):
@@ -85,10 +85,10 @@ def test_search_finds_whole_words_and_phrases_with_triggers_first(editable):
         "A [feud] is civil.",
     ]
     editable.add([record(text) | {"id": str(number)} for number, text in enumerate(texts)])
-    assert [found.id for found in editable.search("feud")] == ["3", "1", "2"]
-    assert [found.id for found in editable.search("Civil feud")] == ["3", "2", "1"]
-    assert [(found.id, found.highlights) for found in editable.search('"civil FEUD"')] == [("2", ("civil feud",))]
-    assert {"scam", "scams"} <= {found.trigger for found in editable.search("scam")}
+    assert [hit.id for hit in editable.search("feud")] == ["3", "1", "2"]
+    assert [hit.id for hit in editable.search("Civil feud")] == ["3", "2", "1"]
+    assert [(hit.id, hit.highlights) for hit in editable.search('"civil FEUD"')] == [("2", ("civil feud",))]
+    assert {"scam", "scams"} <= {hit.trigger for hit in editable.search("scam")}
     page = editable.matches("the", "Disaster", limit=3)
     assert (len(page.mentions), page.total) == (
         3,

@@ -272,7 +272,7 @@ def test_random_edits_keep_a_tree_and_every_mention_and_can_all_be_undone(editab
 
 
 def test_a_labelled_mention_and_one_of_the_pile_may_share_an_id(example):
-    pile, labelled = ([m | {"id": str(n)} for n, m in enumerate(own)] for own in (example.pile, example.labelled))
+    pile, labelled = ([m | {"id": str(n)} for n, m in enumerate(part)] for part in (example.pile, example.labelled))
     project = ontograft.expand(pile, ontology=example.tree, labelled=labelled)
     before, (shown,) = types_of(project), project.search("Two bicycles were stolen")
     assert (shown.id, shown.labelled) == ("labelled:0", True)

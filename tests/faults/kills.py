@@ -28,11 +28,13 @@ PILE = [json.loads(line) for line in (EXAMPLE / "pile.jsonl").read_text("utf-8")
 
 def listing(folder):
     """Changes whenever a file is made, written to or removed."""
-    found = []
+    files = []
     for place in (folder, folder / "arrays"):
         with suppress(FileNotFoundError), os.scandir(place) as entries:
-            found += [(own.name, own.stat().st_mtime_ns, own.stat().st_size) for own in entries if own.is_file()]
-    return sorted(own for own in found if own[0] != ".lock")
+            files += [
+                (entry.name, entry.stat().st_mtime_ns, entry.stat().st_size) for entry in entries if entry.is_file()
+            ]
+    return sorted(entry for entry in files if entry[0] != ".lock")
 
 
 def watched(command, folder, kill_at=None, delay=0.0):
@@ -42,8 +44,8 @@ def watched(command, folder, kill_at=None, delay=0.0):
     )
     changes, last = 0, listing(folder)
     while process.poll() is None:
-        if (now := listing(folder)) != last:
-            changes, last = changes + 1, now
+        if (current := listing(folder)) != last:
+            changes, last = changes + 1, current
             if changes == kill_at:
                 time.sleep(delay)
                 process.kill()
@@ -89,9 +91,9 @@ def run(scratch, kills, seed=0):
             reset()
             if watched(command, folder, rng.randint(1, changes), rng.choice([0, 0, rng.random() / 500]))[1]:
                 outcomes[name, "a journal was left"] += (folder / "project.sqlite-journal").exists()
-                found = whole_state(folder)
-                assert found in (old, new)
-                outcomes[name, "old" if found == old else "new"] += 1
+                state = whole_state(folder)
+                assert state in (old, new)
+                outcomes[name, "old" if state == old else "new"] += 1
                 # The next change works, and clears away what the killed one left.
                 ontograft.load(folder).define("Fire", "It burns.")
                 assert not list(folder.rglob("*.part")) + list(folder.glob("*-journal"))

@@ -48,9 +48,9 @@ class Files:
 
     def mentions(self, source, content=None, **options):
         notes = []
-        found = read_scored(source if content is None else self.write(source, content), Reading(**options), notes)
+        mentions = read_scored(source if content is None else self.write(source, content), Reading(**options), notes)
         self.notes = " ".join(notes)
-        return found
+        return mentions
 
     def triggers(self, source, content=None, **options):
         return [(mention.trigger, mention.type) for mention in self.mentions(source, content, **options)]

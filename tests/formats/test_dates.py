@@ -59,9 +59,9 @@ def test_ways_to_write_one_day(written):
 
 
 def test_a_month_or_a_year_means_its_first_day():
-    found = days(dated("2026-09", "Sept 2026", "September 2026", "09/2026", "202609", 2026))
-    assert found.pop("2026") == date(2026, 1, 1)
-    assert list(found.values()) == [date(2026, 9, 1)] * 5
+    by_date = days(dated("2026-09", "Sept 2026", "September 2026", "09/2026", "202609", 2026))
+    assert by_date.pop("2026") == date(2026, 1, 1)
+    assert list(by_date.values()) == [date(2026, 9, 1)] * 5
 
 
 def test_dates_of_workbooks_and_parquet(files):

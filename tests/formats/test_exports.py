@@ -150,19 +150,19 @@ def test_rdf(format):
 
 
 def facts_of_obo(document):
-    found = {}
+    terms = {}
     for frame in document:
         tags = {
             tag: [c for c in frame if c.raw_tag() == tag] for tag in ("name", "is_a", "def", "synonym", "is_obsolete")
         }
-        found[str(frame.id)] = (
+        terms[str(frame.id)] = (
             tags["name"][0].name,
             {str(clause.term) for clause in tags["is_a"]},
             next((clause.definition for clause in tags["def"]), None),
             {clause.synonym.desc for clause in tags["synonym"]},
             bool(tags["is_obsolete"]),
         )
-    return found
+    return terms
 
 
 def test_obo():
@@ -443,10 +443,10 @@ def trees(draw):
 def test_random_trees_come_back(format, tree):
     by_iri = format in ("owl", "ttl", "skos", "obographs")
     expected = facts(tree, id=lambda id: id.replace(":007", "_007") if by_iri else id)
-    found = facts(
+    actual = facts(
         loaded(written(format, tree), format), id=lambda id: local_name(id).replace(":007", "_007") if by_iri else id
     )
-    assert found == expected
+    assert actual == expected
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
@@ -470,5 +470,5 @@ def mentions(draw):
 @given(mentions())
 def test_random_mentions_come_back(format, given):
     content = written(format, None, [(mention, None) for mention in given])
-    found = read_scored(File(Path("export"), io.BytesIO(content)), Reading(), [])
-    assert sorted((replace(mention, document=None) for mention in found), key=lambda mention: mention.id) == given
+    reread = read_scored(File(Path("export"), io.BytesIO(content)), Reading(), [])
+    assert sorted((replace(mention, document=None) for mention in reread), key=lambda mention: mention.id) == given

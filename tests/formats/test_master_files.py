@@ -44,8 +44,8 @@ def graph(content, format="turtle"):
 def test_owl_keeps_axioms_and_other_languages(format):
     expected = HEAD + OWL.format(name="Halt", text="It halts.", parent="Leak", retired="true ; obo:IAO_0100001 :Leak")
     content = written(format, edited(loaded(OLD_OWL), EDITS))
-    found = graph(content, "xml" if format == "owl" else "turtle")
-    assert isomorphic(found, graph(expected + "obo:IAO_0100001 a owl:AnnotationProperty ."))
+    actual = graph(content, "xml" if format == "owl" else "turtle")
+    assert isomorphic(actual, graph(expected + "obo:IAO_0100001 a owl:AnnotationProperty ."))
 
 
 def test_comments_outlast_a_rename():

@@ -31,7 +31,7 @@ def test_a_deprecated_type_is_never_offered(project, example):
     again = ontograft.expand(example.pile, ontology=tree)
     offered = {id for p in again.proposals for id in (p.parent, *dict(p.likely_parents), *dict(p.nearest))}
     assert "Crime" in offered
-    assert "Disaster" not in offered | {found.type for found in again.assignments}
+    assert "Disaster" not in offered | {answer.type for answer in again.assignments}
 
 
 def test_a_missing_branch_gets_one_new_parent(example):

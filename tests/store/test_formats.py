@@ -32,7 +32,7 @@ def test_a_saved_project_keeps_its_answers_also_through_its_upgrade(tmp_path, na
     folder = shutil.copytree(HERE / name, tmp_path / "saved")
     project, pinned = ontograft.load(folder), json.loads((HERE / f"{name}.json").read_text())
     given = answers(project)
-    differences = [abs(ours[1] - pin[1]) for ours, pin in zip(given, pinned, strict=True) if ours[0] == pin[0]]
+    differences = [abs(answer[1] - pin[1]) for answer, pin in zip(given, pinned, strict=True) if answer[0] == pin[0]]
     # Processors round an int8 model's sums differently, which may tip a mention that lies on a threshold.
     assert len(differences) >= 0.98 * len(pinned) > 300
     assert np.mean(differences) < 0.003

@@ -96,7 +96,7 @@ def test_six_batches_with_decisions_and_a_changed_master(example, tmp_path):
     assert (project.ontology["Theft"].name, project.overview().conflicts) == ("Stealing", 0)
 
     added = add(4)
-    hatched = {found.type for found in project.assign(HATCHINGS)}
+    hatched = {answer.type for answer in project.assign(HATCHINGS)}
     assert len(hatched) == 1
     assert hatched <= set(added.proposals)
     assert holding(protest) == "Rally"
@@ -161,7 +161,7 @@ def test_more_labels_teach_a_given_or_a_new_type(editable):
 
 def test_raw_text_can_be_added(editable):
     added = editable.add([{"id": "gazette", "text": "The river flooded the lane. Police arrested two men."}])
-    assert {found.type for found in editable.search("lane river flooded")} == {editable.ontology.find("Flood")}
+    assert {hit.type for hit in editable.search("lane river flooded")} == {editable.ontology.find("Flood")}
     assert added.mentions == 2
 
 
@@ -178,7 +178,7 @@ def test_a_large_pile_goes_through_in_shards_and_a_sample(project, example, monk
     large = ontograft.expand(example.pile, ontology=example.tree, labelled=example.labelled)
     assert {"Flood", "Protest", "Vandalism"} <= {proposal.name for proposal in large.proposals}
     assert types_of(large).keys() == types_of(project).keys()
-    assert large.assign(example.pile[::-1]) == sorted(large.assignments, key=lambda found: found.id, reverse=True)
+    assert large.assign(example.pile[::-1]) == sorted(large.assignments, key=lambda answer: answer.id, reverse=True)
     assert state(ontograft.expand(example.pile[::-1], ontology=example.tree, labelled=example.labelled)) == state(large)
 
 

@@ -21,8 +21,8 @@ def traces(*folders):
         word
         for word in WORDS
         for folder in folders
-        for own in contents(folder).values()
-        if word.encode() in own.lower()
+        for content in contents(folder).values()
+        if word.encode() in content.lower()
     ]
 
 
@@ -45,7 +45,9 @@ def test_a_forgotten_document_is_in_no_file(example, tmp_path, cache_folder, enc
     again = ontograft.load(folder)
     assert types_of(again) == {id: type_ for id, type_ in before.items() if not id.startswith("s")}
     assert again.ontology[again.ontology.find("Flood")].status == "accepted"
-    for array in (own for state in again.pipeline.states.values() for own in state.values() if own.shape[1:] == (160,)):
+    for array in (
+        saved for state in again.pipeline.states.values() for saved in state.values() if saved.shape[1:] == (160,)
+    ):
         assert (array @ vectors.T / np.linalg.norm(array, axis=1, keepdims=True).clip(1e-9)).max() < 0.9
     count = len(encoded)
     assert not set(again.add(SECRET).proposals) & set(removal.withdrawn)

@@ -41,9 +41,9 @@ def test_a_conflict_stays_listed_until_it_is_decided(editable, folder):
     editable.move("Fire", "Crime")
     editable.add(ontology=changed(editable.base, Fire={"parent": "Business"}))
     editable.add(ontology=changed(editable.base, Storm={"name": "Gale"}))
-    found = conflicts(ontograft.load(folder))["parent"]
-    assert ("'Business'" in found.reason, editable.ontology["Fire"].parent) == (True, "Crime")
-    editable.keep(found.key)
+    conflict = conflicts(ontograft.load(folder))["parent"]
+    assert ("'Business'" in conflict.reason, editable.ontology["Fire"].parent) == (True, "Crime")
+    editable.keep(conflict.key)
     assert (conflicts(editable), editable.ontology["Fire"].parent) == ({}, "Crime")
     editable.undo()
     editable.undo()
@@ -160,18 +160,18 @@ def test_a_release_that_comes_back_as_the_master_changes_no_type(editable, tmp_p
 def test_random_edits_on_both_sides_keep_a_tree_and_every_mention(editable, saved, folder, seed, tmp_path):
     rng, pile = random.Random(seed), types_of(editable).keys()
     ontograft.load(saved).save(tmp_path / "theirs")
-    theirs = ontograft.load(tmp_path / "theirs")
+    colleague = ontograft.load(tmp_path / "theirs")
     for round in range(3):
         for number in range(25):
-            for project in (editable, theirs):
+            for project in (editable, colleague):
                 try:
                     project.edit(random_action(project, rng, f"{round}.{number}"))
                 except InputError:
                     continue
-        editable.add(ontology=theirs.released)
+        editable.add(ontology=colleague.released)
         again = ontograft.load(folder)
         assert types_of(again).keys() == pile
-        assert theirs.released.keys() <= again.ontology.keys()
+        assert colleague.released.keys() <= again.ontology.keys()
         assert len(again.queue(1000)) >= again.overview().conflicts
         assert exported(again, "json") == exported(editable, "json")
 

@@ -6,7 +6,7 @@ from tests.update.test_adding import HATCHINGS, of_types
 
 
 def row(project, name):
-    return next(own for own in project.overview().types if own.name == name)
+    return next(type_ for type_ in project.overview().types if type_.name == name)
 
 
 def test_dates_give_first_seen_trend_and_support(example):

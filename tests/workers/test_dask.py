@@ -37,8 +37,8 @@ main()
 
 def wait_for(condition):
     for _ in range(600):
-        if found := condition():
-            return found
+        if result := condition():
+            return result
         time.sleep(0.1)
     pytest.fail("the cluster did not get ready")
 
@@ -115,7 +115,7 @@ def test_workers_give_the_local_result_though_one_is_killed(cluster, midway, pil
     sentences, labelled = read_text(NEWS, Reading(), []), [Mention(**record) for record in example.labelled]
     with monkeypatch.context() as uncached:
         uncached.setenv("ONTOGRAFT_CACHE_LIMIT", "0")
-        states, found = (
+        states, detected = (
             Services().encoder.triggers(pile),
             list(mentions_of(sentences, TriggerFinder(labelled, Services()))),
         )
@@ -125,8 +125,8 @@ def test_workers_give_the_local_result_though_one_is_killed(cluster, midway, pil
     remote = Services(scheduler=cluster.address)
     np.testing.assert_array_equal(remote.encoder.triggers(pile), states)
     assert victim.wait(10) != 0
-    assert list(mentions_of(sentences, TriggerFinder(labelled, remote))) == found
-    assert list(mentions_of(sentences, TriggerFinder(labelled, Services()))) == found
+    assert list(mentions_of(sentences, TriggerFinder(labelled, remote))) == detected
+    assert list(mentions_of(sentences, TriggerFinder(labelled, Services()))) == detected
     assert encoded == []
     assert not [mention for mention in pile if mention.text[:30].encode() in cluster.written()]
     # onnxruntime's telemetry would keep a device's id there.
