@@ -15,7 +15,7 @@ class _Action(Struct, frozen=True, tag_field="action", tag=str.lower, omit_defau
 
 
 class Accept(_Action, frozen=True):
-    """Take a proposal into the ontology. One that was rejected comes back, and so does a retired type."""
+    """Take a proposal into the ontology, or bring a rejected or retired type back."""
 
     id: str
 
@@ -33,17 +33,24 @@ class Defer(_Action, frozen=True):
 
 
 class Rename(_Action, frozen=True):
+    """Give a type another name. Its id stays."""
+
     id: str
     name: str
 
 
 class Define(_Action, frozen=True):
+    """Give a type a definition."""
+
     id: str
     text: str
 
 
 class Move(_Action, frozen=True):
-    """With `swap` the parent may lie below the type. The branch that holds it then takes the type's place."""
+    """Put a type, with all below it, under another.
+
+    With `swap` the parent may lie below the type. The branch that holds it then takes the type's place.
+    """
 
     id: str
     parent: str
@@ -71,9 +78,9 @@ class Split(_Action, frozen=True):
 
 
 class Create(_Action, frozen=True):
-    """Add an accepted type. With `like` it starts from those mentions, and more like them are suggested.
+    """Add an accepted type, and find mentions for it.
 
-    With `take` it gets all the mentions that this other type has in the pile.
+    It starts from the mentions in `like`, and from all that the type `take` has in the pile.
     """
 
     name: str
@@ -83,7 +90,10 @@ class Create(_Action, frozen=True):
 
 
 class Retype(_Action, frozen=True):
-    """Give mentions a type, or none. `alike` takes along the undecided mentions that use the same word the same way."""
+    """Give mentions another type, or none.
+
+    `alike` takes along the undecided mentions that use the same word the same way.
+    """
 
     mentions: tuple[str, ...]
     id: str | None

@@ -3,6 +3,8 @@ import json
 import shlex
 
 import ontograft
+from ontograft import actions
+from ontograft.report.questions import arguments
 from tests.states import contents, tree_of, types_of
 from tests.update.test_adding import HATCHINGS
 
@@ -54,6 +56,12 @@ def test_the_commands_that_the_queue_prints_can_be_run(cli, folder):
     ]
     assert {"accept", "reject", "split", "keep"} <= {command[2] for command in commands}
     assert {cli(*command, "--dry-run").code for command in commands} == {0}
+
+
+def test_a_printed_command_that_creates_a_type_keeps_the_mentions_of_its_answer(cli, folder):
+    action = actions.Create("Deluge", "Disaster", tuple(m.id for m in ontograft.load(folder).search(type="Flood")[:3]))
+    assert "3 mentions moved" in cli("edit", folder, *arguments(action)).out
+    assert ontograft.load(folder).create("Inundation", "Disaster", take="Deluge").moved == 3
 
 
 def test_a_spot_check_asks_until_it_has_an_answer(cli, folder, monkeypatch):

@@ -1,5 +1,6 @@
 """The command line: parse, call the API, render. Commands import what they need when they run."""
 
+import io
 import logging
 import sys
 from typing import Annotated
@@ -12,6 +13,7 @@ from ontograft.cli import (
     assign,
     bench,
     cache,
+    check,
     convert,
     detect,
     diff,
@@ -24,28 +26,34 @@ from ontograft.cli import (
     serve,
     show,
 )
+from ontograft.cli.options import Command
 from ontograft.errors import OntograftError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (
-    expand,
-    show,
-    review,
-    edit,
-    add,
-    forget,
-    diff,
-    detect,
-    assign,
-    serve,
-    evaluate,
-    export,
-    convert,
-    bench,
-    cache,
-):
-    for command in module.COMMANDS:
-        app.command()(command)
+COMMANDS: tuple[Command, ...] = (
+    expand.demo,
+    expand.expand,
+    show.show,
+    show.audit,
+    show.history,
+    show.methods,
+    review.review,
+    check.check,
+    add.add,
+    forget.forget,
+    diff.diff,
+    detect.detect,
+    assign.assign,
+    serve.serve,
+    evaluate.evaluate,
+    export.export,
+    convert.convert,
+    convert.build_benchmark,
+    bench.bench,
+    cache.cache,
+)
+for command in COMMANDS:
+    app.command()(command)
 app.add_typer(edit.edit)
 
 
@@ -65,18 +73,15 @@ def _describe(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    from ontograft.cli.output import use_utf8
-
-    use_utf8()
+    # Results are UTF-8 also where a pipe would get the system's code page.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     log.handlers = [logging.StreamHandler(sys.stderr)]
     log.setLevel(logging.INFO)
     try:
         app(arguments, prog_name="ontograft")
-    except OntograftError as error:
+    except (OntograftError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
-        sys.exit(error.exit_code)
-    except OSError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(1)
+        sys.exit(getattr(error, "exit_code", 1))
     finally:
         log.handlers = []

@@ -7,7 +7,6 @@ import typer
 
 import ontograft
 from ontograft.cli import options
-from ontograft.cli.options import Keywords
 from ontograft.cli.output import print_lines
 
 
@@ -22,24 +21,18 @@ def add(
     ontology: Annotated[Path | None, typer.Option(metavar="FILE", help="A newer version of the tree.")] = None,
     labelled: Annotated[Path | None, typer.Option(metavar="FILE", help="More labelled mentions.")] = None,
     *,
-    models: Keywords,
-    reading: Keywords,
-    entry: Keywords,
+    models: options.Keywords,
+    reading: options.Keywords,
+    entry: options.Keywords,
 ) -> None:
     """Take in more text, more labels or a newer tree, and keep every decision."""
     from ontograft.report import changes, questions, terminal
 
     project = ontograft.load(folder, **models)
     done = project.add(pile or None, ontology=ontology, labelled=labelled, **entry, **reading)
-    tree = project.ontology
-    print_lines(
-        changes.addition(done, lambda id: tree[id].name if id and id in tree else id or "", project.run.recipe.unit)
-    )
+    print_lines(changes.addition(done, project.ontology, project.run.recipe.unit))
     if done.mentions or done.proposals:
         print_lines(terminal.news(project.overview()))
     if done.conflicts:
         print("Conflicts with the master tree, for you to decide:")
         print_lines(questions.listed(project.queue(done.conflicts), project.excerpts, str(folder), ""))
-
-
-COMMANDS = (add,)

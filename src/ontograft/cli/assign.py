@@ -8,8 +8,6 @@ import typer
 
 import ontograft
 from ontograft.cli import options
-from ontograft.cli.export import ReplaceFile
-from ontograft.cli.options import Keywords
 
 _FORMATS = "jsonl, or your own rows with their types as csv, tsv, xlsx or parquet. Default: as --out ends, or jsonl."
 _PRECISION = "For records: code as many as can be right this often, such as 0.9, and mark the rest for a person."
@@ -23,16 +21,13 @@ def assign(
     out: options.OutFile = None,
     precision: Annotated[float | None, typer.Option(metavar="SHARE", help=_PRECISION)] = None,
     nearest: Annotated[bool, typer.Option("--nearest", help="Where no type fits, give the nearest.")] = False,
-    force: ReplaceFile = False,
+    force: options.ReplaceFile = False,
     *,
-    models: Keywords,
-    reading: Keywords,
+    models: options.Keywords,
+    reading: options.Keywords,
 ) -> None:
     """Type unseen mentions, records or raw text, in input order."""
     project = ontograft.load(folder, **models)
     project.assign_to(
         file, out or sys.stdout.buffer, table_format, nearest=nearest, precision=precision, force=force, **reading
     )
-
-
-COMMANDS = (assign,)

@@ -42,6 +42,3 @@ def bench(
         llm_url=llm_url,
     )
     print(tables)
-
-
-COMMANDS = (bench,)

@@ -17,6 +17,3 @@ def cache(
         caches.clear()
     folder, size, limit = caches.usage()
     print(f"{folder}: {decimal(size)} of at most {decimal(limit)}")
-
-
-COMMANDS = (cache,)

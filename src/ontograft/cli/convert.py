@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+import ontograft
 from ontograft.cli import options
-from ontograft.cli.export import FORMATS, ReplaceFile
-from ontograft.cli.options import Keywords
+from ontograft.cli.export import FORMATS
 
 
 @options.bundled(reading=options.MENTION_FILES | options.TREE_FILES | options.LANGUAGE)
@@ -16,18 +16,17 @@ def convert(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A tree or mentions: a file, a folder, or - for input.")],
     to: Annotated[str, typer.Option(metavar="F", help=FORMATS)],
     out: options.OutFile = None,
-    force: ReplaceFile = False,
+    force: options.ReplaceFile = False,
     *,
-    reading: Keywords,
+    reading: options.Keywords,
 ) -> None:
     """Write a file in another format.
 
     --to json and --to jsonl show exactly what was read.
     """
-    from ontograft.formats.convert import convert
-
     tree_format = reading.pop("ontology_format")
-    convert(file, to, out or sys.stdout.buffer, force=force, **reading | {"format": reading["format"] or tree_format})
+    reading["format"] = reading["format"] or tree_format
+    ontograft.convert(file, to, out or sys.stdout.buffer, force=force, **reading)
 
 
 def build_benchmark(
@@ -38,13 +37,5 @@ def build_benchmark(
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Make a benchmark folder from ACE, ERE or MAVEN."""
-    from ontograft.formats.benchmark import build_benchmark
-
-    for name, count in build_benchmark(protocol, train, test, out, skip_bad=skip_bad).items():
+    for name, count in ontograft.build_benchmark(protocol, train, test, out, skip_bad=skip_bad).items():
         print(f"{name}.jsonl: {count:,} mentions")
-
-
-COMMANDS = (
-    convert,
-    build_benchmark,
-)

@@ -1,13 +1,13 @@
 """The command that finds triggers."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec import json
 
 from ontograft.cli import options
-from ontograft.cli.options import Keywords
-from ontograft.cli.output import print_records
 
 
 @options.bundled(reading=options.MENTION_FILES | options.LANGUAGE)
@@ -16,12 +16,10 @@ def detect(
     labelled: Annotated[Path | None, typer.Option(metavar="FILE", help="Mentions from the same field.")] = None,
     scheduler: options.Scheduler = None,
     *,
-    reading: Keywords,
+    reading: options.Keywords,
 ) -> None:
     """Find the triggers in raw English text: one mention a JSON line."""
     from ontograft.api import detect_lazily
 
-    print_records(detect_lazily(file, labelled=labelled, scheduler=scheduler, **reading))
-
-
-COMMANDS = (detect,)
+    mentions = detect_lazily(file, labelled=labelled, scheduler=scheduler, **reading)
+    sys.stdout.buffer.writelines(json.encode(mention) + b"\n" for mention in mentions)

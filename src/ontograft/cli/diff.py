@@ -8,8 +8,6 @@ import typer
 
 import ontograft
 from ontograft.cli import options
-from ontograft.cli.export import ReplaceFile
-from ontograft.cli.options import Keywords
 from ontograft.formats import DIFF_FORMATS, check_format
 from ontograft.formats.destination import destination
 
@@ -23,14 +21,11 @@ def diff(
     format: Annotated[str, typer.Option(metavar="F", help=_FORMATS)] = "text",
     out: options.OutFile = None,
     accepted: Annotated[bool, typer.Option("--accepted", help="Leave out proposals not yet accepted.")] = False,
-    force: ReplaceFile = False,
+    force: options.ReplaceFile = False,
     *,
-    reading: Keywords,
+    reading: options.Keywords,
 ) -> None:
     """Show what changed between two projects or ontology files."""
     format = check_format(format, DIFF_FORMATS)
     with destination(out or sys.stdout.buffer, force=force, inputs=[old, new]) as stream:
         ontograft.diff(old, new, accepted=accepted, **reading).write(format, stream)
-
-
-COMMANDS = (diff,)

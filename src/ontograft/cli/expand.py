@@ -9,7 +9,6 @@ import typer
 import ontograft
 from ontograft._util.progress import log
 from ontograft.cli import options
-from ontograft.cli.options import Keywords
 from ontograft.cli.output import print_lines
 
 if TYPE_CHECKING:
@@ -48,8 +47,8 @@ def expand(
     base_iri: Annotated[str | None, typer.Option(metavar="IRI", help="What the prefix stands for.")] = None,
     force: options.Force = False,
     *,
-    models: Keywords,
-    reading: Keywords,
+    models: options.Keywords,
+    reading: options.Keywords,
 ) -> None:
     """Find the types that a tree lacks, and place, name and define them."""
     project = ontograft.expand(
@@ -83,6 +82,3 @@ def _present(project: "Project", out: Path | None) -> None:
         log.info("To decide on the proposals: ontograft review %s", folder)
         if overview.leftovers:
             log.info("For the leftovers and their nearest types: ontograft show %s --leftovers", folder)
-
-
-COMMANDS = (demo, expand)

@@ -11,7 +11,6 @@ from ontograft.formats import MENTION_WRITERS, TREE_WRITERS
 
 FORMATS = f"For a tree: {', '.join(TREE_WRITERS)}. For mentions: {', '.join(MENTION_WRITERS)}."
 _REPORTS = "For people: html, or codebook, which is Markdown unless --out ends in .docx, or codebook-docx."
-ReplaceFile = Annotated[bool, typer.Option("--force", help="Replace --out even if ontograft cannot give it back.")]
 
 
 def export(
@@ -21,12 +20,9 @@ def export(
     accepted: Annotated[bool, typer.Option("--accepted", help="Leave out proposals not yet accepted.")] = False,
     additions: Annotated[bool, typer.Option("--additions", help="Write the new types alone.")] = False,
     no_text: Annotated[bool, typer.Option("--no-text", help="Leave all of your sentences out.")] = False,
-    force: ReplaceFile = False,
+    force: options.ReplaceFile = False,
 ) -> None:
     """Write the ontology, the typed mentions, a report or a codebook."""
     project = ontograft.load(folder)
     target = out or sys.stdout.buffer
     project.export(format, target, accepted=accepted, additions=additions, text=not no_text, force=force)
-
-
-COMMANDS = (export,)

@@ -22,6 +22,3 @@ def forget(
 
     project = ontograft.load(folder, encoder=encoder)
     print_lines(changes.removal(project.forget(documents, note, who, dry_run), project.run.recipe.unit, dry_run))
-
-
-COMMANDS = (forget,)

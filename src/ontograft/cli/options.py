@@ -1,7 +1,7 @@
 """Arguments and options that several commands take."""
 
 from collections.abc import Callable
-from inspect import Parameter, signature
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +10,7 @@ import typer
 from ontograft.errors import InputError
 
 ProjectFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A project folder.")]
-MentionFile = Annotated[Path, typer.Argument(metavar="FILE", help="Mentions.")]
+ReplaceFile = Annotated[bool, typer.Option("--force", help="Replace --out even if ontograft cannot give it back.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the project that is in the output folder.")]
 Encoder = Annotated[
     str | None, typer.Option(metavar="NAME_OR_FOLDER", help="An ONNX encoder, or a BERT for a recipe that trains.")
@@ -87,7 +87,8 @@ def bundled(**bundles: Bundle) -> Callable[[Command], Command]:
         parameters = [p for p in signature(function).parameters.values() if p.name not in bundles]
         for bundle in bundles.values():
             parameters += [keyword(name, shape, default) for name, (shape, default) in bundle.items()]
-        return with_signature(command, function, parameters)
+        command.__name__, command.__doc__ = function.__name__, function.__doc__
+        return with_parameters(command, parameters)
 
     return decorate
 
@@ -96,12 +97,10 @@ def keyword(name: str, annotation: Any, default: Any = Parameter.empty) -> Param
     return Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
 
 
-def with_signature(command: Command, named_as: Callable[..., object], parameters: list[Parameter]) -> Command:
-    """Typer reads a command's options from its signature, and its help from its name and docstring."""
-    keywords = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in parameters]
-    vars(command)["__signature__"] = signature(named_as).replace(parameters=keywords)
+def with_parameters(command: Command, parameters: list[Parameter]) -> Command:
+    """Typer reads a command's options from its signature."""
+    vars(command)["__signature__"] = Signature([p.replace(kind=Parameter.KEYWORD_ONLY) for p in parameters])
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    command.__name__, command.__doc__ = named_as.__name__, named_as.__doc__
     return command
 
 

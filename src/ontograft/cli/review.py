@@ -17,6 +17,3 @@ def review(
     from ontograft.web import serve
 
     serve(folder, port, open_browser=not no_browser, encoder=encoder)
-
-
-COMMANDS = (review,)

@@ -22,6 +22,3 @@ def serve(
     print(server.url, flush=True)
     log.info("POST to %sassign, which %sopenapi.json describes. Press Ctrl+C to stop.", server.url, server.url)
     server.run()
-
-
-COMMANDS = (serve,)

@@ -65,6 +65,3 @@ def methods() -> None:
     width = max(len(name) for section in sections.values() for name in section)
     for title, section in sections.items():
         print(title, *(f"  {name:{width}}  {summary}" for name, summary in section.items()), "", sep="\n")
-
-
-COMMANDS = (show, audit, history, methods)

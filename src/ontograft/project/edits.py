@@ -71,8 +71,10 @@ class EditMethods(Base):
             raise InputError(f"A type cannot be split by {by!r}.", suggest(by, ways))
         return self.edit(actions.Split(id, by, _several(parts), name), **options)
 
-    def create(self, name: str, parent: str, like: Iterable[str] = (), **options: Any) -> Outcome:
-        return self.edit(actions.Create(name, parent, _several(like)), **options)
+    def create(
+        self, name: str, parent: str, like: Iterable[str] = (), take: str | None = None, **options: Any
+    ) -> Outcome:
+        return self.edit(actions.Create(name, parent, _several(like), take), **options)
 
     def retype(self, mentions: Iterable[str], id: str | None, alike: bool = False, **options: Any) -> Outcome:
         return self.edit(actions.Retype(_several(mentions), id, alike), **options)

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from msgspec.structs import astuple
+from msgspec.structs import fields, replace
 from rich.text import Text
 
 from ontograft import actions
@@ -29,19 +29,16 @@ def listed(
 
 def arguments(action: actions.Action) -> list[str]:
     """What follows `ontograft edit DIR`, for the actions that questions offer."""
+    if isinstance(action, actions.Retype) and action.alike:
+        action = replace(action, mentions=action.mentions[:1])
+    values: list[str] = []
     options: list[str] = []
-    match action:
-        case actions.Retype(mentions, id, alike):
-            values, options = [*mentions[: 1 if alike else None], id or "none"], ["--alike"] * alike
-        case actions.Retire(id, replaced_by):
-            values, options = [id], [f"--replaced-by={replaced_by}"] * (replaced_by is not None)
-        case actions.Move(id, parent, swap):
-            values, options = [id, parent], ["--swap"] * swap
-        case actions.Create(name, parent, _, take):
-            values, options = [name, parent], [f"--take={take}"] * (take is not None)
-        case actions.Split(id):
-            values = [id]
-        case _:
-            values = list(astuple(action))
+    for field in fields(action):
+        value, option = getattr(action, field.name), f"--{field.name.replace('_', '-')}"
+        items = value if isinstance(value, tuple) else ["none" if value is None else value]
+        if field.required:
+            values += items
+        elif value != field.default:
+            options += [option if item is True else f"{option}={item}" for item in items]
     end_of_options = ["--"] * any(value.startswith("-") for value in values)
     return [type(action).__name__.lower(), *options, *end_of_options, *values]
