@@ -11,7 +11,9 @@ from urllib.parse import urlsplit
 import pytest
 
 import ontograft
+from ontograft import formats
 from ontograft.web.guard import LARGEST_REQUEST
+from tests.states import exported
 from tests.web.projects import log
 
 
@@ -109,3 +111,17 @@ def test_the_command_explains_a_taken_port_and_a_missing_project(cli, folder, tm
     assert "Give --port another" in result.err
     assert cli("review", folder, "--no-browser", "--port", 70000).code == 2
     assert cli("review", tmp_path / "nothing", "--no-browser").code == 2
+
+
+def test_no_change_waits_for_an_export_and_the_export_is_of_one_moment(url, folder, edit, monkeypatch):
+    project, write = ontograft.load(folder), formats.export
+    before = exported(project, "jsonl")
+
+    def write_after_two_changes(*arguments, **options):
+        assert ask(url, "api/edit", edit("reject")).status == 200
+        project.reject("Protest")
+        write(*arguments, **options)
+
+    monkeypatch.setattr(formats, "export", write_after_two_changes)
+    assert ask(url, "api/export?format=jsonl").body == before
+    assert project.revision == 2

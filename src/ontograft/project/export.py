@@ -45,6 +45,19 @@ class ExportMethods(QueryMethods):
         back: any but an unchanged earlier output, or the master tree as last read if the export holds all of it.
         """
         format = formats.check_format(format, formats.EXPORTS)
+        if text and format in formats.TREE_WRITERS:
+            self._export(format, out, accepted, additions, text, force)
+            return
+        # The others read every mention or sentence. They work on a copy, so that no change has to wait for them.
+        with self._reading():
+            copy = type(self)(self._store.copy(), self._services)
+        copy._layout = self._layout
+        copy._export(format, out, accepted, additions, text, force)
+        self._layout = copy._layout
+
+    def _export(
+        self, format: str, out: PathLike | BinaryIO, accepted: bool, additions: bool, text: bool, force: bool
+    ) -> None:
         with self._reading() as snapshot:
             master = _master_file(snapshot)
             ontology = self.released if accepted else snapshot.ontology

@@ -40,6 +40,8 @@ FORMAT_3 = (
     "CREATE TABLE documents (name TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID",
     "CREATE TABLE record_files (id TEXT PRIMARY KEY, file TEXT NOT NULL) WITHOUT ROWID",
     "CREATE TABLE user_rows (row INTEGER PRIMARY KEY, batch INTEGER, position INTEGER, cells BLOB NOT NULL)",
+    "CREATE VIRTUAL TABLE words USING fts5 (text, content = '', columnsize = 0, tokenize = 'ascii')",
+    "CREATE INDEX mentions_by_text ON mentions (text)",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 _SETTINGS = """
@@ -101,13 +103,14 @@ def checked_version(db: sqlite3.Connection, where: str) -> int:
     if (format := version(db)) > FORMAT_VERSION:
         cause = f"The project has format {format}, and this ontograft reads formats up to {FORMAT_VERSION}."
         raise InputError(cause, "Upgrade ontograft.", where)
-    query = "SELECT type, name, rootpage > 0 FROM sqlite_master"
+    query = "SELECT type, name, CASE WHEN rootpage > 0 THEN 'stored' ELSE sql END FROM sqlite_master"
     objects = set(db.execute(query))
     with closing(blank(format)) as model:
-        lacking = format > 1 and set(model.execute(query)) - objects
+        expected = set(model.execute(query))
+    lacking = format > 1 and expected - objects
     # One flipped bit must not pass a project off as too old to have hashes.
-    misnumbered = format < FORMAT_VERSION and ("table", "hashes", True) in objects
-    if lacking or misnumbered or not all(stored for _, _, stored in objects):
+    misnumbered = format < FORMAT_VERSION and ("table", "hashes", "stored") in objects
+    if lacking or misnumbered or any(kind != "stored" for _, _, kind in objects - expected):
         raise DamageError("its tables are not ontograft's")
     return format
 

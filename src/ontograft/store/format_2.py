@@ -7,7 +7,7 @@ import msgspec
 
 from ontograft.model.recipe import Run
 from ontograft.model.state import Facts
-from ontograft.store import database, format_2_log, tables
+from ontograft.store import database, format_2_log, tables, word_index
 
 _SETTINGS = {
     ("represent", "senses"): {"frequency_weight": 0.6, "context_weight": 12.0, "noun_penalty": 10.0},
@@ -38,6 +38,7 @@ def upgrade(db: sqlite3.Connection) -> None:
     saved, log = facts(db), format_2_log.entries(db)
     for statement in database.FORMAT_3:
         db.execute(statement)
+    word_index.rebuild(db)
     tables.save_hashes(db)
     tables.put_fact(db, "facts", saved)
     tables.rewrite(db, "log", log)

@@ -1,7 +1,6 @@
 """The project's mentions, which stay in the database. A mention's `row` never changes. The index is kept in step."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ import numpy as np
 
 from ontograft.arrays import Floats, Ints
 from ontograft.model.mention import Mention
-from ontograft.store import mention_index
+from ontograft.store import mention_index, word_index
 from ontograft.store import rows as user_rows
 from ontograft.store.database import DamageError
 from ontograft.store.tables import matrix
@@ -54,6 +53,7 @@ def insert(
     )
     texts = {text: number for number, text in enumerate(dict.fromkeys(m.text for m in mentions), first_text)}
     db.executemany("INSERT INTO texts (text, id) VALUES (?, ?)", texts.items())
+    word_index.insert(db, texts.items())
     db.executemany("INSERT INTO vectors VALUES (?, ?)", enumerate(map(bytes, vectors.astype("<f2")), first_row))
     batch, days, labelled = arrival
     rows = (
@@ -105,17 +105,6 @@ def vectors(db: sqlite3.Connection, rows: Iterable[int]) -> Floats:
     return loaded
 
 
-def holding(db: sqlite3.Connection, words: Sequence[str]) -> Iterator[tuple[int, int, str, int, int]]:
-    """The row, group, text, start and end of each mention whose text has all the words, in any case."""
-    db.create_function("folded", 1, str.casefold, deterministic=True)
-    # SQLite knows the case of ASCII letters only.
-    tests = " AND ".join(f"{'t.text' if word.isascii() else 'folded(t.text)'} LIKE ? ESCAPE '\\'" for word in words)
-    patterns = ["%" + re.sub(r"[%_\\]", r"\\\g<0>", word.casefold()) + "%" for word in words]
-    return db.execute(
-        f'SELECT m.row, m.cell, t.text, m.start, m."end" FROM mentions m {_WITH_TEXT} WHERE {tests}', patterns
-    )
-
-
 def of_documents(db: sqlite3.Connection, names: Iterable[str]) -> list[Stored]:
     return _selected(db, names, f"mentions m {_WITH_TEXT} WHERE m.document IN temp.wanted")
 
@@ -158,7 +147,8 @@ def delete(db: sqlite3.Connection, rows: Sequence[int]) -> None:
     db.execute(f"DELETE FROM record_files WHERE id IN ({ids})", [wanted])
     for table in ("mentions", "vectors", "user_rows"):
         db.execute(f"DELETE FROM {table} WHERE row IN (SELECT value FROM json_each(?))", [wanted])
-    db.execute("DELETE FROM texts WHERE id NOT IN (SELECT text FROM mentions)")
+    if db.execute("DELETE FROM texts WHERE id NOT IN (SELECT text FROM mentions)").rowcount:
+        word_index.rebuild(db)
 
 
 def _selected(db: sqlite3.Connection, values: Iterable[str], *sources: str) -> list[Stored]:

@@ -130,6 +130,12 @@ class Store:
             self.home = path.absolute()
             self._home_as_seen = self._home_now()
 
+    def copy(self) -> "Store":
+        """A private one without a home, as the project is now."""
+        with self.reading():
+            self.db.backup(db := database.private())
+            return Store(db, self.states())
+
     @property
     def _is_format_2(self) -> bool:
         return database.version(self.db) == 2

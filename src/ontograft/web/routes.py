@@ -107,12 +107,9 @@ def application(shared: SharedProject) -> Starlette:
     def export(request: Request) -> Response:
         asked = _parsed(dict(request.query_params), _Export)
 
-        def written(project: Project) -> bytes:
-            out = io.BytesIO()
-            project.export(asked.format, out, accepted=asked.accepted, additions=asked.additions, text=asked.text)
-            return out.getvalue()
-
-        return Response(shared.use(written), media_type="application/octet-stream")
+        out = io.BytesIO()
+        shared.current().export(asked.format, out, accepted=asked.accepted, additions=asked.additions, text=asked.text)
+        return Response(out.getvalue(), media_type="application/octet-stream")
 
     async def edit(request: Request) -> Response:
         asked = msgspec.json.decode(await request.body(), type=_Edit)

@@ -29,3 +29,8 @@ class SharedProject:
             except ReplacedError:
                 self._project = self._load()
                 return work(self._project)
+
+    def current(self) -> Project:
+        """For long work, during which other threads may use the project too."""
+        self.use(lambda project: project.identity)
+        return self._project
