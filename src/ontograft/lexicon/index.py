@@ -1,5 +1,6 @@
 """Builds the dictionary's index: the WordNet senses that can name an event, with a vector for each."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -9,11 +10,11 @@ from ontograft.arrays import Floats, group_means, unit
 from ontograft.encoders.onnx import Encoder
 from ontograft.encoders.resources import built
 from ontograft.lexicon import wordnet
-from ontograft.lexicon.wordnet import Synset
+from ontograft.lexicon.wordnet import DERIVED_FIELDS, EVENT_FIELDS, STATE_FIELD, Synset
 
 VERSION = 2
 
-# WordNet sorts its senses into numbered lexicographers' files. These are the verbs', with what each is about.
+# The lexicographers' files of WordNet's verbs, with what each is about.
 VERB_FIELDS = {
     29: "bodily function",
     30: "change",
@@ -31,11 +32,6 @@ VERB_FIELDS = {
     42: "state",
     43: "weather",
 }
-# Of the nouns' files: acts, events, phenomena and processes are events as they stand, and states are close.
-_EVENT_FIELDS = {4, 11, 19, 22}
-_STATE_FIELD = 26
-# Attributes, thoughts, messages, feelings, possessions and relations count where they derive from a verb.
-_DERIVED_FIELDS = {7, 9, 10, 12, 21, 24}
 _MOST_SENSES = {"v": 8, "n": 4}
 
 # A sense's vector takes in those of its hypernyms, derivations, hyponyms and verb group, with these weights.
@@ -44,7 +40,7 @@ _SPREADING_STEPS = 3
 
 
 class Sense(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """`words` are synonyms. `broader` is a sense's number, and `derived` has (own word, sense's number, its word)."""
+    """`words` are synonyms. `broader` is a sense's number, and `derived` has (word, sense's number, its word)."""
 
     words: tuple[str, ...]
     definition: str
@@ -54,7 +50,7 @@ class Sense(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def gloss(self) -> str:
-        return f"{', '.join(self.words)}: {self.definition}"
+        return _gloss(self.words, self.definition)
 
     @property
     def is_verb(self) -> bool:
@@ -62,7 +58,7 @@ class Sense(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def is_event(self) -> bool:
-        return self.is_verb or self.field in _EVENT_FIELDS
+        return self.is_verb or self.field in EVENT_FIELDS
 
 
 class Index(msgspec.Struct, frozen=True):
@@ -75,8 +71,8 @@ class Index(msgspec.Struct, frozen=True):
 
 
 def of(encoder: Encoder) -> tuple[Index, Floats]:
-    """The index and the senses' vectors for this encoder, built on first use."""
-    folder = built(f"wordnet-{VERSION}-{encoder.fingerprint}", lambda draft: _build(draft, encoder))
+    """The index and the senses' vectors for this encoder, built on first use. The default encoder's are shipped."""
+    folder = built(_name(encoder), lambda draft: _build(draft, encoder))
     index = msgspec.msgpack.decode((folder / "index.msgpack").read_bytes(), type=Index)
     return index, np.asarray(np.load(folder / "senses.npy", mmap_mode="r"))
 
@@ -85,22 +81,60 @@ def empty(encoder: Encoder) -> tuple[Index, Floats]:
     return Index([], {}, {}, {}), np.empty((0, encoder.width), np.float32)
 
 
+def event_synsets() -> list[Synset]:
+    return [*wordnet.synsets("verb"), *filter(_can_name_an_event, wordnet.synsets("noun"))]
+
+
+def encoded_senses(synsets: list[Synset], encoder: Encoder) -> Floats:
+    """The senses' vectors, computed from their glosses. This takes minutes."""
+    glosses = [_gloss(synset.words, synset.definition) for synset in synsets]
+    vectors = encoder.embed(glosses, "Indexing the dictionary, once")
+    return _spread(unit(vectors - vectors.mean(axis=0)), synsets, _numbers(synsets))
+
+
+def save_shipped(encoder: Encoder, vectors: Floats) -> None:
+    """The high and the low bytes of the float16 values are stored apart, because they compress better so."""
+    low, high = np.moveaxis(vectors.astype("<f2")[..., None].view(np.uint8), -1, 0).copy()
+    np.savez_compressed(_shipped_file(encoder), low=low, high=high)
+
+
+def _load_shipped(encoder: Encoder) -> Floats:
+    with np.load(_shipped_file(encoder)) as parts:
+        return np.stack([parts["low"], parts["high"]], axis=-1).view("<f2")[..., 0]
+
+
+def _shipped_file(encoder: Encoder) -> Path:
+    return Path(__file__).with_name(f"{_name(encoder)}.npz")
+
+
+def _name(encoder: Encoder) -> str:
+    return f"wordnet-{VERSION}-{encoder.fingerprint}"
+
+
 def _build(folder: Path, encoder: Encoder) -> None:
-    kept = [*wordnet.synsets("verb"), *filter(_can_name_an_event, wordnet.synsets("noun"))]
-    numbers = {synset.key: number for number, synset in enumerate(kept)}
+    kept = event_synsets()
+    numbers = _numbers(kept)
     senses = [_sense(synset, kept, numbers) for synset in kept]
     index = Index(senses, _entries(numbers), wordnet.irregular_forms("verb"), wordnet.irregular_forms("noun"))
-    glosses = encoder.embed([sense.gloss for sense in senses], "Indexing the dictionary, once")
+    vectors = _load_shipped(encoder) if _shipped_file(encoder).exists() else encoded_senses(kept, encoder)
     folder.mkdir()
     (folder / "index.msgpack").write_bytes(msgspec.msgpack.encode(index))
-    np.save(folder / "senses.npy", _spread(unit(glosses - glosses.mean(axis=0)), kept, numbers).astype(np.float16))
+    np.save(folder / "senses.npy", np.asarray(vectors, np.float16))
+
+
+def _numbers(synsets: list[Synset]) -> dict[str, int]:
+    return {synset.key: number for number, synset in enumerate(synsets)}
+
+
+def _gloss(words: Sequence[str], definition: str) -> str:
+    return f"{', '.join(words)}: {definition}"
 
 
 def _can_name_an_event(noun: Synset) -> bool:
-    if noun.field in _DERIVED_FIELDS:
+    if noun.field in DERIVED_FIELDS:
         return any(symbol == "+" and key[0] == "v" for symbol, key, _, _ in noun.pointers)
     # A word with a capital names one event, such as a battle, and not a kind.
-    return noun.field in {*_EVENT_FIELDS, _STATE_FIELD} and any(word.islower() for word in noun.words)
+    return noun.field in {*EVENT_FIELDS, STATE_FIELD} and any(word.islower() for word in noun.words)
 
 
 def _sense(synset: Synset, kept: list[Synset], numbers: dict[str, int]) -> Sense:
@@ -120,11 +154,10 @@ def _sense(synset: Synset, kept: list[Synset], numbers: dict[str, int]) -> Sense
 
 def _entries(numbers: dict[str, int]) -> dict[str, tuple[tuple[int, int], ...]]:
     usages: dict[str, list[wordnet.Usage]] = {}
-    for usage in sorted(wordnet.usages(), key=lambda usage: usage.rank):
-        if usage.key in numbers:
-            listed = usages.setdefault(usage.word, [])
-            if sum(other.key[0] == usage.key[0] for other in listed) < _MOST_SENSES[usage.key[0]]:
-                listed.append(usage)
+    for usage in sorted(wordnet.usages(numbers), key=lambda usage: usage.rank):
+        listed = usages.setdefault(usage.word, [])
+        if sum(other.key[0] == usage.key[0] for other in listed) < _MOST_SENSES[usage.key[0]]:
+            listed.append(usage)
     return {word: tuple((numbers[usage.key], usage.tagged) for usage in listed) for word, listed in usages.items()}
 
 
