@@ -34,8 +34,7 @@ def checked_file(model: str, *candidates: str, download: bool = True, revision: 
     fingerprint = _fingerprint(path)
     if name and fingerprint != _PINNED_FILES[model, name]:
         log.warning("%s is damaged, and is fetched again.", path)
-        # The hub's client has no base class for its errors, and the outcome is checked below.
-        with suppress(Exception):
+        with suppress(OntograftError):
             path = _download(model, (name,), PINNED_REVISIONS[model], again=True) or path
         if (fingerprint := _fingerprint(path)) != _PINNED_FILES[model, name]:
             remedy = (
@@ -99,7 +98,7 @@ def _cached(model: str, candidates: tuple[str, ...], revision: str | None) -> Pa
 
 def _download(model: str, candidates: tuple[str, ...], revision: str | None, again: bool = False) -> Path | None:
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, RemoteEntryNotFoundError
+    from huggingface_hub.errors import HfHubHTTPError, RemoteEntryNotFoundError
 
     failure: Exception | None = None
     for name in candidates:
@@ -107,7 +106,8 @@ def _download(model: str, candidates: tuple[str, ...], revision: str | None, aga
             path = Path(hf_hub_download(model, name, revision=revision, force_download=again))
         except RemoteEntryNotFoundError:
             continue
-        except (LocalEntryNotFoundError, HfHubHTTPError) as error:
+        # The client passes on the errors of its HTTP library, of a proxy's address and of the disk as they are.
+        except Exception as error:
             failure = error
             # A mirror says that it lacks a file without the hub's own error code.
             if not (isinstance(error.__cause__, HfHubHTTPError) and error.__cause__.response.status_code in (403, 404)):
@@ -116,8 +116,10 @@ def _download(model: str, candidates: tuple[str, ...], revision: str | None, aga
             log.info("Downloaded %s of %s. Later runs need no network.", name, model)
             return path
     if failure is not None:
+        reason = str(failure.__cause__ or failure).partition("\n")[0].rstrip(".")
         raise OntograftError(
-            f"The encoder {model!r} is not on this machine and could not be downloaded.",
-            "Check its name and connect to the network once, or give --encoder a folder that holds it.",
+            f"The encoder {model!r} is not on this machine and could not be downloaded ({reason}).",
+            "Check its name, the network, and any proxy in HTTPS_PROXY or ALL_PROXY. "
+            "Or give --encoder a folder that holds it.",
         ) from failure
     return None

@@ -82,12 +82,15 @@ class Server:
         self._reached = False
         self._lock = Lock()
         self.requests = self.tokens_in = self.tokens_out = 0
-        http = openai.DefaultHttpxClient(
-            # Text goes to the server that the user named: not where that redirects, nor to a proxy if it is local.
-            follow_redirects=False,
-            trust_env=urlsplit(address.url).hostname not in ("localhost", "127.0.0.1", "::1"),
-            event_hooks={"request": [self._own_headers]},
-        )
+        try:
+            http = openai.DefaultHttpxClient(
+                # Text goes to the server that the user named: not where that redirects, nor to a proxy if it is local.
+                follow_redirects=False,
+                trust_env=urlsplit(address.url).hostname not in ("localhost", "127.0.0.1", "::1"),
+                event_hooks={"request": [self._own_headers]},
+            )
+        except ValueError as error:
+            raise InputError(f"The proxy cannot be used ({error}).", "Check HTTPS_PROXY and ALL_PROXY.") from None
         key = address.key or "none"
         self._api = openai.OpenAI(api_key=key, base_url=address.url, timeout=address.timeout, http_client=http)
 
