@@ -113,7 +113,10 @@ def sweep_beside(folder: Path) -> None:
 
     for draft in folder.resolve().parent.glob(".ontograft-*.new"):
         if not draft.is_symlink() and (draft / "project").is_dir():
-            with suppress(OSError), FileLock(draft / _LOCK, timeout=0):
+            with suppress(OSError):
+                with FileLock(draft / _LOCK, timeout=0):
+                    shutil.rmtree(draft / "project")
+                # Windows does not delete a lock's file while it is open.
                 shutil.rmtree(draft)
 
 
@@ -132,6 +135,8 @@ def _create(db: sqlite3.Connection, files: Collection[tuple[str, bytes]], folder
             _copy(db, draft / DATABASE)
             if target.exists():
                 shutil.copymode(target, draft)
+                # Windows does not rename onto a folder, even an empty one.
+                target.rmdir()
             draft.replace(target)
     finally:
         shutil.rmtree(workshop, ignore_errors=True)
