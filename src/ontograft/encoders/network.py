@@ -6,6 +6,7 @@ from threading import Lock
 
 import numpy as np
 
+from ontograft._util.extras import require
 from ontograft.arrays import Floats
 from ontograft.encoders.hub import MULTILINGUAL_ENCODER, checked_file, model_file, revision_of, unloadable
 from ontograft.encoders.resources import built
@@ -28,6 +29,7 @@ class Network:
         self.revision = revision_of(published)
 
         def write(draft: Path) -> None:
+            require("languages")
             from ontograft.encoders.conversion import graph_of
 
             config = model_file(model, "config.json", download=download, revision=self.revision)

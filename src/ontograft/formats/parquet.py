@@ -1,25 +1,32 @@
-"""Records of a Parquet file, in and out."""
+"""Records of a Parquet file, in and out. Needs the `parquet` extra."""
 
 from collections.abc import Iterator
 from itertools import chain, count, islice
 from typing import Any, BinaryIO
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
+from ontograft._util.extras import require
 from ontograft.errors import InputError
 from ontograft.formats import limits, typed_table
 from ontograft.formats.file import File
 from ontograft.formats.mentions import plain
 from ontograft.formats.writing import Export
 
-_TEXT, _WHOLE = pa.string(), pa.int64()
-_COLUMNS = {"id": _TEXT, "text": _TEXT, "start": _WHOLE, "end": _WHOLE, "type": _TEXT, "type_name": _TEXT}
-_PLACE = {"document": _TEXT, "offset": _WHOLE, "date": _TEXT, "source": _TEXT}
-_SCHEMA = pa.schema(_COLUMNS | {"score": pa.float64()} | _PLACE | {"modality": _TEXT})
+_MENTION_COLUMNS = {
+    **dict.fromkeys(["id", "text"], "string"),
+    **dict.fromkeys(["start", "end"], "int64"),
+    **dict.fromkeys(["type", "type_name"], "string"),
+    "score": "float64",
+    "document": "string",
+    "offset": "int64",
+    **dict.fromkeys(["date", "source", "modality"], "string"),
+}
 
 
 def records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:
+    require("parquet", file.name)
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     numbers = count(1)
     try:
         table = pq.ParquetFile(file.rewound(), buffer_size=limits.MEGABYTE, pre_buffer=False)
@@ -33,6 +40,9 @@ def records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def write(export: Export, stream: BinaryIO) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     records = (record | {"type_name": record.get("type_name", record.get("type"))} for record in plain.records(export))
     first = list(islice(records, 1))
     rows = chain(first, records)
@@ -40,7 +50,7 @@ def write(export: Export, stream: BinaryIO) -> None:
         # Whole records have the user's columns, whose types are known only after the last row.
         table = list(rows)
         return typed_table.write("parquet", lambda: table, (), stream)
-    schema = _SCHEMA if export.text else _SCHEMA.remove(_SCHEMA.get_field_index("text"))
+    schema = pa.schema([(name, kind) for name, kind in _MENTION_COLUMNS.items() if export.text or name != "text"])
     with pq.ParquetWriter(stream, schema) as writer:
         while batch := list(islice(rows, 20_000)):
             writer.write_table(pa.Table.from_pylist(batch, schema))

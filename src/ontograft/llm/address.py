@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath, PureWindowsPath
 from urllib.parse import urlsplit
 
+from ontograft._util.extras import require
 from ontograft.errors import InputError
 
 OPENAI = "https://api.openai.com/v1"
@@ -27,6 +28,7 @@ class Address:
             if url is not None:
                 raise InputError("--llm-url was given without a model.", "Name the server's model with --llm.")
             return None
+        require("llm")
         if not model.strip():
             raise InputError("--llm is empty.", "Give it the name of a model.")
         key = os.environ.get("ONTOGRAFT_LLM_KEY", "").strip()

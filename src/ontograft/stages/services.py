@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace as with_fields
 
+from ontograft._util.extras import require
 from ontograft._util.progress import log
 from ontograft._util.workers import Executor, Threads
 from ontograft.encoders.hub import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, PINNED_REVISIONS, model_file, revision_of
@@ -85,8 +85,7 @@ class Services:
     def executor(self) -> Executor:
         if self.scheduler is None:
             return Threads()
-        if not all(map(find_spec, ("dask", "distributed"))):
-            raise InputError("--scheduler needs Dask.", "Install it with: pip install 'ontograft[dask]'")
+        require("dask")
         from ontograft._util.workers.dask import Cluster
 
         return Cluster(self.scheduler)
