@@ -33,7 +33,7 @@ REFUSAL_SECONDS, REFUSAL_MEGABYTES = 5, 500
 
 
 COMMAND_LINE = "from ontograft.cli import main; main()"
-READ_TEXT = "import sys; from ontograft.update.inputs import Reading, read_text; read_text(sys.argv[1], Reading(), [])"
+READ_TEXT = "import sys; from ontograft.update.inputs import Reading, read_text; read_text(sys.argv[1], Reading())"
 
 
 def convert(source: Path, format: str, out: Path, code: int = 0) -> tuple[float, float]:

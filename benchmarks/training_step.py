@@ -70,7 +70,7 @@ def main(folder):
     labelled, pool = inputs.labelled[:MENTIONS_A_SET], inputs.pile.at(range(MENTIONS_A_SET))
     types, labels = np.unique([mention.type for mention in labelled], return_inverse=True)
     concepts = folder / "concepts.jsonl"
-    services = Services(kept_concepts=read_concepts(concepts, False, []) if concepts.exists() else {})
+    services = Services(kept_concepts=read_concepts(concepts) if concepts.exists() else {})
     print(f"{device()}, {torch.get_num_threads()} threads, {working_dtype()}")
     for recipe in ("halton", "concepte"):
         settings = build("cluster", configure(recipe, {}).steps["cluster"])

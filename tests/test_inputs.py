@@ -46,17 +46,17 @@ def test_an_earlier_runs_types_are_known_now():
 
 def test_types_in_the_pile_are_dropped_with_one_note():
     notes = []
-    assert list(read_pile(labelled("x", "y"), Reading(), notes)) == list(
-        read_pile([mention(0), mention(1)], Reading(), [])
+    assert list(read_pile(labelled("x", "y"), Reading(), notes.append)) == list(
+        read_pile([mention(0), mention(1)], Reading())
     )
     assert notes == ["Types in the pile were ignored (2 cases, the first: pile, record 1)."]
 
 
 def test_missing_ids_depend_on_the_content_alone():
     records = [mention(number) for number in [*range(20), 3, 3]]
-    first = read_pile(records, Reading(), [])
+    first = read_pile(records, Reading())
     random.Random(0).shuffle(records)
-    assert set(read_pile(records, Reading(), [])) == set(first)
+    assert set(read_pile(records, Reading())) == set(first)
     assert len({m.id for m in first}) == 22
 
 

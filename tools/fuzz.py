@@ -18,6 +18,8 @@ from pkgutil import walk_packages
 
 import atheris
 
+from ontograft.formats.mentions import mentions_with_ids
+
 with atheris.instrument_imports(include=["ontograft"]):
     from msgspec.structs import replace
 
@@ -26,8 +28,6 @@ with atheris.instrument_imports(include=["ontograft"]):
     from ontograft.errors import InputError
     from ontograft.formats.dates import ORDERS, Dates
     from ontograft.formats.file import File
-    from ontograft.formats.mentions import read_mentions
-    from ontograft.formats.mentions.ids import identified
     from ontograft.formats.reading import Context, Reading
     from ontograft.formats.trees import read_tree
     from ontograft.model.ontology import EventType, Ontology
@@ -117,7 +117,7 @@ def file_of(name: str, content: bytes) -> File:
 def mentions(name: str, content: bytes) -> None:
     context = Context(Reading(skip_bad=len(content) % 2 == 0))
     context.raw = []
-    parsed = list(identified(read_mentions(file_of(name, content), "pile", context), context))
+    parsed = list(mentions_with_ids(file_of(name, content), "pile", context))
     assert all(0 <= m.start < m.end <= len(m.text) and m.trigger == m.trigger.strip() for m in parsed), parsed
     for format in ("jsonl", "parquet", "textee", "label-studio") if parsed else ():
         written(format, None, [(mention, None) for mention in parsed])

@@ -15,8 +15,9 @@ from ontograft._util.files import PathLike
 from ontograft._util.progress import log
 from ontograft.errors import InputError
 from ontograft.formats.concept_file import read_concepts
-from ontograft.formats.reading import job
-from ontograft.formats.trees import read_tree
+from ontograft.formats.mentions import MentionSource
+from ontograft.formats.reading import Reading, job
+from ontograft.formats.trees import OntologySource, read_tree
 from ontograft.lexicon.concepts import FROM_FILE
 from ontograft.llm.address import Address, no_llm
 from ontograft.model.mention import Mention
@@ -32,16 +33,7 @@ from ontograft.store.folder import check_target
 from ontograft.store.store import Store
 from ontograft.update.codes import catch_alls
 from ontograft.update.create import create
-from ontograft.update.inputs import (
-    Inputs,
-    MentionSource,
-    OntologySource,
-    Reading,
-    check_count,
-    read_inputs,
-    read_scored,
-    read_text,
-)
+from ontograft.update.inputs import Inputs, check_count, read_inputs, read_scored, read_text
 
 if TYPE_CHECKING:
     from ontograft.analysis.diff import Changes
@@ -131,11 +123,8 @@ def detect_lazily(
     how = Reading(**reading)
     services = Services(language=_checked_language(how), scheduler=scheduler)
     services.connect()
-    notes: list[str] = []
-    sentences = read_text(text, how, notes)
-    examples = [] if labelled is None else read_scored(labelled, replace(how, columns={}), notes)
-    for note in notes:
-        services.note(note)
+    sentences = read_text(text, how, services.note)
+    examples = [] if labelled is None else read_scored(labelled, replace(how, columns={}), services.note)
     return mentions_of(sentences, TriggerFinder(examples, services))
 
 
@@ -163,7 +152,7 @@ def load(
     """
     address = Address.of(llm, llm_url)
     store = Store.open(Path(folder))
-    kept = {} if concepts is None else read_concepts(concepts, False, [])
+    kept = {} if concepts is None else read_concepts(concepts)
     return Project(
         store, Services(encoder_name=_text(encoder), llm_address=address, kept_concepts=kept, scheduler=scheduler)
     )
@@ -180,11 +169,8 @@ def diff(
 
     sides = [load(side) if isinstance(side, str | os.PathLike) and Path(side).is_dir() else side for side in (old, new)]
     trees = [(side.released if accepted else side.ontology) if isinstance(side, Project) else side for side in sides]
-    notes: list[str] = []
-    with job(Reading(**reading), notes) as context:
+    with job(Reading(**reading)) as context:
         before, after = (read_tree(tree, context) for tree in trees)
-    for note in notes:
-        log.warning(note)
     if isinstance(project := sides[1], Project):
         return compare(before, after, project.successors, project.splits)
     return compare(before, after)
@@ -197,7 +183,7 @@ def llm_methods(settings: Mapping[str, object]) -> list[str]:
 
 
 def _checked_concepts(path: PathLike, inputs: Inputs, reading: Reading) -> dict[str, Concept]:
-    kept = read_concepts(path, reading.skip_bad, inputs.notes)
+    kept = read_concepts(path, reading.skip_bad, inputs.notes.append)
     if inputs.pile and not any(mention.id in kept for mention in chain(inputs.labelled, inputs.pile)):
         remedy = f"Give each concept its mention's id, such as {next(iter(inputs.pile)).id!r}."
         raise InputError("None of the file's ids is a mention's.", remedy, str(path))

@@ -18,7 +18,7 @@ STORY = "A storm flooded the harbour on Monday night. Crews rescued four sailors
 
 
 def sentences(source):
-    return read_text(source, Reading(), [])
+    return read_text(source, Reading())
 
 
 def test_a_text_file_is_cut_at_sentences_titles_and_log_lines(tmp_path):

@@ -42,13 +42,17 @@ class Files:
     def sentences(self, source, content=None, **options):
         """The sentences of raw text, each on one line."""
         notes = []
-        sentences = read_text(source if content is None else self.write(source, content), Reading(**options), notes)
+        sentences = read_text(
+            source if content is None else self.write(source, content), Reading(**options), notes.append
+        )
         self.notes = " ".join(notes)
         return [" ".join(sentence.text.split()) for sentence in sentences]
 
     def mentions(self, source, content=None, **options):
         notes = []
-        mentions = read_scored(source if content is None else self.write(source, content), Reading(**options), notes)
+        mentions = read_scored(
+            source if content is None else self.write(source, content), Reading(**options), notes.append
+        )
         self.notes = " ".join(notes)
         return mentions
 
@@ -57,7 +61,7 @@ class Files:
 
     def tree(self, source, content=None, **options):
         notes = []
-        with job(Reading(**options), notes) as context:
+        with job(Reading(**options), notes.append) as context:
             tree = read_tree(source if content is None else self.write(source, content), context)
         self.notes = " ".join(notes)
         return tree

@@ -20,7 +20,7 @@ def dated(*dates):
 
 
 def days(source, notes=None, **options):
-    with job(Reading(**options), [] if notes is None else notes) as context:
+    with job(Reading(**options), ([] if notes is None else notes).append) as context:
         context.raw = []
         list(read_mentions(source, "pile", context))
         return {written: date.fromordinal(day) for written, day in context.days().items()}

@@ -470,5 +470,5 @@ def mentions(draw):
 @given(mentions())
 def test_random_mentions_come_back(format, given):
     content = written(format, None, [(mention, None) for mention in given])
-    reread = read_scored(File(Path("export"), io.BytesIO(content)), Reading(), [])
+    reread = read_scored(File(Path("export"), io.BytesIO(content)), Reading())
     assert sorted((replace(mention, document=None) for mention in reread), key=lambda mention: mention.id) == given

@@ -225,7 +225,7 @@ def test_utf16_offsets_with_words_always_find_their_trigger(before, trigger, aft
     start = len(before.encode("utf-16-le")) // 2
     record = {"text": before + trigger + after, "start": start, "trigger": trigger}
     record["end"] = start + len(trigger.encode("utf-16-le")) // 2
-    (mention,) = read_scored([record], Reading(), [])
+    (mention,) = read_scored([record], Reading())
     assert mention.trigger.casefold() == trigger
 
 
@@ -242,7 +242,7 @@ _VALUES = st.recursive(
 @given(st.dictionaries(st.sampled_from(_KEYS.split()), _VALUES, max_size=5))
 def test_any_record_gives_sound_mentions_or_a_refusal(record):
     try:
-        mentions, refusal = read_scored([record], Reading(), []), None
+        mentions, refusal = read_scored([record], Reading()), None
     except InputError as error:
         mentions, refusal = [], error
     assert all(mention.id and mention.trigger.strip() for mention in mentions)

@@ -111,5 +111,5 @@ def test_a_bad_file_is_refused_with_its_line(cli, example, tmp_path, content, sa
 def test_bad_lines_can_be_skipped_and_a_number_is_an_id(tmp_path):
     file, notes = tmp_path / "concepts.jsonl", []
     file.write_text("\ufeff" + GOOD.replace('"p1"', "7") + "\r\n{}\r\n", "utf-8")
-    assert read_concepts(file, True, notes) == {"7": Concept("Theft", "Something is stolen.")}
+    assert read_concepts(file, True, notes.append) == {"7": Concept("Theft", "Something is stolen.")}
     assert notes[0] == "Skipped 1 bad record."

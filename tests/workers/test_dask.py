@@ -112,7 +112,7 @@ def pile(example):
 
 
 def test_workers_give_the_local_result_though_one_is_killed(cluster, midway, pile, example, encoded, monkeypatch):
-    sentences, labelled = read_text(NEWS, Reading(), []), [Mention(**record) for record in example.labelled]
+    sentences, labelled = read_text(NEWS, Reading()), [Mention(**record) for record in example.labelled]
     with monkeypatch.context() as uncached:
         uncached.setenv("ONTOGRAFT_CACHE_LIMIT", "0")
         states, detected = (

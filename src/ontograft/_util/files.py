@@ -23,6 +23,12 @@ def text_cache_folder() -> Path:
     return Path(os.environ.get("ONTOGRAFT_CACHE") or user_cache_path("ontograft") / "text")
 
 
+def paths_in(source: object) -> list[Path]:
+    """The paths in an input, which may be one, a list of them, or anything else."""
+    items = source if isinstance(source, list | tuple) else [source]
+    return [Path(item) for item in items if isinstance(item, str | os.PathLike)]
+
+
 def sqlite_uri(path: PurePath, mode: str) -> str:
     """For an absolute path. SQLite takes no host in a URI, so a network share's server goes in the path."""
     return f"{re.sub('^file://(?!/)', 'file:////', path.as_uri())}?mode={mode}"

@@ -17,11 +17,12 @@ from ontograft.api import expand
 from ontograft.arrays import Floats
 from ontograft.errors import InputError
 from ontograft.formats.file import opened
+from ontograft.formats.reading import Reading
 from ontograft.model.mention import Mention
 from ontograft.project import Project
 from ontograft.stages.data import Batch
 from ontograft.stages.recipes import configure
-from ontograft.update.inputs import Reading, read_pile
+from ontograft.update.inputs import read_pile
 
 FILES = ("ontology.tsv", "labelled.jsonl", "pool.jsonl", "test.jsonl", "gold.json")
 
@@ -69,7 +70,7 @@ class Benchmark:
             raise InputError(f"No folder can be made here: {error.strerror}.", "Choose another.", str(out)) from None
         self._folder, self._out, self._options = folder, out, options
         self._gold = evaluation.read_gold(folder / "gold.json")
-        mentions = read_pile(folder / "test.jsonl", Reading(), [])
+        mentions = read_pile(folder / "test.jsonl", Reading())
         if unlisted := [mention.id for mention in mentions if mention.id not in self._gold.types]:
             remedy = 'List it under "types".'
             raise InputError(f"Test mention {unlisted[0]!r} has no gold type.", remedy, str(folder / "gold.json"))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ontograft._util.graphs import reachable
 from ontograft.curation.tree import Tree
 from ontograft.model import log
 from ontograft.model.groups import Groups
@@ -41,10 +42,4 @@ class Footprint:
     def affects(self, later: "Footprint", groups: Groups) -> bool:
         if self.subjects & later.subjects or self.whole & later.used or later.whole & self.used:
             return True
-        lineage: set[int] = set()
-        waiting: list[int | None] = list(later.groups)
-        while waiting:
-            if (group := waiting.pop()) is not None and group not in lineage:
-                lineage.add(group)
-                waiting.append(groups[group].follows)
-        return not lineage.isdisjoint(self.groups)
+        return not set(reachable(later.groups, lambda group: [groups[group].follows])).isdisjoint(self.groups)

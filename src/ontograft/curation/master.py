@@ -153,7 +153,7 @@ class Merger:
                 self._conflict(id, "retired", reason, "Leave it retired, as in the master", answer, ("accept",))
 
     def _undo_cycles(self) -> None:
-        """Two moves, each harmless on its local_value side, may close a circle together."""
+        """A move here and one in the master may together make a cycle."""
         tree = self.tree
         for id, incoming in self.new.items():
             trail, above = set(), tree.types[id].parent

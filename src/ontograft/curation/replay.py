@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ontograft._util.graphs import reachable
 from ontograft.arrays import Bools, Ints
 from ontograft.curation.footprints import Footprint
 from ontograft.curation.master import Conflict, Merger
@@ -32,9 +33,8 @@ class Rule(NamedTuple):
 
 class Curation:
     """For each group, `decided_at` is the number of the last decision that placed it, or 0, and `by_rule` says
-    that its participants did and not its vector.
-    `adopted` has the master's types that began as
-    proposals, and `recognised` those of the latest master, by the proposals' ids.
+    that its participants did and not its vector. `adopted` has the master's types that began as proposals, and
+    `recognised` those of the latest master, by the proposals' ids.
     """
 
     def __init__(
@@ -222,11 +222,8 @@ class Curation:
             self.checks[id] = [check for check in self.checks[id] if check.type_size is not None]
 
     def _hand_over(self, id: str, heir: str | None, retire: bool) -> None:
-        tree, above, trail = self.tree, heir, set()
-        while above is not None and above != id and above not in trail:
-            trail.add(above)
-            above = tree.host(tree.types[above].parent)
-        if heir is not None and above == id:
+        tree = self.tree
+        if heir is not None and id in reachable([heir], lambda below: [tree.host(tree.types[below].parent)]):
             tree.change(heir, parent=tree.types[id].parent)
         tree.end(id, "retired" if retire else "merged", heir)
 

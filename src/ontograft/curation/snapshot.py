@@ -237,11 +237,11 @@ class Snapshot:
         tree = self.curation.tree
         try:
             return self.ontology.find(label)
-        except InputError as error:
+        except InputError:
             ended = [id for id, fate in tree.fates.items() if fate in ("rejected", "merged")]
             named = [id for id in ended if label == id or name_key(label) == name_key(tree.types[id].name)]
             if not named:
-                raise InputError(error.cause, error.remedy.removeprefix("Correct it or add it there. ")) from None
+                raise
         if set_aside:
             return named[-1]
         name, heir = tree.types[named[-1]].name, tree.heir(named[-1])

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from ontograft._util.graphs import reachable
 from ontograft.errors import InputError
 from ontograft.model.ontology import EventType, Ontology, Source
 from ontograft.model.state import Draft
@@ -82,12 +83,7 @@ class Tree:
 
 def lies_under(ontology: Ontology, id: str, top: str) -> bool:
     """By any of its parents. A type lies under itself."""
-    waiting, seen = [id], {id}
-    while waiting:
-        parents = [parent for parent in ontology[waiting.pop()].parents if parent in ontology and parent not in seen]
-        seen.update(parents)
-        waiting += parents
-    return top in seen
+    return top in reachable([id], lambda below: (parent for parent in ontology[below].parents if parent in ontology))
 
 
 def accepted_part(ontology: Ontology) -> Ontology:

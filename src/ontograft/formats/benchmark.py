@@ -9,13 +9,11 @@ import msgspec
 from msgspec.structs import replace
 
 from ontograft._util.files import PathLike, whole
-from ontograft._util.progress import log
 from ontograft.errors import InputError
 from ontograft.formats import export, limits
 from ontograft.formats.delimited import join_rows
 from ontograft.formats.file import opened
-from ontograft.formats.mentions import MentionSource, read_mentions
-from ontograft.formats.mentions.ids import identified
+from ontograft.formats.mentions import MentionSource, mentions_with_ids
 from ontograft.formats.protocols import PROTOCOLS, Protocol
 from ontograft.formats.reading import Context, Reading, job
 from ontograft.model.mention import Mention
@@ -33,21 +31,17 @@ def build_benchmark(
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError("The output folder exists already.", "Choose a new one.", str(folder))
     split = _protocol(protocol)
-    notes: list[str] = []
-    with job(Reading(skip_bad=skip_bad), notes) as context:
-        first, second = (
-            list(_kept(source, name, split, context)) for source, name in ((train, "train"), (test, "test"))
-        )
-    files = _divide(first, second, split)
-    for name, source, kind in (("labelled", "training", "known"), ("pool", "training", "hidden")):
+    with job(Reading(skip_bad=skip_bad)) as context:
+        training, testing = list(_kept(train, "train", split, context)), list(_kept(test, "test", split, context))
+    files = _divide(training, testing, split)
+    for name, kind in (("labelled", "known"), ("pool", "hidden")):
         if not files[name]:
             raise InputError(
-                f"The {source} data has no mention of a {kind} type.", "Check the corpus and the protocol."
+                f"The training data has no mention of a {kind} type.", "Check the corpus and the protocol."
             )
     if not any(mention.type in split.unknown for mention in files["test"]):
-        raise InputError(
-            "The test data has no mention of a hidden type.", "Give a file with labels; MAVEN's is valid.jsonl."
-        )
+        remedy = "Give a file with labels; MAVEN's is valid.jsonl."
+        raise InputError("The test data has no mention of a hidden type.", remedy)
     types = {mention.id: mention.type for mention in files["mixed"] + files["test"]}
     with whole(folder) as draft:
         draft.mkdir()
@@ -57,8 +51,6 @@ def build_benchmark(
         for name, mentions in files.items():
             shown = mentions if name == "labelled" else (replace(mention, type=None) for mention in mentions)
             export("jsonl", None, ((mention, None) for mention in shown), draft / f"{name}.jsonl")
-    for note in notes:
-        log.warning(note)
     return {name: len(mentions) for name, mentions in files.items()}
 
 
@@ -79,7 +71,7 @@ def _kept(source: MentionSource, part: str, split: Protocol, context: Context) -
     """The mentions of the protocol's types, spelt as it spells them."""
     spelling = {name_key(name): name for name in [*split.known, *split.unknown]}
     counts: Counter[str] = Counter()
-    for mention in identified(read_mentions(source, part, context), context):
+    for mention in mentions_with_ids(source, part, context):
         if (type_ := spelling.get(name_key(mention.type or ""))) is None:
             context.note("Mentions of types outside the protocol were left out.", str(mention.type))
             continue

@@ -5,10 +5,11 @@ from typing import Annotated
 import msgspec
 
 from ontograft._util.files import PathLike
+from ontograft._util.progress import log
 from ontograft.errors import InputError
 from ontograft.formats.file import opened
 from ontograft.formats.json_values import json_values
-from ontograft.formats.reading import Reading, job
+from ontograft.formats.reading import Reading, Tell, job
 from ontograft.model.results import Concept
 
 Words = Annotated[str, msgspec.Meta(pattern=r"\S")]
@@ -21,17 +22,15 @@ class _Record(msgspec.Struct):
     description: Words
 
 
-def read_concepts(path: PathLike, skip_bad: bool, notes: list[str]) -> dict[str, Concept]:
+def read_concepts(path: PathLike, skip_bad: bool = False, tell: Tell = log.warning) -> dict[str, Concept]:
     """Concepts by mention id."""
     concepts: dict[str, Concept] = {}
-    with opened(path) as file, job(Reading(skip_bad=skip_bad), notes) as context:
+    with opened(path) as file, job(Reading(skip_bad=skip_bad), tell) as context:
         for where, value in json_values(file, context):
             try:
                 record = msgspec.convert(value, _Record)
-                id, concept = (
-                    str(record.id),
-                    Concept(*(" ".join(text.split()) for text in (record.concept, record.description))),
-                )
+                name, description = (" ".join(text.split()) for text in (record.concept, record.description))
+                id, concept = str(record.id), Concept(name, description)
                 msgspec.json.encode((id, concept))  # refuses half of a surrogate pair
             except (msgspec.ValidationError, UnicodeEncodeError) as error:
                 detail = str(error).replace("`str` matching regex '\\\\S'", "some text").replace("$.", "")

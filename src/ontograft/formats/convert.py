@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ontograft._util.files import PathLike
-from ontograft._util.progress import log, track
+from ontograft._util.progress import track
 from ontograft.errors import InputError
 from ontograft.formats import MENTION_WRITERS, TREE_WRITERS, check_format, check_writable, export
 from ontograft.formats.destination import destination
 from ontograft.formats.fields import listed
 from ontograft.formats.file import File, opened
-from ontograft.formats.mentions import MentionSource, read_mentions
-from ontograft.formats.mentions.ids import identified
-from ontograft.formats.mentions.sources import SYNTAXES as MENTION_FORMATS
-from ontograft.formats.mentions.sources import holds_mentions
+from ontograft.formats.mentions import MentionSource, mentions_with_ids, read_mentions
+from ontograft.formats.mentions.files import SYNTAXES as MENTION_FORMATS
+from ontograft.formats.mentions.files import holds_mentions
 from ontograft.formats.reading import Context, Reading, job
 from ontograft.formats.trees import SYNTAXES as TREE_FORMATS
 from ontograft.formats.trees import OntologySource, read_tree
@@ -47,13 +46,10 @@ def convert(
     to = check_writable(to)
     format = format and check_format(format, MENTION_FORMATS | TREE_FORMATS)
     reading = Reading(root, skip_bad, format, format, columns or {}, language, encoding=encoding)
-    notes: list[str] = []
-    with ExitStack() as stack, job(reading, notes) as context:
+    with ExitStack() as stack, job(reading) as context:
         context.dates, context.omissions = None, set()
         given: Any = source
-        stream = stack.enter_context(
-            destination(out, force=force, inputs=source if isinstance(source, list | tuple) else [source])
-        )
+        stream = stack.enter_context(destination(out, force=force, inputs=source))
         if isinstance(source, str | os.PathLike) and not Path(source).is_dir():
             given = stack.enter_context(opened(source, context))
         if to in MENTION_WRITERS:
@@ -64,8 +60,6 @@ def convert(
             context.check_columns()
             context.omissions = set(_tree_omissions(tree, to))
             export(to, tree, [], stream)
-    for note in notes:
-        log.warning(note)
 
 
 def _mentions(source: Any, context: Context) -> Iterator[Mention]:
@@ -74,7 +68,7 @@ def _mentions(source: Any, context: Context) -> Iterator[Mention]:
     as_tree = InputError("This holds a tree, not mentions.", f"Write it as one of: {', '.join(TREE_WRITERS)}.", name)
     if isinstance(source, Ontology) or context.reading.root is not None:
         raise as_tree
-    mentions = identified(read_mentions(source, "mentions", context), context)
+    mentions = mentions_with_ids(source, "mentions", context)
     try:
         first = next(mentions)
     except StopIteration:

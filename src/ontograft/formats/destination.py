@@ -1,5 +1,4 @@
-"""Where an output goes. Every command that writes a file does it through here, so none destroys what it cannot give
-back.
+"""Where every command's output goes.
 
 Unless forced, an output replaces only an unchanged earlier output, or a master tree of which it keeps everything.
 """
@@ -8,13 +7,13 @@ import hashlib
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from ontograft._util.files import PathLike, resource_folder, whole
+from ontograft._util.files import PathLike, paths_in, resource_folder, whole
 from ontograft.errors import InputError, OntograftError, printable
 
 _DATABASE = "project.sqlite"
@@ -42,9 +41,9 @@ class MasterFile:
 
 @contextmanager
 def destination(
-    out: PathLike | BinaryIO, *, force: bool = False, inputs: Iterable[object] = (), master: MasterFile | None = None
+    out: PathLike | BinaryIO, *, force: bool = False, inputs: object = (), master: MasterFile | None = None
 ) -> Iterator[BinaryIO]:
-    """A stream to write to. A file appears whole or not at all. `inputs` are what the command reads."""
+    """A stream to write to. A file appears whole or not at all. `inputs` is what the command reads, or a list."""
     if not isinstance(out, str | os.PathLike):
         yield from _for_terminal(out) if isinstance(out, io.IOBase) and out.isatty() else [out]
         return
@@ -78,16 +77,13 @@ def _for_terminal(terminal: BinaryIO) -> Iterator[BinaryIO]:
     terminal.write(printable(buffer.getvalue().decode(errors="replace"), keep="\t\n").encode())
 
 
-def _check_place(path: Path, inputs: Iterable[object]) -> None:
+def _check_place(path: Path, inputs: object) -> None:
     target = path.resolve()
     for folder in target.parents[:2]:
         if _PROJECT_FILES.fullmatch(target.relative_to(folder).as_posix()) and (folder / _DATABASE).exists():
             raise InputError("This is one of a project's own files.", "Choose another file.", str(path))
-    for source in inputs if path.is_file() else ():
-        if isinstance(source, str | os.PathLike) and Path(source).exists() and path.samefile(source):
-            raise InputError(
-                "This is the command's input, and the output does not hold all of it.", _OTHER_FILE, str(path)
-            )
+    if path.is_file() and any(source.exists() and path.samefile(source) for source in paths_in(inputs)):
+        raise InputError("This is the command's input, and the output does not hold all of it.", _OTHER_FILE, str(path))
 
 
 def _check_replaceable(path: Path, new_content: str, master: MasterFile | None) -> None:

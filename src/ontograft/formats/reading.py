@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
 from typing import get_args
 
+from ontograft._util.progress import counted, log
 from ontograft.errors import InputError
 from ontograft.formats.dates import ORDERS, Dates
 from ontograft.model.document import Document, file_label
@@ -18,6 +19,7 @@ from ontograft.model.recipe import Unit
 # A long list of repairs hides the rest of a run's output.
 _MOST_NAMED = 10
 _MOST_OMISSIONS = 30
+Tell = Callable[[str], object]
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Reading:
         return re.split("[-_]", self.language or "en")[0].lower()
 
 
-class Remarks:
+class Notices:
     """Notices that may recur, each kept once with a count and its first case."""
 
     def __init__(self) -> None:
@@ -83,7 +85,7 @@ class Remarks:
                 yield f"{sentence.removesuffix('.')} ({cases})."
 
 
-class Context(Remarks):
+class Context(Notices):
     """What the readers of one job share."""
 
     def __init__(self, reading: Reading) -> None:
@@ -146,7 +148,7 @@ class Context(Remarks):
 
     def sentences(self) -> Iterator[str]:
         if self.left_out:
-            yield f"Skipped {self.left_out:,} bad record{'s' * (self.left_out > 1)}."
+            yield f"Skipped {counted(self.left_out, 'bad record')}."
         yield from self._reasons
         if self.omissions:
             yield f"The conversion leaves out: {', '.join(sorted(self.omissions))}."
@@ -154,12 +156,13 @@ class Context(Remarks):
 
 
 @contextmanager
-def job(reading: Reading, notes: list[str]) -> Iterator[Context]:
-    """A context whose notices join `notes` at the end."""
+def job(reading: Reading, tell: Tell = log.warning) -> Iterator[Context]:
+    """A context whose notices are told at the end."""
     context = Context(reading)
     yield context
     context.check_columns()
-    notes.extend(context.sentences())
+    for sentence in context.sentences():
+        tell(sentence)
 
 
 @contextmanager

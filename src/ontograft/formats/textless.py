@@ -6,15 +6,14 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from ontograft._util.wording import runs, words
 from ontograft.errors import InputError
 from ontograft.formats import TREE_WRITERS
-from ontograft.formats.reading import Remarks
+from ontograft.formats.reading import Notices
 from ontograft.formats.writing import Export
 from ontograft.model.ontology import Ontology
 
 _ANNOTATED_TEXTS = ("textee", "label-studio")
-# A script without spaces counts a character as a word.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _SENTENCE_END = re.compile(r"(?<=\w{3})[.!?]\s|[。！？]")
 # Fewer shared words in a row, as in "Fire" or "of the", are chance.
 _PHRASE_WORDS = 3
@@ -28,9 +27,8 @@ def without_text(export: Export) -> None:
     export.text = False
     if export.format in _ANNOTATED_TEXTS:
         remedy = "Export jsonl or parquet, which keep each mention's id, place and type."
-        raise InputError(
-            f"A {export.format} file is made of sentences, so it cannot be written with --no-text.", remedy
-        )
+        cause = f"A {export.format} file is made of sentences, so it cannot be written with --no-text."
+        raise InputError(cause, remedy)
     if export.format not in TREE_WRITERS:
         return
     tree = export.ontology
@@ -42,13 +40,13 @@ def without_text(export: Export) -> None:
     export.ontology = without_quotations(tree, (mention.text for mention, _ in export.mentions), export)
 
 
-def without_quotations(tree: Ontology, sentences: Iterable[str], remarks: Remarks) -> Ontology:
+def without_quotations(tree: Ontology, sentences: Iterable[str], notices: Notices) -> Ontology:
     """Without the definitions and synonyms that quote a sentence, and without the other columns of the tree's file."""
     quoted = quoting({text for t in tree.values() for text in (t.definition, *t.synonyms) if text}, sentences)
     types = []
     for type_ in tree.values():
         if quoted.intersection([type_.definition, *type_.synonyms]):
-            remarks.note("A definition or synonym that quotes one of your sentences was left out.", type_.name)
+            notices.note("A definition or synonym that quotes one of your sentences was left out.", type_.name)
         definition = None if type_.definition in quoted else type_.definition
         synonyms = tuple(synonym for synonym in type_.synonyms if synonym not in quoted)
         types.append(replace(type_, definition=definition, synonyms=synonyms, extras=()))
@@ -79,8 +77,7 @@ def quoting(texts: Iterable[str], sentences: Iterable[str]) -> set[str]:
 
 
 def _phrases(text: str) -> list[Phrase]:
-    words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
-    return [tuple(words[start : start + _PHRASE_WORDS]) for start in range(len(words) - _PHRASE_WORDS + 1)]
+    return runs(words(unicodedata.normalize("NFKC", text)), _PHRASE_WORDS)
 
 
 def _is_quotation(starts: list[int], word_count: int) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from ontograft.errors import InputError
-from ontograft.formats.reading import Remarks
+from ontograft.formats.reading import Notices
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import EventType, Ontology, Source
 
@@ -15,7 +15,7 @@ Scored = Iterable[tuple[Mention, float | None]]
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-class Export(Remarks):
+class Export(Notices):
     """One export: its content, and what it had to change."""
 
     def __init__(self, format: str, ontology: Ontology | None, mentions: Scored, additions: bool) -> None:

@@ -143,7 +143,7 @@ class Ontology(Mapping[str, EventType]):
         if matches:
             raise InputError(f"Several types are called {label!r}.", f"Use an id: {', '.join(matches[:5])}.")
         choices = suggest(label, (type_.name for type_ in self.values() if not type_.synthetic))
-        raise InputError(f"Type {label!r} is not in the ontology.", f"Correct it or add it there. {choices}")
+        raise InputError(f"Type {label!r} is not in the ontology.", choices)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

@@ -15,13 +15,14 @@ from ontograft.curation.snapshot import Snapshot
 from ontograft.errors import InputError
 from ontograft.formats import typed_table
 from ontograft.formats.destination import destination
+from ontograft.formats.mentions import MentionSource
 from ontograft.model.mention import Mention, Sentence
 from ontograft.model.results import Assignment, TypedMention
 from ontograft.project.queries import QueryMethods
 from ontograft.project.typed_rows import USUAL_PRECISION, TypedRows
 from ontograft.store import database, mentions
 from ontograft.store.spool import Spool
-from ontograft.update.inputs import MentionSource, read_scored, read_unseen
+from ontograft.update.inputs import read_scored, read_unseen
 
 if TYPE_CHECKING:
     from ontograft.detection import TriggerFinder
@@ -76,10 +77,7 @@ class AssignMethods(QueryMethods):
         """
         ending = Path(out).suffix.lower()[1:] if isinstance(out, str | os.PathLike) else ""
         format = formats.check_format(table_format or (ending if ending in ASSIGN_FORMATS else "jsonl"), ASSIGN_FORMATS)
-        with (
-            database.explained(),
-            destination(out, force=force, inputs=source if isinstance(source, list | tuple) else [source]) as stream,
-        ):
+        with database.explained(), destination(out, force=force, inputs=source) as stream:
             rows = self._typed_rows(source, nearest, precision, reading, keep_rows=format != "jsonl")
             if format == "jsonl":
                 stream.writelines(msgspec.json.encode(line) + b"\n" for line in rows.lines())
@@ -98,9 +96,7 @@ class AssignMethods(QueryMethods):
         if bertscore and gold is None:
             raise InputError("BERTScore compares names with their true paths.", "Give these with --gold.")
         key = None if gold is None else evaluation.read_gold(gold)
-        notes: list[str] = []
-        scored = read_scored(mentions, self._how_to_read(reading), notes)
-        self._tell(notes)
+        scored = read_scored(mentions, self._how_to_read(reading), self._services.note)
         labels = [(key.types.get(m.id) if key else None) or m.type for m in scored]
         if None in labels:
             cause = f"Mention {scored[labels.index(None)].id!r} has no gold type."
@@ -121,10 +117,8 @@ class AssignMethods(QueryMethods):
 
     def _unseen(self, source: MentionSource, options: dict[str, Any], keep_rows: bool) -> tuple[Spool, bool]:
         """The mentions to type, and whether any were found in raw text."""
-        notes: list[str] = []
         self._services.connect()
-        unseen, raw, rows = read_unseen(source, self._how_to_read(options), notes, keep_rows)
-        self._tell(notes)
+        unseen, raw, rows = read_unseen(source, self._how_to_read(options), self._services.note, keep_rows)
         if raw:
             from ontograft.detection.raw_text import mentions_of
 
@@ -153,9 +147,8 @@ class AssignMethods(QueryMethods):
         if precision is not None and not 0 < precision < 1:
             raise InputError(f"A precision of {precision} cannot be met.", "Give a share between 0 and 1, such as 0.9.")
         unseen, is_raw = self._unseen(source, options, keep_rows)
-        shards = self._typed(
-            unseen, nearest, (precision or USUAL_PRECISION) if keep_rows or recipe.has("classify") else None
-        )
+        with_grounds = keep_rows or recipe.has("classify")
+        shards = self._typed(unseen, nearest, (precision or USUAL_PRECISION) if with_grounds else None)
         return TypedRows(shards, recipe.unit, is_raw, precision)
 
     def _typed(self, unseen: Spool, nearest: bool, precision: float | None = None) -> Iterator[list[TypedMention]]:

@@ -14,7 +14,7 @@ from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.tree import accepted_part
 from ontograft.errors import InputError
 from ontograft.formats.destination import MasterFile, destination
-from ontograft.formats.reading import Remarks
+from ontograft.formats.reading import Notices
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology
 from ontograft.project.queries import QueryMethods
@@ -85,11 +85,11 @@ class ExportMethods(QueryMethods):
         from ontograft.formats.textless import without_quotations
         from ontograft.report import codebook, documents
 
-        remarks = Remarks()
-        tree = tree if text else without_quotations(tree, mentions.texts(snapshot.db), remarks)
+        notices = Notices()
+        tree = tree if text else without_quotations(tree, mentions.texts(snapshot.db), notices)
         write = documents.write_word if as_word else documents.write_markdown
         write(codebook.blocks(self, tree, additions=additions, text=text), stream)
-        for sentence in remarks.sentences():
+        for sentence in notices.sentences():
             log.warning(sentence)
 
 

@@ -7,13 +7,15 @@ from ontograft._util.blas import one_blas_thread
 from ontograft.curation.planning import checked_text
 from ontograft.errors import InputError
 from ontograft.formats.fields import encodable
+from ontograft.formats.mentions import MentionSource
+from ontograft.formats.trees import OntologySource
 from ontograft.model.ontology import Ontology
 from ontograft.project.base import Base
 from ontograft.store import database
 from ontograft.store.spool import Spool
 from ontograft.update.documents import compare_documents
 from ontograft.update.identity import difference
-from ontograft.update.inputs import Inputs, MentionSource, OntologySource, check_count, read_inputs
+from ontograft.update.inputs import Inputs, check_count, read_inputs
 from ontograft.views import Addition, Removal
 
 

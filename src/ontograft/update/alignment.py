@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from ontograft._util.wording import words
 from ontograft.model.mention import Sentence
 from ontograft.store.mentions import Stored
-from ontograft.update.wording import words
 
 # A sentence's offset in its document, if it is known, and its text.
 Place = tuple[int | None, str]

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ontograft._util import cache
 from ontograft._util.progress import counted
+from ontograft._util.wording import overlap, words
 from ontograft.curation.snapshot import Snapshot
 from ontograft.model.document import Document
 from ontograft.model.mention import Mention, Sentence
@@ -17,7 +18,6 @@ from ontograft.store.mentions import Stored
 from ontograft.update.alignment import Place, aligned, contradict, places_of
 from ontograft.update.inputs import Inputs
 from ontograft.update.matching import DISTINCTIVE_WORDS, EDIT_OVERLAP, ROW_NUMBER, Item, Matcher, is_revision
-from ontograft.update.wording import overlap, words
 
 
 @dataclass

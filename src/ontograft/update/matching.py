@@ -10,8 +10,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ontograft._util.wording import is_cut_extended_or_redacted, overlap, runs, share_a_sentence, words
 from ontograft.formats.dates import same_day
-from ontograft.update.wording import is_cut_extended_or_redacted, overlap, runs, share_a_sentence, words
 
 # The share of its words that the shorter of two versions keeps. More is asked where no name ties them.
 EDIT_OVERLAP, NAMELESS_EDIT_OVERLAP = 0.5, 0.7

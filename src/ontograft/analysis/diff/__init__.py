@@ -7,6 +7,7 @@ from typing import BinaryIO
 from msgspec.structs import replace
 
 from ontograft._util.files import PathLike
+from ontograft._util.graphs import reachable
 from ontograft._util.progress import log
 from ontograft.analysis.diff import writers
 from ontograft.analysis.diff.change import Change, Kind, Relabelling
@@ -96,21 +97,17 @@ class Changes:
 
     def _heir(self, id: str | None) -> str | None:
         """The live type at the end of a chain of merges and replacements."""
-        seen = set()
-        while id is not None and id not in seen:
-            seen.add(id)
-            if (term := self._after.get(id)) and not term.deprecated:
-                return id
-            id = (term and term.replaced_by) or self._successors.get(id)
-        return None
+
+        def successor(id: str) -> list[str | None]:
+            return [(id in self._after and self._after[id].replaced_by) or self._successors.get(id)]
+
+        live = (heir for heir in reachable([id], successor) if heir in self._after and not self._after[heir].deprecated)
+        return next(live, None)
 
     def _origin(self, id: str | None) -> str | None:
         """The old type that a type was split from, in one step or several."""
-        seen = set()
-        while id is not None and id not in self._before and id not in seen:
-            seen.add(id)
-            id = self._splits.get(id)
-        return id if id in self._before else None
+        sources = reachable([id], lambda part: [self._splits.get(part)])
+        return next((source for source in sources if source in self._before), None)
 
     def _list(self) -> Iterator[Change]:
         for term in self.added:

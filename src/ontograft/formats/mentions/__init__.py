@@ -10,7 +10,7 @@ from ontograft.formats.fields import as_text, encodable
 from ontograft.formats.file import File
 from ontograft.formats.frames import Frame
 from ontograft.formats.mentions import records
-from ontograft.formats.mentions.ids import Located
+from ontograft.formats.mentions.ids import Located, identified
 from ontograft.formats.mentions.offsets import Passage, cuts_word, locate
 from ontograft.formats.mentions.plain import MARK_TRIGGERS
 from ontograft.formats.mentions.sources import read_passages
@@ -22,6 +22,10 @@ MentionSource = PathLike | Iterable[PathLike] | Iterable[Mapping[str, Any]] | It
 
 # A document without sentence ends would otherwise be copied whole into each of its mentions.
 _CONTEXT_CHARACTERS = 1000
+
+
+def mentions_with_ids(source: MentionSource | File, name: str, context: Context) -> Iterator[Mention]:
+    return (located.mention for located in identified(read_mentions(source, name, context), context))
 
 
 def read_mentions(source: MentionSource | File, name: str, context: Context) -> Iterator[Located]:
@@ -95,19 +99,8 @@ def _mentions(passage: Passage, where: str, context: Context) -> Iterator[Locate
             if passage.sentences:
                 text, offset = _sentence(text, passage.sentences, start, end)
                 start, end = start - offset, end - offset
-            mention = Mention(
-                id,
-                text,
-                start,
-                end,
-                type_,
-                document,
-                offset,
-                passage.date,
-                passage.source,
-                passage.modality,
-                passage.row,
-            )
+            origin = document, offset, passage.date, passage.source
+            mention = Mention(id, text, start, end, type_, *origin, passage.modality, passage.row)
             yield Located(mention, span.where or where, passage.unique_ids)
 
 

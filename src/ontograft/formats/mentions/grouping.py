@@ -17,17 +17,12 @@ def by_text(mentions: Scored) -> Iterator[list[tuple[Mention, float | None]]]:
     decode = json.Decoder(Mention).decode
     with closing(sqlite3.connect("")) as spool:
         spool.execute("CREATE TABLE mentions (text BLOB, mention BLOB, score REAL)")
-        rows = (
-            (
-                hashlib.sha256(json.encode([m.text, m.document, m.offset])).digest(),
-                json.encode(m),
-                score and float(score),
-            )
-            for m, score in mentions
-        )
+        rows = ((_text_digest(m), json.encode(m), score and float(score)) for m, score in mentions)
         spool.executemany("INSERT INTO mentions VALUES (?, ?, ?)", rows)
-        query = (
-            "SELECT min(rowid) OVER (PARTITION BY text) AS first, mention, score FROM mentions ORDER BY first, rowid"
-        )
+        query = "SELECT min(rowid) OVER (PARTITION BY text), mention, score FROM mentions ORDER BY 1, rowid"
         for _, group in groupby(spool.execute(query), lambda row: row[0]):
             yield [(decode(mention), score) for _, mention, score in group]
+
+
+def _text_digest(mention: Mention) -> bytes:
+    return hashlib.sha256(json.encode([mention.text, mention.document, mention.offset])).digest()

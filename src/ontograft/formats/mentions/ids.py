@@ -21,8 +21,11 @@ class Located(NamedTuple):
     unique_id: bool
     file: str = ""  # the label of a record's file
 
+    def with_type(self, type_: str | None) -> "Located":
+        return self if type_ == self.mention.type else self._replace(mention=replace(self.mention, type=type_))
 
-def identified(stream: Iterable[Located], context: Context) -> Iterator[Mention]:
+
+def identified(stream: Iterable[Located], context: Context) -> Iterator[Located]:
     """Make missing ids from the content. A repeat is an error if the user chose the id, and else gets a number."""
     # A nameless database spills to a private temporary file, so that memory stays flat however long the stream is.
     with closing(sqlite3.connect("")) as seen:
@@ -40,7 +43,7 @@ def identified(stream: Iterable[Located], context: Context) -> Iterator[Mention]
             else:
                 if file and context.record_files is not None:
                     context.record_files[id] = file
-                yield mention if id == mention.id else replace(mention, id=id)
+                yield Located(mention if id == mention.id else replace(mention, id=id), where, unique_id, file)
 
 
 def _content(mention: Mention) -> object:

@@ -45,7 +45,7 @@ _NUMERAL = re.compile(r"\s*[-+]?\d+([.,]\d*)?\s*")
 _NOT_PLAIN = re.compile("[\ud800-\udfff\U00010000-\U0010ffff]")
 
 
-class _Own(msgspec.Struct, gc=False):
+class _CleanRow(msgspec.Struct, gc=False):
     text: str
     start: int
     end: int
@@ -94,7 +94,7 @@ def as_written(record: Record, context: Context) -> Mention | None:
     if type(record.get(keys.get("start"))) is not int:
         return None
     try:
-        row = msgspec.convert({field: record[key] for field, key in keys.items()}, _Own)
+        row = msgspec.convert({field: record[key] for field, key in keys.items()}, _CleanRow)
     except (msgspec.ValidationError, UnicodeEncodeError):
         return None
     text, start, end = row.text, row.start, row.end

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ontograft.errors import InputError
 from ontograft.formats import limits
 from ontograft.formats.file import File, opened
@@ -42,18 +44,10 @@ def read(file: File, context: Context) -> Iterator[tuple[str, Passage]]:
         context.note("A document has spans but no events. If spans alone mark triggers, use --from brat-spans.", name)
     triggers: dict[tuple[int | None, int | None, str], Span] = {}
     for type_, id, where in events:
-        if (span_of_event := spans.get(id)) is None:
+        if (trigger := spans.get(id)) is None:
             context.bad(InputError(f"The event's trigger {id} is not defined.", "Add its T line.", where))
         else:
-            trigger = Span(
-                span_of_event.start,
-                span_of_event.end,
-                span_of_event.words,
-                type_,
-                span_of_event.id,
-                span_of_event.where,
-            )
-            triggers.setdefault((span_of_event.start, span_of_event.end, type_), trigger)
+            triggers.setdefault((trigger.start, trigger.end, type_), replace(trigger, type=type_))
     if len({id for _, id, _ in events}) < len(spans):
         context.omit("entities")
     yield file.name, document(text, list(triggers.values()), name, context, line_ends_sentence=True)

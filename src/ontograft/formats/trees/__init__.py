@@ -1,4 +1,4 @@
-"""Reading a tree. Each format's reader gives a draft, which is checked and rooted in one place."""
+"""Reading a tree. Each format's reader gives a `ParsedTree`, which is checked and rooted in one place."""
 
 import hashlib
 import os
@@ -14,12 +14,12 @@ from ontograft.errors import InputError
 from ontograft.formats import check_format, limits
 from ontograft.formats.file import File, opened
 from ontograft.formats.frames import Frame, numbered_records
-from ontograft.formats.mentions.sources import holds_mentions
+from ontograft.formats.mentions.files import holds_mentions
 from ontograft.formats.reading import Context, at
 from ontograft.formats.recognise import CONFLICT, CONFLICT_MARKER, DOCUMENTS, syntax, unreadable
 from ontograft.formats.tables import no_header, views
 from ontograft.formats.trees import nested, outline, table
-from ontograft.formats.trees.build import Draft, branch, build
+from ontograft.formats.trees.build import ParsedTree, branch, build
 from ontograft.formats.trees.levels import NAME_THE_LEVELS
 from ontograft.model.ontology import Ontology
 
@@ -42,23 +42,23 @@ def read_tree(source: OntologySource | File, context: Context) -> Ontology:
     if isinstance(source, str | os.PathLike | File):
         with opened(source, context) as file, at(file.name):
             file.check_size(limits.TREE_FILE)
-            return build(_with_version(_draft(file, context), file, context), file.name, context)
+            return build(_with_version(_parsed(file, context), file, context), file.name, context)
     value = source if isinstance(source, Mapping) else [record for _, record in numbered_records(source, "ontology")]
     with at("ontology"):
         return build(nested.from_value(value, "ontology", context), "ontology", context)
 
 
-def _with_version(draft: Draft, file: File, context: Context) -> Draft:
+def _with_version(parsed: ParsedTree, file: File, context: Context) -> ParsedTree:
     """With what it takes to know the file again, and to edit a table in place."""
-    if draft.source:
-        draft.source = replace(draft.source, digest=hashlib.sha256(content := file.content()).hexdigest())
-        if draft.source.format == "table":
+    if parsed.source:
+        parsed.source = replace(parsed.source, digest=hashlib.sha256(content := file.content()).hexdigest())
+        if parsed.source.format == "table":
             columns = tuple(sorted(pair for pair in context.columns if pair[0] in context.mapped_fields))
-            draft.source = replace(draft.source, content=content, columns=columns, encoding=context.reading.encoding)
-    return draft
+            parsed.source = replace(parsed.source, content=content, columns=columns, encoding=context.reading.encoding)
+    return parsed
 
 
-def _draft(file: File, context: Context) -> Draft:
+def _parsed(file: File, context: Context) -> ParsedTree:
     chosen = context.reading.ontology_format and check_format(context.reading.ontology_format, SYNTAXES)
     kind = syntax(file)
     if chosen and kind not in ("foreign", *DOCUMENTS):
@@ -73,10 +73,10 @@ def _draft(file: File, context: Context) -> Draft:
     if kind == "json" and holds_mentions(file, context):
         raise table.not_a_tree(file.name)
     if kind in _READERS:
-        draft: Draft = import_module(f"{__name__}.{_READERS[kind]}").read(file, context)
-        return draft
+        parsed: ParsedTree = import_module(f"{__name__}.{_READERS[kind]}").read(file, context)
+        return parsed
     if kind == "parquet":
-        return Draft(table.from_records(import_module("ontograft.formats.parquet").records(file), context))
+        return ParsedTree(table.from_records(import_module("ontograft.formats.parquet").records(file), context))
     if kind in ("outline", "paths"):
         return outline.read(file, context, paths=kind == "paths")
     # A name may end like a tag, as in "Type B".

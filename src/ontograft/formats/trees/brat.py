@@ -13,7 +13,7 @@ from ontograft.errors import InputError
 from ontograft.formats import limits
 from ontograft.formats.file import File
 from ontograft.formats.reading import Context
-from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.build import Node, ParsedTree
 from ontograft.formats.trees.edits import Edit, Term
 from ontograft.formats.trees.master import master
 from ontograft.formats.writing import Export
@@ -81,7 +81,7 @@ def _parse(text: str, name: str) -> tuple[_Entry, list[_Entry], list[str]]:
     return top, entries, others
 
 
-def read(file: File, context: Context) -> Draft:
+def read(file: File, context: Context) -> ParsedTree:
     text = file.text()
     nodes = []
     for entry in _parse(text, file.name)[1]:
@@ -95,7 +95,7 @@ def read(file: File, context: Context) -> Draft:
                 node.name = renamed[1].strip()
     if not nodes:
         raise InputError("The file has no types under [events].", "List the event types in that section.")
-    return Draft(nodes, source=Source("brat", text.encode()))
+    return ParsedTree(nodes, source=Source("brat", text.encode()))
 
 
 def write(export: Export, stream: BinaryIO) -> None:

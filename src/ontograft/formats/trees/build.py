@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from ontograft._util.graphs import reachable
 from ontograft.errors import InputError
 from ontograft.formats import limits
 from ontograft.formats.reading import Context, at
@@ -33,7 +34,7 @@ class Node:
 
 
 @dataclass
-class Draft:
+class ParsedTree:
     """What a reader returns. `source` is set by formats that can say more than a tree holds."""
 
     nodes: Iterable[Node]
@@ -42,9 +43,9 @@ class Draft:
     imports: Iterable[str] = ()
 
 
-def build(draft: Draft, name: str, context: Context, *, add_root: bool = False) -> Ontology:
-    nodes = _index(draft.nodes, name)
-    if imports := ", ".join(islice(draft.imports, 10)):
+def build(parsed: ParsedTree, name: str, context: Context, *, add_root: bool = False) -> Ontology:
+    nodes = _index(parsed.nodes, name)
+    if imports := ", ".join(islice(parsed.imports, 10)):
         context.note(f"The ontology imports other files, which were not fetched: {imports}.")
     for node in nodes.values():
         if where := node.parents.pop(node.id, None):
@@ -61,14 +62,14 @@ def build(draft: Draft, name: str, context: Context, *, add_root: bool = False) 
                 id += "_"
             types.insert(0, root := EventType(id, "root", synthetic=True))
         types = [replace(t, parent=root.id) if t.parent is None and t is not root else t for t in types]
-    tree = Ontology(types, draft.prefixes)
+    tree = Ontology(types, parsed.prefixes)
     if context.reading.root is not None:
         with at(name):
             tree = branch(tree, context.reading.root)
-        if draft.source and draft.source.format in ("table", "json"):
-            draft.source = replace(draft.source, whole=tuple(replace(t, new=False, status=None) for t in types))
-    if draft.source:
-        tree.source = replace(draft.source, fingerprint=tree.fingerprint(), is_branch=context.reading.root is not None)
+        if parsed.source and parsed.source.format in ("table", "json"):
+            parsed.source = replace(parsed.source, whole=tuple(replace(t, new=False, status=None) for t in types))
+    if parsed.source:
+        tree.source = replace(parsed.source, fingerprint=tree.fingerprint(), is_branch=context.reading.root is not None)
     return tree
 
 
@@ -77,16 +78,12 @@ def branch(tree: Ontology, label: str) -> Ontology:
     try:
         top = tree.find(label)
     except InputError as error:
-        raise InputError(f"--root: {error.cause}", error.remedy.replace("Correct it or add it there. ", "")) from None
+        raise InputError(f"--root: {error.cause}", error.remedy) from None
     below: dict[str, list[str]] = {}
     for type_ in tree.values():
         for parent in type_.parents:
             below.setdefault(parent, []).append(type_.id)
-    kept, waiting = {top}, [top]
-    while waiting:
-        children = [id for id in below.get(waiting.pop(), []) if id not in kept]
-        kept.update(children)
-        waiting += children
+    kept = set(reachable([top], lambda id: below.get(id, [])))
     types = []
     for type_ in tree.values():
         if type_.id in kept:

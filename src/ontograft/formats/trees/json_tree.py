@@ -13,9 +13,9 @@ from ontograft.formats.file import File
 from ontograft.formats.json_values import broken, check_escapes
 from ontograft.formats.reading import Context
 from ontograft.formats.trees import obographs
-from ontograft.formats.trees.build import Draft
+from ontograft.formats.trees.build import ParsedTree
 from ontograft.formats.trees.master import whole_tree
-from ontograft.formats.trees.nested import Located, from_value, wrapper
+from ontograft.formats.trees.nested import LocatedDict, from_value, wrapper
 from ontograft.formats.writing import Export
 from ontograft.model.ontology import DEFAULT_BASE, EventType, Source
 
@@ -23,32 +23,28 @@ _STRUCTURE = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}\n]')
 _VALUE_START = re.compile(r"\S")
 
 
-def read(file: File, context: Context) -> Draft:
+def read(file: File, context: Context) -> ParsedTree:
     values = list(_values(file))
     value: Any = values[0] if len(values) == 1 else values
     first = value[0] if isinstance(value, list) and value else value
     if isinstance(first, Mapping) and first.keys() & {"@context", "@graph", "@id"}:
-        linked: Draft = import_module("ontograft.formats.trees.rdf").read(file, context)
+        linked: ParsedTree = import_module("ontograft.formats.trees.rdf").read(file, context)
         return linked
     if isinstance(value, Mapping) and "graphs" in value:
         return obographs.from_document(value, file)
-    draft = from_value(value, file.name, context)
+    parsed = from_value(value, file.name, context)
     # The types carry their other keys, so an export needs only what stands beside them.
-    wrapping = wrapper(value)
-    beside = (
-        {key: content for key, content in value.items() if key not in (wrapping, "types", "prefixes")}
-        if wrapping
-        else {}
-    )
-    draft.source = Source("json", msgspec.json.encode(beside) if beside else b"")
-    return draft
+    used = (wrapper(value), "types", "prefixes")
+    beside = {key: content for key, content in value.items() if key not in used} if used[0] else {}
+    parsed.source = Source("json", msgspec.json.encode(beside) if beside else b"")
+    return parsed
 
 
 def _values(file: File) -> Iterator[Any]:
     text = file.text()
     check_escapes(text, 0, len(text), file.name)
     lines = iter(_object_lines(text, file.name))
-    decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: Located.of(pairs, f"{file.name}:{next(lines)}"))
+    decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: LocatedDict.of(pairs, f"{file.name}:{next(lines)}"))
     position = 0
     while start := _VALUE_START.search(text, position):
         try:

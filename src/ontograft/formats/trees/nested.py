@@ -10,7 +10,7 @@ from ontograft.formats.fields import Record, as_text, plain_key
 from ontograft.formats.labels import Path
 from ontograft.formats.reading import Context, at
 from ontograft.formats.trees import table
-from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.build import Node, ParsedTree
 from ontograft.formats.trees.nesting import CODE
 from ontograft.formats.trees.paths import Placed, from_labels, from_paths
 from ontograft.formats.trees.type_records import FIELDS, describe
@@ -19,13 +19,13 @@ _CHILDREN = ("children", "subtypes", "narrower", "subclasses", "subcategories")
 _WRAPPERS = ("types", "event_types", "tree", "ontology", "nodes")
 
 
-class Located(dict[str, Any]):
+class LocatedDict(dict[str, Any]):
     """A mapping that knows where in its file it starts."""
 
     where = ""
 
     @classmethod
-    def of(cls, pairs: list[tuple[str, Any]], where: str) -> "Located":
+    def of(cls, pairs: list[tuple[str, Any]], where: str) -> "LocatedDict":
         located = cls()
         located.where = where
         for key, value in pairs:
@@ -35,13 +35,13 @@ class Located(dict[str, Any]):
         return located
 
 
-def from_value(value: Any, name: str, context: Context) -> Draft:
+def from_value(value: Any, name: str, context: Context) -> ParsedTree:
     prefixes = {}
     if key := wrapper(value):
         if isinstance(stated := value.get("prefixes"), Mapping):
             prefixes = {str(prefix): str(base) for prefix, base in stated.items()}
         value = value[key]
-    return Draft(_nodes(value, name, context), prefixes)
+    return ParsedTree(_nodes(value, name, context), prefixes)
 
 
 def wrapper(value: Any) -> str | None:

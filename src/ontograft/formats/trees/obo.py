@@ -11,7 +11,7 @@ from ontograft.errors import InputError
 from ontograft.formats import limits
 from ontograft.formats.file import File
 from ontograft.formats.reading import Context
-from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.build import Node, ParsedTree
 from ontograft.formats.trees.iris import OBO
 from ontograft.model.ontology import Source
 
@@ -25,7 +25,7 @@ _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _CLAUSES = re.compile(rf"^[ \t]*+(def|synonym):[ \t]*+({_QUOTED}).*|{_PASSED_OVER}", re.MULTILINE)
 
 
-def read(file: File, context: Context) -> Draft:
+def read(file: File, context: Context) -> ParsedTree:
     text = file.text()
     places = (
         f"{file.name}:{number}" for number, line in enumerate(text.split("\n"), 1) if line.lstrip().startswith("[Term]")
@@ -43,7 +43,7 @@ def read(file: File, context: Context) -> Draft:
     prefixes = {prefix: f"{OBO}{prefix}_" for prefix in _prefixes(nodes)}
     prefixes |= {str(clause.prefix): str(clause.url) for clause in header if clause.raw_tag() == "idspace"}
     imports = [clause.raw_value() for clause in header if clause.raw_tag() == "import"]
-    return Draft(nodes, prefixes, Source("obo", text.encode()), imports)
+    return ParsedTree(nodes, prefixes, Source("obo", text.encode()), imports)
 
 
 def _simplified(clause: re.Match[str]) -> str:

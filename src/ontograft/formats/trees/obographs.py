@@ -9,7 +9,7 @@ from msgspec import Struct
 from ontograft.formats.fields import Shape, as_shape, as_text
 from ontograft.formats.file import File
 from ontograft.formats.reading import at
-from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.build import Node, ParsedTree
 from ontograft.formats.trees.edits import Edit, Term
 from ontograft.formats.trees.iris import OBO, ONTOLOGY, REPLACED_BY, Names, obo_curie
 from ontograft.formats.trees.master import master
@@ -50,7 +50,7 @@ class _Graph(Struct):
     edges: list[Any] | None = None
 
 
-def from_document(document: Mapping[str, Any], file: File) -> Draft:
+def from_document(document: Mapping[str, Any], file: File) -> ParsedTree:
     graphs = as_shape(document["graphs"], list[_Graph], _FORMAT)
     all_edges = list(_shaped([graph.edges for graph in graphs], _Edge, file))
     edges = [(where, edge) for where, edge in all_edges if edge.pred in _IS_A]
@@ -78,7 +78,7 @@ def from_document(document: Mapping[str, Any], file: File) -> Draft:
             child.parents.setdefault(parent, where)
     ids = (id for node in nodes.values() for id in (node.id, *node.parents) if ":" in id and "://" not in id)
     prefixes = {prefix: f"{OBO}{prefix}_" for id in ids if (prefix := id.partition(":")[0]) != "urn"}
-    return Draft(nodes.values(), prefixes, Source("obographs", file.text().encode()))
+    return ParsedTree(nodes.values(), prefixes, Source("obographs", file.text().encode()))
 
 
 def _shaped(lists: list[list[Any] | None], shape: type[Shape], file: File) -> Iterator[tuple[str, Shape]]:

@@ -12,7 +12,7 @@ from ontograft.formats.fields import plain_key
 from ontograft.formats.file import File
 from ontograft.formats.reading import Context
 from ontograft.formats.tables import Unsplittable, View
-from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.build import Node, ParsedTree
 from ontograft.formats.trees.nesting import CODE, link_by_codes, link_by_depths
 from ontograft.formats.trees.paths import from_labels
 
@@ -59,11 +59,11 @@ def has_columns(file: File, candidates: list[View]) -> bool:
     return False
 
 
-def read(file: File, context: Context, *, paths: bool | None = None) -> Draft:
+def read(file: File, context: Context, *, paths: bool | None = None) -> ParsedTree:
     """Lines that are all at one level may be paths, unless `paths` says otherwise."""
     lines = list(limits.few_types(_lines(file, context)))
     if not paths and (coded := _coded(lines, context)):
-        return Draft(coded)
+        return ParsedTree(coded)
     if len(lines) > 1 and plain_key(lines[0].text) in _HEADERS and lines[0].level[:2] == lines[1].level[:2]:
         context.note("The first line was read as a header.", lines.pop(0).where)
     is_flat = paths or (paths is None and len({line.level for line in lines}) == 1)
@@ -77,9 +77,11 @@ def read(file: File, context: Context, *, paths: bool | None = None) -> Draft:
         remedy = "Give it as the pile. If the lines are types, give --ontology-format outline."
         raise InputError("This is running text, not a tree.", remedy, file.name)
     if not is_flat:
-        return Draft(link_by_depths(nodes, list(_depths(lines))))
+        return ParsedTree(link_by_depths(nodes, list(_depths(lines))))
     definitions = {node.name: node.definition for node in nodes if node.definition}
-    return Draft(from_labels({node.name: node.where for node in nodes}, context, definitions, are_paths=bool(paths)))
+    return ParsedTree(
+        from_labels({node.name: node.where for node in nodes}, context, definitions, are_paths=bool(paths))
+    )
 
 
 def _lines(file: File, context: Context) -> Iterator[_Line]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from ontograft.formats import limits
 from ontograft.formats.labels import Path, spelling, split_paths
 from ontograft.formats.reading import Context
-from ontograft.formats.trees.build import Draft, Node, build
+from ontograft.formats.trees.build import Node, ParsedTree, build
 from ontograft.model.ontology import Ontology
 
 Placed = tuple[Path, Node]
@@ -62,4 +62,4 @@ def from_labels(
 
 def tree_of_labels(labels: Mapping[str, str], context: Context) -> Ontology:
     """The tree of some mentions' labels, whatever order they came in."""
-    return build(Draft(from_labels(dict(sorted(labels.items())), context)), "labels", context, add_root=True)
+    return build(ParsedTree(from_labels(dict(sorted(labels.items())), context)), "labels", context, add_root=True)

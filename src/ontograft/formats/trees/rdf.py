@@ -10,7 +10,7 @@ from ontograft.formats import limits
 from ontograft.formats.file import File
 from ontograft.formats.reading import Context
 from ontograft.formats.recognise import is_xml
-from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.build import Node, ParsedTree
 from ontograft.formats.trees.iris import DEFINITION, OBO, OBO_IN_OWL, REPLACED_BY
 from ontograft.formats.trees.rdf_syntax import DCTERMS, OWL, RDF, RDFS, SKOS, Document
 from ontograft.model.ontology import Source, local_name
@@ -111,7 +111,7 @@ class _Graph:
         return min(self.all(id, properties), key=rank, default=("", ""))
 
 
-def read(file: File, context: Context) -> Draft:
+def read(file: File, context: Context) -> ParsedTree:
     document = Document(file.content() if is_xml(file.head) else file.text().encode(), file.name)
     graph = _Graph(document)
     concepts = graph.members[f"{SKOS}Concept"] | _children(graph.broader)
@@ -159,7 +159,9 @@ def read(file: File, context: Context) -> Draft:
     source = Source(
         vocabulary, document.content, language=tags.most_common(1)[0][0] or None, asked_language=language or None
     )
-    return Draft(nodes, {prefix: base for prefix, base in document.prefixes.items() if prefix}, source, graph.imports)
+    return ParsedTree(
+        nodes, {prefix: base for prefix, base in document.prefixes.items() if prefix}, source, graph.imports
+    )
 
 
 def _children(links: Links) -> dict[str, str]:

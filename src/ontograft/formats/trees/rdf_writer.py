@@ -57,8 +57,8 @@ class _Writer:
         self.language = export.ontology.source.language if export.ontology.source else None
         self.given = [statement.triple for _, statement in document.statements()] if document else []
         schemes = (t.subject for t in self.given if t.object == NamedNode(f"{SKOS}ConceptScheme"))
-        self.given_scheme = next((scheme.value for scheme in schemes if isinstance(scheme, NamedNode)), None)
-        self.scheme = self.given_scheme or (None if document else ONTOLOGY)
+        named = (scheme.value for scheme in schemes if isinstance(scheme, NamedNode))
+        self.scheme = next(named, None if document else ONTOLOGY)
 
     def prefixes(self) -> dict[str, str]:
         given = self.document.prefixes if self.document else {}

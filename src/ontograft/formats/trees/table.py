@@ -14,7 +14,7 @@ from ontograft.formats.labels import split_paths
 from ontograft.formats.mentions import plain
 from ontograft.formats.reading import Context, at
 from ontograft.formats.tables import Table, View, find_table
-from ontograft.formats.trees.build import Draft, Node
+from ontograft.formats.trees.build import Node, ParsedTree
 from ontograft.formats.trees.levels import NAME_THE_LEVELS, level_paths, named_levels, usual_levels
 from ontograft.formats.trees.nesting import CODE, are_level_numbers, link_by_codes, link_by_depths
 from ontograft.formats.trees.paths import Placed, from_paths
@@ -39,12 +39,12 @@ def find(candidates: list[View], context: Context) -> Table | None:
     return find_table(candidates, test, context)
 
 
-def from_table(table: Table, file: File, context: Context) -> Draft:
+def from_table(table: Table, file: File, context: Context) -> ParsedTree:
     rows = list(limits.few_types(table.records(context)))
     if file.is_zip:
-        return Draft(from_records(rows, context), source=Source("table", file.content(), sheet=table.view.sheet))
+        return ParsedTree(from_records(rows, context), source=Source("table", file.content(), sheet=table.view.sheet))
     rows = [(where, {key: cell and unguard(cell) for key, cell in row.items()}) for where, row in rows]
-    return Draft(from_records(rows, context), source=Source("table", b""))
+    return ParsedTree(from_records(rows, context), source=Source("table", b""))
 
 
 def from_records(records: Iterable[tuple[str, Record]], context: Context) -> list[Node]:
@@ -83,11 +83,11 @@ def not_a_tree(where: str) -> InputError:
     return InputError("This holds mentions, not a tree.", "Give it as the pile or as --labelled.", where)
 
 
-def levels_of(keys: Sequence[Any], fields: Record, context: Context | None = None) -> list[Any]:
+def levels_of(keys: Sequence[Any], fields: Record, context: Context) -> list[Any]:
     """The columns that hold a level each, from the top down. One alone needs a column of names or ids beside it."""
-    if context and (levels := named_levels(keys, context)):
+    if levels := named_levels(keys, context):
         return levels
-    if "parent" in fields or (context and "parent" in context.reading.columns):
+    if "parent" in fields or "parent" in context.reading.columns:
         return []
     levels = usual_levels(keys, fields)
     has_types = any(fields.get(field) not in (None, *levels) for field in ("name", "id"))

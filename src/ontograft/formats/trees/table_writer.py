@@ -111,10 +111,8 @@ def _rows(export: Export) -> list[list[str]]:
     for type_ in export.types:
         row = table_edits.fields_of(type_, export.ontology)
         for key, value in type_.extras:
-            column, text = (
-                columns[plain_key(key)],
-                value if isinstance(value, str) else msgspec.json.encode(value).decode(),
-            )
+            column = columns[plain_key(key)]
+            text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
             row[column] = f"{row[column]}|{text}" if row.get(column) else text
         rows.append([row.get(column, "") for column in header])
     return rows

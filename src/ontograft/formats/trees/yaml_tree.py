@@ -11,11 +11,11 @@ from ontograft.formats import limits
 from ontograft.formats.file import File
 from ontograft.formats.reading import Context
 from ontograft.formats.trees import obographs
-from ontograft.formats.trees.build import Draft
-from ontograft.formats.trees.nested import Located, from_value
+from ontograft.formats.trees.build import ParsedTree
+from ontograft.formats.trees.nested import LocatedDict, from_value
 
 
-def read(file: File, context: Context) -> Draft:
+def read(file: File, context: Context) -> ParsedTree:
     events = yaml.parse(file.text(limits.YAML_FILE), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     try:
         documents = [_value(next(events), events, file.name) for e in events if isinstance(e, yaml.DocumentStartEvent)]
@@ -47,4 +47,4 @@ def _value(event: Any, events: Iterator[Any], name: str, depth: int = 0) -> Any:
         return items
     if not all(isinstance(key, str) for key in items[::2]):
         raise InputError("A key is empty or is not text.", "Put quotes around the name.", where)
-    return Located.of(list(zip(items[::2], items[1::2], strict=True)), where)
+    return LocatedDict.of(list(zip(items[::2], items[1::2], strict=True)), where)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from ontograft._util.wording import words
 from ontograft.curation.planning import described
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import trigger_counts
@@ -14,7 +15,6 @@ from ontograft.model.state import Draft
 from ontograft.stages.pipeline import Pipeline
 from ontograft.store.mentions import Stored
 from ontograft.update.forget.vanished import STEM_LETTERS, Vanished
-from ontograft.update.wording import words
 
 
 def redescribed(

@@ -4,11 +4,11 @@ import calendar
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from ontograft._util.wording import WORD, runs, words
 from ontograft.curation.snapshot import Snapshot
 from ontograft.formats.textless import quoting
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import name_words
-from ontograft.update.wording import WORD, runs, words
 
 # A word is taken for a form of another if they start with this many of the same letters.
 STEM_LETTERS = 5
