@@ -7,6 +7,7 @@ Needs Linux or macOS.
 """
 
 import argparse
+import compileall
 import json
 import os
 import subprocess
@@ -14,6 +15,7 @@ import sys
 import tempfile
 import time
 import venv
+from importlib.resources import files
 from pathlib import Path
 from statistics import median
 
@@ -50,31 +52,33 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=1)
     given = parser.parse_args()
     python = bertopic_python(given.environment)
-    files = [given.folder / "labelled.jsonl", given.folder / "pool.jsonl"]
+    inputs = [given.folder / "labelled.jsonl", given.folder / "pool.jsonl"]
     new = len(json.loads((given.folder / "gold.json").read_text("utf-8"))["new"])
-    known = len({json.loads(line)["type"] for line in files[0].read_bytes().splitlines()})
-    unit = "trigger" if "start" in json.loads(files[0].read_bytes().partition(b"\n")[0]) else "record"
+    known = len({json.loads(line)["type"] for line in inputs[0].read_bytes().splitlines()})
+    unit = "trigger" if "start" in json.loads(inputs[0].read_bytes().partition(b"\n")[0]) else "record"
 
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
 
         def both(labelled: Path, pool: Path) -> list[tuple[float, float]]:
-            ours = [sys.executable, "-m", "ontograft", "expand", pool, "--labelled", labelled, "--all-new", "--force"]
-            ours += ["--ontology", given.folder / "ontology.tsv", "--new-types", new, "--out", scratch / "project"]
-            ours += ["--unit", unit]
-            theirs = [python, HERE / "bertopic_run.py", known + new, labelled, pool]
-            return [measure(command, scratch) for command in (ours, theirs)]
+            ontograft = [sys.executable, "-m", "ontograft", "expand", pool, "--labelled", labelled, "--unit", unit]
+            ontograft += ["--ontology", given.folder / "ontology.tsv", "--all-new", "--new-types", new]
+            ontograft += ["--out", scratch / "project", "--force"]
+            bertopic = [python, HERE / "bertopic_run.py", known + new, labelled, pool]
+            return [measure(command, scratch) for command in (ontograft, bertopic)]
 
-        # The warm-up fetches the models, builds the dictionary's index and fills the compilers' caches.
-        for file in files:
+        # The warm-up fetches the models and fills the compilers' caches. A checkout gets the bytecode that pip writes.
+        compileall.compile_dir(str(files("ontograft")), quiet=1)
+        for file in inputs:
             (scratch / file.name).write_bytes(b"".join(file.read_bytes().splitlines(True)[:WARM_UP_MENTIONS]))
-        both(*(scratch / file.name for file in files))
-        rounds = [both(*files) for _ in range(given.rounds)]
+        both(*(scratch / file.name for file in inputs))
+        rounds = [both(*inputs) for _ in range(given.rounds)]
 
-    ours, theirs = ([median(values) for values in zip(*runs, strict=True)] for runs in zip(*rounds, strict=True))
-    for tool, (seconds, megabytes) in {"ontograft": ours, "BERTopic": theirs}.items():
+    ontograft, bertopic = ([median(values) for values in zip(*runs, strict=True)] for runs in zip(*rounds, strict=True))
+    for tool, (seconds, megabytes) in {"ontograft": ontograft, "BERTopic": bertopic}.items():
         print(f"{tool:10} {seconds:7.1f} s {megabytes:7.0f} MB")
-    print(f"{theirs[0] / ours[0]:.1f} times BERTopic's speed, in {ours[1] / theirs[1]:.2f} of its peak memory")
+    speed, memory = bertopic[0] / ontograft[0], ontograft[1] / bertopic[1]
+    print(f"{speed:.1f} times BERTopic's speed, in {memory:.2f} of its peak memory")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import ontograft
 from ontograft import InputError, Mention, OntograftError
 from ontograft.encoders.hub import DEFAULT_ENCODER, model_file
+from ontograft.encoders.network import Network
 from ontograft.encoders.onnx import Encoder
 from ontograft.encoders.resources import built
 from ontograft.encoders.windows import windows
@@ -24,6 +25,16 @@ def test_a_vector_does_not_depend_on_the_other_mentions(example, cache_folder, m
     mentions = [Mention(**record) for record in example.pile[:40]]
     together, alone = Encoder(DEFAULT_ENCODER).triggers(mentions), Encoder(DEFAULT_ENCODER)
     np.testing.assert_array_equal(together, np.concatenate([alone.triggers([one]) for one in mentions]))
+
+
+def test_the_fused_graph_gives_the_published_one_s_states(example, services, monkeypatch):
+    texts = ["", "Fire", *(record["text"] for record in example.pile[:8]), "The river flooded the lane. " * 21]
+    ids = [services.encoder.tokenizer.encode(text).ids for text in texts]
+    fused = np.concatenate([*services.encoder.network.states(ids)])
+    monkeypatch.setattr("ontograft.encoders.network.FUSED_FINGERPRINT", None)
+    np.testing.assert_allclose(
+        fused, np.concatenate([*Network(DEFAULT_ENCODER, download=False).states(ids)]), atol=1e-5
+    )
 
 
 def test_expand_encodes_each_sentence_once(example, services, encoded):

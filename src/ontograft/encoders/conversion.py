@@ -17,7 +17,7 @@ from ontograft.errors import InputError
 
 # Seven bits, because a processor without VNNI saturates when it multiplies by all eight.
 WEIGHT_RANGE, TABLE_RANGE = 63, 127
-_FUSED = "com.microsoft"
+FUSED = "com.microsoft"
 
 
 def graph_of(weights: Path, config: Path) -> bytes:
@@ -27,12 +27,12 @@ def graph_of(weights: Path, config: Path) -> bytes:
             cause = f"The encoder is a {settings.get('model_type')} model without an ONNX file."
             raise InputError(cause, "Give --encoder a BERT, or a model with onnx/model.onnx.", str(config))
         with safe_open(weights, "numpy") as tensors:
-            return _BertGraph(tensors, settings).serialised()
+            return BertGraph(tensors, settings).serialised()
     except (ValueError, KeyError, SafetensorError) as error:
         raise unloadable(weights.name, str(weights.parent), error) from error
 
 
-class _BertGraph:
+class BertGraph:
     """Weights are named as in transformers. Each step adds its nodes, and returns the name of its output."""
 
     def __init__(self, tensors: Any, settings: dict[str, Any]) -> None:
@@ -48,7 +48,7 @@ class _BertGraph:
         ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "pieces"])
         result = helper.make_tensor_value_info(states, TensorProto.FLOAT, None)
         graph = helper.make_graph(self.nodes, "bert", [ids], [result], self.constants)
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
         content: bytes = helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
         return content
 
@@ -61,19 +61,22 @@ class _BertGraph:
         used = self.node("Slice", positions, np.array([0]), self.node("Shape", "input_ids", start=1))
         return self.normalised(words, used, "embeddings.")
 
+    def attention(self, states: str, names: list[str]) -> str:
+        parts = [self.linear(states, name) for name in names]
+        return self.node("MultiHeadAttention", *parts, domain=FUSED, num_heads=self.settings["num_attention_heads"])
+
     def layer(self, states: str, name: str) -> str:
-        parts = [self.linear(states, f"{name}attention.self.{part}") for part in ("query", "key", "value")]
-        heads = self.node("MultiHeadAttention", *parts, domain=_FUSED, num_heads=self.settings["num_attention_heads"])
+        heads = self.attention(states, [f"{name}attention.self.{part}" for part in ("query", "key", "value")])
         states = self.normalised(
             states, self.linear(heads, f"{name}attention.output.dense"), f"{name}attention.output."
         )
-        wide = self.node("Gelu", self.linear(states, f"{name}intermediate.dense"), domain=_FUSED)
+        wide = self.node("Gelu", self.linear(states, f"{name}intermediate.dense"), domain=FUSED)
         return self.normalised(states, self.linear(wide, f"{name}output.dense"), f"{name}output.")
 
     def linear(self, states: str, name: str) -> str:
         integers, scales = _quantised(self.weight(f"{name}.weight"), WEIGHT_RANGE)
         bias = self.weight(f"{name}.bias")
-        return self.node("DynamicQuantizeMatMul", states, integers.T, scales[:, 0], "", bias, domain=_FUSED)
+        return self.node("DynamicQuantizeMatMul", states, integers.T, scales[:, 0], "", bias, domain=FUSED)
 
     def normalised(self, one: str, other: str, name: str) -> str:
         scale, shift = (self.weight(f"{name}LayerNorm.{part}") for part in ("weight", "bias"))

@@ -13,6 +13,10 @@ from ontograft.encoders.resources import built
 
 GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 WEIGHTS = "model.safetensors"
+# The default encoder runs as a graph of fewer operators, which gives the same states. `tools/fuse_encoder.py` makes it.
+# It ends where its weights would start, and they are these bytes of the published file.
+FUSED_GRAPH = Path(__file__).with_name("fused_graph.bin")
+FUSED_FINGERPRINT, FUSED_WEIGHTS = "afdb6f1a0e45b715", slice(158110, 22931578)
 
 Ids = Sequence[int]
 
@@ -41,17 +45,24 @@ class Network:
         self._session: _Session | None = None
 
     def __getstate__(self) -> dict[str, object]:
-        content = self._graph if isinstance(self._graph, bytes) else self._graph.read_bytes()
-        return vars(self) | {"_graph": content, "_session": None, "_folder": "its files"}
+        return vars(self) | {"_graph": self._content(), "_session": None, "_folder": "its files"}
 
     def states(self, texts: Sequence[Ids]) -> Iterator[Floats]:
         """Each text's states, which do not depend on the other texts."""
         with _starting:
             try:
-                self._session = self._session or _Session(self._graph)
+                self._session = self._session or _Session(self._runnable())
             except Exception as error:  # The library has no narrower base class for its errors.
                 raise unloadable(self._model, self._folder, error) from error
         return map(self._session.states, texts)
+
+    def _content(self) -> bytes:
+        return self._graph if isinstance(self._graph, bytes) else self._graph.read_bytes()
+
+    def _runnable(self) -> Path | bytes:
+        if self.fingerprint != FUSED_FINGERPRINT:
+            return self._graph
+        return FUSED_GRAPH.read_bytes() + memoryview(self._content())[FUSED_WEIGHTS]
 
 
 class _Session:
@@ -62,8 +73,12 @@ class _Session:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        # Errors alone: it would list each weight that the graph does not use.
+        options.log_severity_level = 3
         # Its own fallback prints to standard output, where results go.
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], enable_fallback=False)
+        # It keeps a copy of the graph for that fallback.
+        self._session._model_bytes = None
         self._inputs = [given.name for given in self._session.get_inputs()]
 
     def states(self, text: Ids) -> Floats:

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from ontograft._util.cache import BY_SENTENCE, Cache, Entry, digest, sentence_key
 from ontograft._util.progress import track
-from ontograft._util.workers import Executor, Result, Threads, Tool, batched
+from ontograft._util.workers import Executor, Item, Result, Threads, Tool, batched
 from ontograft.arrays import Floats, Ints, unit
 from ontograft.encoders.hub import checked_file, unloadable
 from ontograft.encoders.network import Network
@@ -19,7 +19,7 @@ from ontograft.encoders.windows import special_ids, trigger_pieces, windows
 from ontograft.model.mention import Mention
 
 WINDOW = 128
-TEXTS_A_BATCH = 64
+TEXTS_A_BATCH, FEWEST_A_BATCH = 64, 8
 # Raise it when a change to the code changes the states, so that cached ones are not taken for new. Saved projects
 # check it, and then need a migration.
 VERSION = 1
@@ -72,7 +72,7 @@ class Encoder:
             by_text: dict[str, list[Mention]] = {}
             for mention in map(mentions.__getitem__, missing):
                 by_text.setdefault(mention.text, []).append(bare(mention))
-            batches = [[*chain(*some)] for some in batched(list(by_text.values()), TEXTS_A_BATCH)]
+            batches = [[*chain(*some)] for some in _batches(list(by_text.values()))]
             return chain.from_iterable(self.map(_trigger_entries, batches, "Encoding sentences"))
 
         return self._unpacked(self.cache.through([_key(mention) for mention in mentions], encode))
@@ -81,7 +81,7 @@ class Encoder:
         """For each text, the mean state of all its pieces, as a unit vector. A long text is read whole."""
 
         def encode(missing: list[int]) -> Iterable[Entry]:
-            batches = batched([texts[row] for row in missing], TEXTS_A_BATCH)
+            batches = _batches([texts[row] for row in missing])
             return chain.from_iterable(self.map(_record_entries, batches, "Encoding records"))
 
         return self._unpacked(self.cache.through([_record_key(text) for text in texts], encode))
@@ -98,7 +98,7 @@ class Encoder:
 
     def embed(self, texts: Sequence[str], description: str = "Encoding") -> Floats:
         """A unit vector for each of some texts, which are not cached."""
-        return unit(np.concatenate([*self.map(_mean_states, batched(texts, TEXTS_A_BATCH), description)]))
+        return unit(np.concatenate([*self.map(_mean_states, _batches(texts), description)]))
 
     def read(self, texts: Sequence[str]) -> list[Pieces]:
         """The state of every piece. A text longer than the window is read a window at a time."""
@@ -141,6 +141,11 @@ def entries_from(pieces: Pieces, mentions: Iterable[Mention]) -> Iterator[Entry]
             first, end = trigger_pieces(starts, ends, mention)
             if end <= len(starts):
                 yield _entry(mention, pieces.states[first:end])
+
+
+def _batches(texts: Sequence[Item]) -> list[Sequence[Item]]:
+    """A small job has small batches, so that it uses every core, and to its end."""
+    return batched(texts, min(TEXTS_A_BATCH, max(FEWEST_A_BATCH, len(texts) // 200)))
 
 
 def _trigger_entries(mentions: list[Mention], encoder: Encoder) -> list[Entry]:

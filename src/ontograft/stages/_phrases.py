@@ -77,9 +77,9 @@ def _weighed(texts: Sequence[str], vocabulary: State, language: str) -> Iterator
 def _runs(text: str, language: str) -> Iterator[tuple[tuple[str, ...], str, bool]]:
     """Each run of words within a clause, the word before it, and whether it has a capital that marks a proper name."""
     skipped, inner = (DETERMINERS, PREPOSITIONS) if language == "en" else ((), None)
-    for clause in _CLAUSE_BREAK.split(text):
-        written = _terms.WORD.findall(clause)
-        capitals = [word[0].isupper() and not text.isupper() and number > 0 for number, word in enumerate(written)]
+    has_case = not text.isupper()
+    for written in filter(None, map(_terms.WORD.findall, _CLAUSE_BREAK.split(text))):
+        capitals = [has_case and number > 0 and word[0].isupper() for number, word in enumerate(written)]
         kept = [number for number, word in enumerate(written) if word.lower() not in skipped]
         words, capitals = [written[number].lower() for number in kept], [capitals[number] for number in kept]
         is_content = [not is_function_word(word, language) for word in words]
@@ -99,12 +99,10 @@ def _runs(text: str, language: str) -> Iterator[tuple[tuple[str, ...], str, bool
 
 def _overall_share(words: Sequence[str], vocabulary: State) -> float:
     """The share of all records that have the phrase's rarest term. A term that the vocabulary lacks is the rarest."""
-    idf = np.append(vocabulary["idf"], vocabulary["idf"].max(initial=1))
-    columns = _terms.columns(vocabulary, _terms.hashes(" ".join(words)))
+    idf, columns = vocabulary["idf"], _terms.columns(vocabulary, _terms.hashes(" ".join(words)))
     # A pair may be missing only because a determiner stood between its words.
-    if any(word in PREPOSITIONS for word in words):
-        columns = columns[columns >= 0]
-    return float(np.exp(1 - idf[columns].max(initial=1)))
+    is_unknown = (columns < 0).any() and PREPOSITIONS.isdisjoint(words)
+    return float(np.exp(1 - (idf if is_unknown else idf[columns[columns >= 0]]).max(initial=1)))
 
 
 def _kind(words: Sequence[str], is_passive: bool) -> Kind | None:

@@ -51,8 +51,11 @@ def fit_vocabulary(texts: Sequence[str]) -> State:
 
 def columns(vocabulary: State, terms: Ints) -> Ints:
     """Each term's column, or -1 if the vocabulary lacks it."""
-    positions = np.searchsorted(vocabulary["terms"], terms)
-    return np.where(np.append(vocabulary["terms"], -1)[positions] == terms, positions, -1)
+    known = vocabulary["terms"]
+    if not len(known):
+        return np.full(len(terms), -1)
+    positions = known.searchsorted(terms)
+    return np.where(known.take(positions, mode="clip") == terms, positions, -1)
 
 
 def tfidf(vocabulary: State, texts: Sequence[str]) -> sparse.csr_array:

@@ -11,6 +11,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 from msgspec import Meta, Struct
 
+from ontograft._util.workers import Threads
 from ontograft.arrays import Floats, Ints, State, softmax
 from ontograft.lexicon.word_classes import is_function_word
 from ontograft.model.mention import Mention
@@ -55,19 +56,22 @@ class Method(Struct, frozen=True):
             kept = np.setdiff1d(positions, left_out)
             return features.take(kept).fit(wanted[kept], self.penalty)
 
+        def scores_of_fold(scored: Ints) -> Floats:
+            return features.take(scored).scores(fit_without(positions[(folds == folds[scored[0]]) & ~is_name]))
+
+        def model_of_fold(fold: int) -> Floats:
+            return (factor * fit_without(positions[~is_labelled & ~is_name & (folds == fold)])).astype(np.float16)
+
         held_out: list[Ints] = []
-        scores: list[Floats] = []
         for fold in range(FOLDS):
             if sum(map(len, held_out)) < ENOUGH_HELD_OUT and (is_labelled & (folds == fold)).any():
                 held_out.append(np.flatnonzero(is_labelled & (folds == fold)))
-                scores.append(features.take(held_out[-1]).scores(fit_without(positions[(folds == fold) & ~is_name])))
+        scores = list(Threads().map(scores_of_fold, held_out))
         held_out_scores = np.concatenate([wanted[:0], *scores])
         factor = calibration.factor(held_out_scores, targets[np.concatenate([positions[:0], *held_out])])
-        from_pile = ~is_labelled & ~is_name
-        models = (fit_without(positions[from_pile & (folds == fold)]) for fold in range(FOLDS if len(rows) else 1))
         label_counts = np.bincount(targets[is_labelled], minlength=len(classes))
         state |= {
-            "weights": np.stack([(factor * weights).astype(np.float16) for weights in models]),
+            "weights": np.stack([*Threads().map(model_of_fold, range(FOLDS if len(rows) else 1))]),
             "classes": classes,
             "ceilings": (1 - DOUBT_WITHOUT_LABELS / (1 + label_counts / LABELS_FOR_HALF)).astype(np.float32),
             "label_count": np.array(len(known.types) + clusters),
@@ -140,14 +144,19 @@ def _folds(mentions: Sequence[Mention], count: int) -> Ints:
 
 def _phrases(text: str, support: Floats, language: str) -> list[tuple[int, int]]:
     """Runs of neighbouring words that speak for a label, the best first. `support` has the words', then the pairs'."""
-    words = list(_terms.WORD.finditer(text))
+    words = [word.span() for word in _terms.WORD.finditer(text)]
     of_words, of_pairs = support[: len(words)].copy(), support[len(words) :] / 2
     of_words[1:] += of_pairs
     of_words[:-1] += of_pairs
-    of_words *= [not is_function_word(word[0], language) for word in words]
+    strengths = {
+        number: strength
+        for number, strength in enumerate(of_words.tolist())
+        if strength > 0 and not is_function_word(text[slice(*words[number])], language)
+    }
+    least = LEAST_SHARE_OF_BEST * max(strengths.values(), default=0)
     runs: list[tuple[float, int, int]] = []
-    for number in np.flatnonzero(of_words > LEAST_SHARE_OF_BEST * of_words.max(initial=0)):
-        strength, (start, end) = float(of_words[number]), words[number].span()
+    for number in (number for number, strength in strengths.items() if strength > least):
+        strength, (start, end) = strengths[number], words[number]
         if runs and text[runs[-1][2] : start] in ("", " ", "-") and of_pairs[number - 1] > 0:
             before, start, _ = runs.pop()
             strength = max(strength, before)

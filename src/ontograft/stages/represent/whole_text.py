@@ -1,6 +1,7 @@
 """The encoder's reading of a whole record, joined with the main components of its TF-IDF."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -31,9 +32,10 @@ class Method(Struct, frozen=True):
     def fit(self, ontology: Ontology, mentions: Sequence[Mention], services: Services) -> tuple[State, Floats]:
         rng = np.random.default_rng(services.seed)
         texts = [mention.text for mention in mentions]
-        state = _terms.fit_vocabulary(texts)
-        states, terms = services.encoder.records(texts), _terms.tfidf(state, texts)
-        state["term_axes"] = _main_components(terms, rng).astype(np.float16)
+        # The terms take one core, so they are fitted while the encoder keeps the others busy.
+        with ThreadPoolExecutor(1) as background:
+            fitting = background.submit(_fit_terms, texts, rng)
+            states, (state, terms) = services.encoder.records(texts), fitting.result()
         state["state_centre"], state["term_centre"] = (
             states.mean(axis=0),
             (terms @ state["term_axes"].astype(np.float32)).mean(axis=0),
@@ -58,6 +60,12 @@ class Method(Struct, frozen=True):
     def _join(self, state: State, states: Floats, terms: sparse.csr_array) -> Floats:
         components = terms @ state["term_axes"].astype(np.float32) - state["term_centre"]
         return np.hstack([unit(states - state["state_centre"]), np.float32(self.term_weight) * unit(components)])
+
+
+def _fit_terms(texts: Sequence[str], rng: np.random.Generator) -> tuple[State, sparse.csr_array]:
+    state = _terms.fit_vocabulary(texts)
+    terms = _terms.tfidf(state, texts)
+    return state | {"term_axes": _main_components(terms, rng).astype(np.float16)}, terms
 
 
 def _main_components(terms: sparse.csr_array, rng: np.random.Generator) -> Floats:
