@@ -30,7 +30,12 @@ def test_an_option_names_its_extra_before_any_work(cli, example, encoded, plain_
 
 
 def test_parquet_names_its_extra_before_any_work(cli, example, saved, encoded, plain_install, tmp_path):
-    table = tmp_path / "rows.parquet"
+    pile, table = example.folder / "pile.jsonl", tmp_path / "rows.parquet"
+    assert_names_the_extra(cli("assign", saved, pile, "--out", table), "parquet")
+    assert_names_the_extra(cli("export", saved, "--format", "parquet", "--out", table), "parquet")
+    assert_names_the_extra(cli("convert", pile, "--to", "parquet", "--out", table), "parquet")
+    assert (encoded, table.exists()) == ([], False)
+
     table.write_bytes(b"PAR1\0\0\0\0PAR1")
     with pytest.raises(ontograft.InputError, match=r"rows\.parquet: Parquet needs the parquet extra"):
         ontograft.expand(table)

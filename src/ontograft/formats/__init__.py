@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, BinaryIO
 
+from ontograft._util.extras import require
 from ontograft._util.files import PathLike
 from ontograft._util.progress import log
 from ontograft.errors import InputError
@@ -35,10 +36,12 @@ DIFF_FORMATS = ("text", "kgcl", "ids")
 
 
 def check_format(format: str, choices: Iterable[str]) -> str:
-    """A format's name as ontograft spells it."""
+    """A format's name as ontograft spells it. One that is not installed is refused here, before any work."""
     name = format.strip().lower().removeprefix(".").replace("_", "-")
     if name not in choices:
         raise InputError(f"There is no format {format!r} here.", f"Choose from: {', '.join(choices)}.")
+    if name == "parquet":
+        require("parquet")
     return name
 
 
