@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 from pathlib import Path
@@ -18,8 +19,13 @@ class Result(NamedTuple):
     err: str
 
 
+def pytest_collection_finish():
+    # Otherwise every full garbage collection walks all that the test modules imported, such as torch.
+    gc.freeze()
+
+
 @pytest.fixture(scope="session", autouse=True)
-def _own_text_cache(tmp_path_factory):
+def _separate_text_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ONTOGRAFT_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield

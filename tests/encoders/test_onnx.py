@@ -32,9 +32,18 @@ def test_the_fused_graph_gives_the_published_one_s_states(example, services, mon
     ids = [services.encoder.tokenizer.encode(text).ids for text in texts]
     fused = np.concatenate([*services.encoder.network.states(ids)])
     monkeypatch.setattr("ontograft.encoders.network.FUSED_FINGERPRINT", None)
+    monkeypatch.setattr("ontograft.encoders.network._sessions", {})
     np.testing.assert_allclose(
         fused, np.concatenate([*Network(DEFAULT_ENCODER, download=False).states(ids)]), atol=1e-5
     )
+
+
+def test_encoders_of_one_process_share_what_they_loaded(services, monkeypatch):
+    first, second = services.encoder, Encoder(DEFAULT_ENCODER)
+    vectors = first.embed(["rain"])
+    monkeypatch.delattr("onnxruntime.InferenceSession")
+    np.testing.assert_array_equal(second.embed(["rain"]), vectors)
+    assert first.tokenizer is second.tokenizer
 
 
 def test_expand_encodes_each_sentence_once(example, services, encoded):
@@ -83,10 +92,11 @@ def test_an_encoder_from_a_folder_is_asked_for_again_and_never_replaced(example,
 
 
 @pytest.mark.parametrize("name", ["onnx/model_quantized.onnx", "tokenizer.json"])
-def test_a_damaged_encoder_is_named(folder, name):
+def test_a_damaged_encoder_is_named_though_it_was_loaded_before(folder, name):
+    Encoder(str(folder)).embed(["rain"])
     (folder / name).write_text("half a file")
     with pytest.raises(InputError, match="cannot be loaded"):
-        Encoder(str(folder)).triggers([mention("It [rained].")])
+        Encoder(str(folder)).embed(["rain"])
 
 
 def test_the_network_is_not_used_once_the_encoder_is_here(services):

@@ -4,13 +4,16 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path, PurePath
+from typing import TypeVar
 
 from platformdirs import user_cache_path
 
 PathLike = str | os.PathLike[str]
+Loaded = TypeVar("Loaded")
 
 
 def resource_folder() -> Path:
@@ -32,6 +35,20 @@ def paths_in(source: object) -> list[Path]:
 def sqlite_uri(path: PurePath, mode: str) -> str:
     """For an absolute path. SQLite takes no host in a URI, so a network share's server goes in the path."""
     return f"{re.sub('^file://(?!/)', 'file:////', path.as_uri())}?mode={mode}"
+
+
+def cached_until_changed(load: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
+    """Keep what was loaded from the last few files, so that the projects of one process share their models."""
+
+    @lru_cache(4)
+    def load_version(path: Path, *version: int) -> Loaded:
+        return load(path)
+
+    def load_current(path: Path) -> Loaded:
+        status = path.stat()
+        return load_version(path, status.st_ino, status.st_size, status.st_mtime_ns)
+
+    return load_current
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from ontograft._util.files import cached_until_changed
 from ontograft._util.progress import log
 from ontograft.errors import InputError, OntograftError
 from ontograft.model.revisions import TORCH_MODEL_REVISIONS
@@ -70,6 +71,7 @@ def model_file(model: str, *candidates: str, download: bool = True, revision: st
     return file
 
 
+@cached_until_changed
 def _fingerprint(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:16]

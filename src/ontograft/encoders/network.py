@@ -20,6 +20,8 @@ FUSED_FINGERPRINT, FUSED_WEIGHTS = "afdb6f1a0e45b715", slice(158110, 22931578)
 
 Ids = Sequence[int]
 
+# By fingerprint, so that the projects of one process share them.
+_sessions: dict[str, "_Session"] = {}
 _starting = Lock()
 
 
@@ -42,19 +44,19 @@ class Network:
         self._model, self._folder = model, str(published.parent)
         is_converted = published.name == WEIGHTS
         self._graph: Path | bytes = built(f"encoder-{self.fingerprint}.onnx", write) if is_converted else published
-        self._session: _Session | None = None
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_graph": self._content(), "_session": None, "_folder": "its files"}
+        return vars(self) | {"_graph": self._content(), "_folder": "its files"}
 
     def states(self, texts: Sequence[Ids]) -> Iterator[Floats]:
         """Each text's states, which do not depend on the other texts."""
         with _starting:
             try:
-                self._session = self._session or _Session(self._runnable())
+                if self.fingerprint not in _sessions:
+                    _sessions[self.fingerprint] = _Session(self._runnable())
             except Exception as error:  # The library has no narrower base class for its errors.
                 raise unloadable(self._model, self._folder, error) from error
-        return map(self._session.states, texts)
+        return map(_sessions[self.fingerprint].states, texts)
 
     def _content(self) -> bytes:
         return self._graph if isinstance(self._graph, bytes) else self._graph.read_bytes()

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from math import ceil
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from ontograft._util.cache import BY_SENTENCE, Cache, Entry, digest, sentence_key
+from ontograft._util.files import cached_until_changed
 from ontograft._util.progress import track
 from ontograft._util.workers import Executor, Item, Result, Threads, Tool, batched
 from ontograft.arrays import Floats, Ints, unit
@@ -49,11 +51,9 @@ class Encoder:
             model, "tokenizer.json", download=download, revision=self.network.revision
         )
         try:
-            self.tokenizer = Tokenizer.from_file(str(vocabulary))
+            self.tokenizer = _load_tokenizer(vocabulary)
         except Exception as error:  # The library has no narrower base class for its errors.
             raise unloadable(model, str(vocabulary.parent), error) from error
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
         self.fingerprint = self.network.fingerprint
         self.identity = digest(VERSION, WINDOW, self.fingerprint, self.tokenizer_fingerprint)[:16]
         self.cache = Cache(f"{BY_SENTENCE}-{self.identity}")
@@ -146,6 +146,14 @@ def entries_from(pieces: Pieces, mentions: Iterable[Mention]) -> Iterator[Entry]
 def _batches(texts: Sequence[Item]) -> list[Sequence[Item]]:
     """A small job has small batches, so that it uses every core, and to its end."""
     return batched(texts, min(TEXTS_A_BATCH, max(FEWEST_A_BATCH, len(texts) // 200)))
+
+
+@cached_until_changed
+def _load_tokenizer(path: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
 
 
 def _trigger_entries(mentions: list[Mention], encoder: Encoder) -> list[Entry]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from ontograft._util.files import cached_until_changed
 from ontograft.arrays import Floats, group_means, unit
 from ontograft.encoders.onnx import Encoder
 from ontograft.encoders.resources import built
@@ -73,8 +74,7 @@ class Index(msgspec.Struct, frozen=True):
 def of(encoder: Encoder) -> tuple[Index, Floats]:
     """The index and the senses' vectors for this encoder, built on first use. The default encoder's are shipped."""
     folder = built(_name(encoder), lambda draft: _build(draft, encoder))
-    index = msgspec.msgpack.decode((folder / "index.msgpack").read_bytes(), type=Index)
-    return index, np.asarray(np.load(folder / "senses.npy", mmap_mode="r"))
+    return _load_index(folder / "index.msgpack"), np.asarray(np.load(folder / "senses.npy", mmap_mode="r"))
 
 
 def empty(encoder: Encoder) -> tuple[Index, Floats]:
@@ -96,6 +96,11 @@ def save_shipped(encoder: Encoder, vectors: Floats) -> None:
     """The high and the low bytes of the float16 values are stored apart, because they compress better so."""
     low, high = np.moveaxis(vectors.astype("<f2")[..., None].view(np.uint8), -1, 0).copy()
     np.savez_compressed(_shipped_file(encoder), low=low, high=high)
+
+
+@cached_until_changed
+def _load_index(path: Path) -> Index:
+    return msgspec.msgpack.decode(path.read_bytes(), type=Index)
 
 
 def _load_shipped(encoder: Encoder) -> Floats:
