@@ -12,11 +12,18 @@ from ontograft.cli import main
 from ontograft.encoders.network import Network
 from ontograft.stages.services import Services
 
+SLOW_TESTS = ("bench/", "faults/", "llm/", "nn/", "papers/", "test_evaluation", "web/", "workers/")
+
 
 class Result(NamedTuple):
     code: int
     out: str
     err: str
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files go first, so that no process is left with one when the other has finished."""
+    items.sort(key=lambda item: not item.nodeid.removeprefix("tests/").startswith(SLOW_TESTS))
 
 
 def pytest_collection_finish():

@@ -7,10 +7,11 @@ import ontograft
 from ontograft.llm.address import Address
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import EventType, Ontology
+from ontograft.nn.bert import Bert
 from ontograft.stages.data import Batch, Known
 from ontograft.stages.services import Services
 from tests.llm.scripted import server  # noqa: F401
-from tests.nn.small import SMALL_BERT
+from tests.nn.small import SMALL_BERT, small_bert
 
 PARENTS = {"Event": None, "Conflict": "Event", "Attack": "Conflict", "Protest": "Conflict", "Trade": "Event"}
 
@@ -22,6 +23,17 @@ def batch_of(*rows):
         for number, (words, _, *type_) in enumerate(rows)
     ]
     return Batch(mentions, np.array([row[1] for row in rows], np.float32))
+
+
+@pytest.fixture(autouse=True)
+def _small_bert_is_loaded_once(monkeypatch):
+    """Training changes a copy of its last block alone. Any other BERT is loaded as usual."""
+    loaded, load = small_bert(), Bert.__init__
+
+    def load_or_reuse(bert, name, *arguments):
+        return vars(bert).update(vars(loaded)) if name == SMALL_BERT else load(bert, name, *arguments)
+
+    monkeypatch.setattr(Bert, "__init__", load_or_reuse)
 
 
 @pytest.fixture
