@@ -2,6 +2,7 @@
 
     python -m benchmarks.review SMALL LARGE [--rounds N]
 
+`benchmarks.review_projects` makes such projects.
 Each round starts `ontograft review` on a fresh copy of a project. A decision is timed in the page, from the key that
 sends it until the next question is drawn. Each figure is the median of the rounds.
 """
@@ -25,11 +26,13 @@ STOPWATCH = f"""() => {{
         requestAnimationFrame(() => done(performance.now() - event.timeStamp));
     }}, {{ once: true }}));
 }}"""
-SEARCH = """async () => {
+SEARCH = f"""(words) => new Promise(async (done) => {{
     const start = performance.now();
-    await (await fetch("api/search?words=water")).json();
-    return performance.now() - start;
-}"""
+    location.hash = new URLSearchParams({{ view: "search", words }});
+    await new Promise((next) => addEventListener("hashchange", next, {{ once: true }}));
+    do await new Promise((next) => setTimeout(next, 1)); while (!({AT_REST})());
+    requestAnimationFrame(() => done(performance.now() - start));
+}})"""
 
 
 def timed(tab: Tab, key: str) -> float:
@@ -84,7 +87,10 @@ def review(tab: Tab) -> dict[str, float]:
     for view in ("types", "emerging", "audit", "leftovers", "map", "search"):
         tab.press("Escape", "g")
         times[f"open {view}"] = timed(tab, view[0])
-    times["search a word"] = tab.page.evaluate(SEARCH)
+    for kind, words in {"a word": "water", "two words": "heavy rain", "a common word": "the"}.items():
+        times[f"search {kind}"] = tab.page.evaluate(SEARCH, words)
+        if not tab.count("mark.hit"):
+            sys.exit(f"The search for {words!r} shows nothing.")
     return times
 
 
@@ -114,10 +120,10 @@ def main() -> None:
     sizes = [ontograft.load(folder).overview().mentions for folder in folders]
     with chromium() as browser:
         rounds = [[measure(browser, folder) for folder in folders] for _ in range(given.rounds)]
-    print(f"{'Pile':18}{sizes[0]:>12,}{sizes[1]:>12,}   Ratio")
+    print(f"{'Pile':22}{sizes[0]:>12,}{sizes[1]:>12,}   Ratio")
     for step in rounds[0][0]:
         small, large = (median(pair[side][step] for pair in rounds) for side in (0, 1))
-        print(f"{step:18}{small:9.0f} ms{large:9.0f} ms{large / small:8.2f}")
+        print(f"{step:22}{small:9.0f} ms{large:9.0f} ms{large / small:8.2f}")
 
 
 if __name__ == "__main__":

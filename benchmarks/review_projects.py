@@ -33,7 +33,8 @@ def repeated(real, size, prefix):
     for number, mention in enumerate(islice(cycle(real), size)):
         document = number // MENTIONS_A_DOCUMENT
         origin = {"document": f"{prefix}{document}", "source": f"paper {document % SOURCES}"}
-        yield mention | origin | {"id": f"{prefix}-{number}", "date": str(date(2026, 1, 1) + timedelta(document % DAYS))}
+        origin["date"] = str(date(2026, 1, 1) + timedelta(document % DAYS))
+        yield mention | origin | {"id": f"{prefix}-{number}"}
 
 
 def make(folder, out, unit, size, distinct):
