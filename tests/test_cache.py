@@ -11,8 +11,8 @@ import pytest
 
 import ontograft
 from ontograft import InputError, Mention
-from ontograft._util import cache
-from ontograft._util.cache import BY_SENTENCE, Cache, sentence_key
+from ontograft._util.cache import BY_SENTENCE, Cache, forgetting, sentence_key
+from ontograft._util.cache import folder as cache_folder
 from ontograft.detection.raw_text import pile_of
 from ontograft.model.mention import Sentence
 from ontograft.stages.services import Services
@@ -55,7 +55,7 @@ def test_detection_caches_the_states_that_encoding_gives(encoded, services):
     encoded.clear()
     kept = services.encoder.triggers(detected)
     assert encoded == []
-    cache.clear()
+    cache_folder.clear()
     np.testing.assert_array_equal(services.encoder.triggers(detected), kept)
 
 
@@ -134,14 +134,14 @@ def test_the_files_used_longest_ago_go_first(cache_folder, monkeypatch):
         Cache(f"test{age % 2}").put(part.items())
         os.utime(max(cache_folder.iterdir(), key=lambda path: path.name[-23:]), (age, age))
         assert Cache("test0").get(parts[0]) == parts[0]
-    assert 800_000 < cache.usage().size <= 1_000_000
+    assert 800_000 < cache_folder.usage().size <= 1_000_000
     assert Cache("test1").get([*parts[1], *parts[-1]]) == parts[-1]
 
 
 @pytest.mark.parametrize(("given", "size"), [("0", 0), ("1.5 gb", 1_500_000_000), ("200M", 200_000_000), ("", 4e9)])
 def test_the_limit_is_a_size(monkeypatch, given, size):
     monkeypatch.setenv("ONTOGRAFT_CACHE_LIMIT", given)
-    assert cache.limit() == size
+    assert cache_folder.limit() == size
 
 
 def test_a_limit_that_is_no_size_is_refused(monkeypatch):
@@ -172,7 +172,7 @@ def test_forgetting_leaves_no_trace_for_any_model(cache_folder, caplog):
     die += "db.execute('UPDATE entries SET checksum = 0'); os._exit(0)"
     subprocess.run([sys.executable, "-c", die, max(cache_folder.iterdir())], check=True)
     assert list(cache_folder.glob("*-journal"))
-    cache.forget(f"Sentence {number}." for number in range(0, 3000, 30))
+    forgetting.forget(f"Sentence {number}." for number in range(0, 3000, 30))
     left = content(cache_folder)
     assert not [part for key, value in gone.items() for part in (key[:12], value[:16], b"flood.") if part in left]
     for model in "ab":
@@ -182,7 +182,7 @@ def test_forgetting_leaves_no_trace_for_any_model(cache_folder, caplog):
 
 def test_a_forgotten_sentence_of_raw_text_is_read_again(encoded, services):
     text = ontograft.detect(NEWS)[-1].text
-    cache.forget([text])
+    forgetting.forget([text])
     encoded.clear()
     ontograft.detect(NEWS)
     assert encoded == [tuple(services.encoder.tokenizer.encode(text).ids)]
@@ -193,7 +193,7 @@ def test_forgetting_a_documents_mentions_forgets_its_sentences_that_had_none(cac
     sentences = [Sentence(text, "report", 100 * number) for number, text in enumerate(texts)]
     assert {mention.text for mention in pile_of(sentences, [], Services())} == {texts[0]}
     assert all(sentence_key(text) in content(cache_folder) for text in texts)
-    cache.forget(texts[:1])
+    forgetting.forget(texts[:1])
     assert not any(sentence_key(text) in content(cache_folder) for text in texts)
 
 
@@ -207,6 +207,6 @@ def test_forgetting_removes_a_damaged_file_and_says_what_it_cannot_remove(cache_
     with monkeypatch.context() as patch:
         patch.setattr(Path, "unlink", refuse)
         with pytest.raises(ontograft.OntograftError, match="cannot be removed"):
-            cache.forget(["Sentence 1."])
-    cache.forget(["Sentence 1."])
+            forgetting.forget(["Sentence 1."])
+    forgetting.forget(["Sentence 1."])
     assert not path.exists()

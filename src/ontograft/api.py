@@ -32,7 +32,6 @@ from ontograft.store.database import explained
 from ontograft.store.folder import check_target
 from ontograft.store.store import Store
 from ontograft.update.codes import catch_alls
-from ontograft.update.create import create
 from ontograft.update.inputs import Inputs, check_count, read_inputs, read_scored, read_text
 
 if TYPE_CHECKING:
@@ -95,7 +94,7 @@ def expand(
             columns = {field: name if isinstance(name, str) else list(name) for field, name in how.columns.items()}
             run = with_fields(run, columns=columns, catch_all=tuple(how.catch_all))
         given = Services(encoder_name=_text(encoder), llm_address=address, kept_concepts=kept, scheduler=scheduler)
-        project = Project(create(run, tree), given)
+        project = Project(Store.create(run, tree), given)
         if any(stage.trains for stage in declared.values()) and (client := project.pipeline.services.llm):
             client.check()
         project._take_in(inputs, new_types)

@@ -57,6 +57,11 @@ def principal_axes(vectors: Floats, weights: Floats, count: int) -> Floats:
     return axes.astype(np.float32)
 
 
+def thinned(positions: Ints, most: int) -> Ints:
+    """Every so many of the positions, so that at most `most` are left."""
+    return positions[:: 1 + len(positions) // most]
+
+
 def sigmoid(values: Floats) -> Floats:
     squashed: Floats = (1 + np.tanh(values / 2)) / 2
     return squashed

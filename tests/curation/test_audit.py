@@ -2,7 +2,6 @@ import pytest
 
 import ontograft
 from ontograft import EventType, Ontology
-from ontograft.stages.metrics import wilson
 from tests.marked import record
 
 
@@ -68,7 +67,6 @@ def test_a_spot_check_reports_precision_with_an_interval(editable):
     editable.check("Flood", drawn[:8], drawn[8:])
     precision = editable.evidence("Flood").precision
     assert (precision.share, precision.low, precision.high) == pytest.approx((0.8, 0.4902, 0.9433), abs=1e-4)
-    assert wilson(0, 5)[0] == pytest.approx(0)
 
 
 def test_search_takes_words_as_text(project):

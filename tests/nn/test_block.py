@@ -5,7 +5,6 @@ import pytest
 import torch
 from transformers import AutoModel
 
-from ontograft._util import cache
 from ontograft.nn import block as blocks
 from ontograft.nn.bert import Passage
 from ontograft.nn.block import LastBlock, Padded
@@ -81,7 +80,7 @@ def test_a_gpu_is_used_where_there_is_one(passages):
 def test_states_that_the_cache_cannot_hold_are_computed_again(passages, cache_folder, monkeypatch):
     corpus = Corpus(small_bert(), passages, 2)
     kept = corpus.untrained()
-    cache.clear()
+    cache_folder.clear()
     monkeypatch.setenv("ONTOGRAFT_CACHE_LIMIT", "0")
     np.testing.assert_allclose(corpus.untrained(), kept, atol=0.1)
-    assert cache.usage().size == 0
+    assert cache_folder.usage().size == 0

@@ -57,3 +57,9 @@ def test_the_terminal_speaks_of_records(saved_scheme, cli):
     printed = "".join(cli(command, saved_scheme, *rest).out for command, *rest in commands)
     assert "What hides in Other (51 records):" in printed
     assert [word for word in ("mention", "trigger", "[]") if word in printed.lower()] == []
+
+
+def test_a_record_without_key_words_adds_no_empty_one_to_its_type(scheme):
+    scheme.add([{"Report": "odd", "Narrative": "Zq."}])
+    scheme.create("Oddity", scheme.ontology.root, like=["odd", *(m.id for m in scheme.leftovers)])
+    assert all(word for row in scheme.overview().types for word, _ in row.triggers)

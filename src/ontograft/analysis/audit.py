@@ -7,6 +7,7 @@ import numpy as np
 from ontograft import actions
 from ontograft._util.cache import digest
 from ontograft._util.progress import counted
+from ontograft.analysis.questions import by_stake, given_types, keep, mention_ids
 from ontograft.arrays import Floats, Ints, by_blocks, group_sums, unit
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import label, senses, splittable_groups
@@ -18,29 +19,17 @@ from ontograft.views import Answer, Question
 SMALLER_HALF, FEWEST_IN_HALF, CLOSER_WITHIN = 0.25, 4, 3.5
 # A label looks wrong where the labels like it are of another type by this factor.
 OUTVOTED, FEWEST_VOTES, KERNEL_WIDTH = 5.0, 2.0, 0.1
-MOST_TYPES, MOST_LABELLED_GROUPS, MOST_UNUSED = 300, 3000, 200
+MOST_TYPES, MOST_LABELLED_GROUPS, MOST_LABELS, MOST_UNUSED = 300, 3000, 50, 200
 
 
 def audit(snapshot: Snapshot) -> list[Question]:
     """Without the miscoded records, which take longer to find."""
-    curation, ontology = snapshot.curation, snapshot.ontology
-    counts = snapshot.tally(PILE) + snapshot.tally(LABELLED)
-    given = [
-        curation.codes[id] for id, t in ontology.items() if not t.new and not t.deprecated and t.parent is not None
-    ]
+    curation, counts = snapshot.curation, snapshot.tally(PILE) + snapshot.tally(LABELLED)
+    given = [curation.codes[id] for id in given_types(snapshot)]
     codes = np.array(sorted(given, key=lambda code: -counts[code])[:MOST_TYPES], np.intp)
-    labels = _labels(snapshot) if snapshot.noun == "mention" else ()
-    findings = [*_mixed(snapshot, codes), *_twins(snapshot, codes), *labels, *_unused(snapshot, given)]
-    return sorted((question for question in findings if question.key not in curation.kept), key=lambda q: -q.stake)
-
-
-def keep(key: str, label: str = "Leave it as it is") -> Answer:
-    return Answer(label, actions.Keep(key))
-
-
-def mention_ids(snapshot: Snapshot, group: int, most: int) -> tuple[str, ...]:
-    positions = np.flatnonzero(snapshot.index.group == group)
-    return tuple(snapshot.handles(snapshot.stored(positions[:: 1 + (len(positions) - 1) // most])))
+    labels = () if snapshot.of_records else _labels(snapshot)
+    findings = [*_mixed(snapshot, codes), *_twins(snapshot, codes), *labels, *_unused(snapshot)]
+    return sorted((question for question in findings if question.key not in curation.kept), key=by_stake)
 
 
 def _mixed(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
@@ -63,9 +52,8 @@ def _mixed(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
         can_split = (side & movable).any()
         answers = [Answer(f"Split off “{words[1]}”, {leaving}", actions.Split(id))] if can_split else []
         title = f"{snapshot.name(id)} may hold two things"
-        reason = (
-            f"“{words[0]}” ({sizes[~side].sum():,}) have little in common with “{words[1]}” ({sizes[side].sum():,})."
-        )
+        larger, smaller = (f"“{text}” ({sizes[half].sum():,})" for text, half in zip(words, (~side, side), strict=True))
+        reason = f"{larger} have little in common with {smaller}."
         stake = round(0.1 * float(sizes[side & movable].sum()), 1)
         yield Question(key, "mixed", title, reason, (id,), sum(shown, ()), (*answers, keep(key)), stake)
 
@@ -87,9 +75,8 @@ def _twins(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
             reason = f"Their {grounds} are very much alike (similarity {similarities[row, column]:.2f})."
             answers = (Answer(f"Merge into {names[1]}", actions.Merge(small, large)), keep(key, "Keep both"))
             title = "{} and {} are hard to tell apart".format(*names)
-            yield Question(
-                key, "twins", title, reason, (small, large), (), answers, round(0.05 * float(sizes[codes[column]]), 1)
-            )
+            stake = round(0.05 * float(sizes[codes[column]]), 1)
+            yield Question(key, "twins", title, reason, (small, large), (), answers, stake)
 
 
 def _labels(snapshot: Snapshot) -> Iterator[Question]:
@@ -108,9 +95,8 @@ def _labels(snapshot: Snapshot) -> Iterator[Question]:
     support = votes[rows, labels].copy()
     votes[rows, labels] = 0
     doubtful = (votes.max(axis=1) >= np.maximum(FEWEST_VOTES, OUTVOTED * (support - 1) + 1)) & ~curation.decided[groups]
-    for row in np.flatnonzero(doubtful)[np.argsort(-(votes.max(axis=1) / support)[doubtful], kind="stable")][
-        :50
-    ].tolist():
+    worst_first = np.argsort(-(votes.max(axis=1) / support)[doubtful], kind="stable")
+    for row in np.flatnonzero(doubtful)[worst_first[:MOST_LABELS]].tolist():
         id, other = (curation.ids[codes[number]] or "" for number in (labels[row], votes[row].argmax()))
         key, shown = f"label:{groups[row]}:{id}", mention_ids(snapshot, groups[row], 5)
         title = f"A label of {snapshot.name(id)} looks wrong"
@@ -120,21 +106,18 @@ def _labels(snapshot: Snapshot) -> Iterator[Question]:
         yield Question(key, "label", title, reason, (id, other), shown, answers, round(0.1 * float(sizes[row]), 1))
 
 
-def _unused(snapshot: Snapshot, given: list[int]) -> Iterator[Question]:
+def _unused(snapshot: Snapshot) -> Iterator[Question]:
     """Only the top of a branch that is unused as a whole is reported."""
     curation, ontology = snapshot.curation, snapshot.ontology
     # An analyst's coded records are as much a use of a code as the uncoded ones.
-    sizes = snapshot.tally(PILE) + snapshot.tally(LABELLED) * (snapshot.noun == "record")
-    used = {
-        ontology.root,
-        *(above for code in np.flatnonzero(sizes) if (id := curation.ids[code]) for above in ontology.path(id)),
-    }
-    ids = [id for code in given if (id := curation.ids[code] or "") not in used and ontology[id].parent in used]
-    for id in [] if snapshot.facts.run.all_new else ids[:MOST_UNUSED]:
+    sizes = snapshot.tally(PILE) + snapshot.tally(LABELLED) * snapshot.of_records
+    used = {above for code in np.flatnonzero(sizes) if (id := curation.ids[code]) for above in ontology.path(id)}
+    used.add(ontology.root)
+    ids = [id for id in given_types(snapshot) if id not in used and ontology[id].parent in used]
+    for id in [] if snapshot.run.all_new else ids[:MOST_UNUSED]:
         below = len(list(ontology.descend(id))) - 1
-        reason = f"No {snapshot.noun} in the pile has this type" + (
-            f", or any of the {counted(below, 'type')} below it." if below else "."
-        )
+        ending = f", or any of the {counted(below, 'type')} below it." if below else "."
+        reason = f"No {snapshot.noun} in the pile has this type{ending}"
         key = f"unused::{id}"
         answers = (keep(key), Answer("Retire it", actions.Retire(id)))
         yield Question(key, "unused", f"Nothing uses {ontology[id].name}", reason, (id,), (), answers, 0.0)

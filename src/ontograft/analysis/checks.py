@@ -7,11 +7,11 @@ import numpy as np
 
 from ontograft import actions
 from ontograft.arrays import Ints
+from ontograft.curation.excerpts import excerpts_at
 from ontograft.curation.snapshot import Snapshot
 from ontograft.errors import InputError
 from ontograft.model.groups import PILE
 from ontograft.model.log import Checked
-from ontograft.stages.metrics import wilson
 from ontograft.store import mentions
 from ontograft.views import Agreement, Answer, Excerpt, Precision, Question
 
@@ -24,14 +24,14 @@ Verdicts = dict[int, dict[str, bool]]
 
 def draw(snapshot: Snapshot, id: str, size: int, seed: int | None, who: str) -> list[Excerpt]:
     """Without a seed, what only other reviewers have judged comes first, and what this one has judged last."""
-    positions = np.random.default_rng(seed).permutation(snapshot.positions(snapshot.groups_of(id)))
+    positions = np.random.default_rng(seed).permutation(snapshot.positions_of(id))
     if not len(positions):
         raise InputError(f"{snapshot.name(id)} has no {snapshot.noun} in the pile to check.")
     if seed is None:
         verdicts, rows = _verdicts(_valid_checks(snapshot, id)), snapshot.index.row[positions]
         by_this_reviewer = np.isin(rows, [row for row, by_reviewer in verdicts.items() if who in by_reviewer])
         positions = positions[np.lexsort((~np.isin(rows, list(verdicts)), by_this_reviewer))]
-    return list(snapshot.excerpts_at(positions[:size]))
+    return list(excerpts_at(snapshot, positions[:size]))
 
 
 def precision(snapshot: Snapshot, id: str) -> Precision | None:
@@ -44,7 +44,11 @@ def precision(snapshot: Snapshot, id: str) -> Precision | None:
     right, asked = sum(results), len(results)
     for check in [check for check in checks if check.type_size is None][-1:]:
         right, asked = right + check.right, asked + check.right + check.wrong
-    return Precision(right, asked, right / asked, *wilson(right, asked)) if asked else None
+    if not asked:
+        return None
+    from scipy.stats import binomtest
+
+    return Precision(right, asked, right / asked, *map(float, binomtest(right, asked).proportion_ci(method="wilson")))
 
 
 def agreements(snapshot: Snapshot, id: str) -> tuple[Agreement, ...]:

@@ -15,7 +15,7 @@ TRIGGERS = 8
 
 
 class Counts:
-    """Lists and arrays go by code, and count the pile. A rejected type still has its mentions here."""
+    """Arrays go by code, and count the pile. A rejected type still has its mentions here."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
@@ -28,14 +28,12 @@ class Counts:
         return positions, self.curation.owners[self.snapshot.index.group[positions]]
 
     @cached_property
-    def sizes(self) -> list[int]:
-        sizes: list[int] = np.bincount(self._pile[1], minlength=len(self.curation.ids)).tolist()
-        return sizes
+    def sizes(self) -> Ints:
+        return np.bincount(self._pile[1], minlength=len(self.curation.ids))
 
     @cached_property
-    def labelled(self) -> list[int]:
-        counts: list[int] = self.snapshot.tally(LABELLED).tolist()
-        return counts
+    def labelled(self) -> Ints:
+        return self.snapshot.tally(LABELLED)
 
     @cached_property
     def totals(self) -> Counter[str | None]:
@@ -47,49 +45,40 @@ class Counts:
         return totals
 
     @cached_property
-    def triggers(self) -> dict[int, tuple[tuple[str, int], ...]]:
+    def triggers(self) -> dict[int, list[tuple[str, int]]]:
         """Each code's commonest triggers. A type that the pile lacks has those of its labelled mentions."""
         snapshot, index = self.snapshot, self.snapshot.index
-        in_pile = np.array(self.sizes)[self.curation.owners] > 0
+        in_pile = self.sizes[self.curation.owners] > 0
         positions = snapshot.positions(np.flatnonzero((snapshot.kinds == PILE) | ~in_pile))
+        # A record that has no key word has an empty one.
+        positions = positions[np.array(list(map(bool, index.triggers)), bool)[index.trigger[positions]]]
         keys = self.curation.owners[index.group[positions]] * len(index.triggers) + index.trigger[positions]
         pairs, counts = np.unique(keys, return_counts=True)
         codes, triggers = np.divmod(pairs, len(index.triggers))
         order = np.lexsort((-counts, codes))
-        commonest: dict[int, tuple[tuple[str, int], ...]] = {}
+        commonest: dict[int, list[tuple[str, int]]] = {}
         for n in order[np.arange(len(order)) - np.searchsorted(codes, codes[order]) < TRIGGERS].tolist():
-            commonest[int(codes[n])] = (
-                *commonest.get(int(codes[n]), ()),
-                (index.triggers[triggers[n]], int(counts[n])),
-            )
+            commonest.setdefault(int(codes[n]), []).append((index.triggers[triggers[n]], int(counts[n])))
         return commonest
 
     @cached_property
-    def documents(self) -> list[int]:
+    def documents(self) -> Ints:
         return self._distinct(self.snapshot.index.document)
 
     @cached_property
-    def sources(self) -> list[int]:
+    def sources(self) -> Ints:
         return self._distinct(self.snapshot.index.source)
 
-    def _distinct(self, column: Ints) -> list[int]:
+    def _distinct(self, column: Ints) -> Ints:
         """For each code, how many values other than 0 its mentions have."""
         positions, codes = self._pile
         values, width = column[positions], int(column.max(initial=0)) + 1
         pairs = np.sort((codes * width + values)[values > 0])
-        counts: list[int] = np.bincount(
-            pairs[np.diff(pairs, prepend=-1) > 0] // width, None, len(self.curation.ids)
-        ).tolist()
-        return counts
+        return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] // width, minlength=len(self.curation.ids))
 
     @cached_property
     def trends(self) -> Trends:
         return Trends.of(self.snapshot, *self._pile)
-
-    @cached_property
-    def period_totals(self) -> Ints:
-        totals: Ints = self.trends.counts.sum(axis=0)
-        return totals
 
     @cached_property
     def last_review(self) -> int:

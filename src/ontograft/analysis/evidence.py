@@ -8,7 +8,8 @@ from ontograft.analysis import checks, records
 from ontograft.analysis.audit import audit
 from ontograft.analysis.counts import TRIGGERS, Counts
 from ontograft.analysis.reopened import reopened
-from ontograft.arrays import Floats, Ints, unit
+from ontograft.arrays import Floats, Ints, thinned, unit
+from ontograft.curation.excerpts import excerpts, excerpts_at
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import trigger_counts
 from ontograft.model import log
@@ -46,8 +47,8 @@ class Analysis:
             conflicts=len(curation.conflicts),
             undo=None,
             redo=None,
-            notes=snapshot.facts.run.notes,
-            unit=snapshot.facts.run.recipe.unit,
+            notes=snapshot.run.notes,
+            unit=snapshot.run.recipe.unit,
             reopened=reopened(snapshot),
             reviewed=last_review > 0 and not any(isinstance(e, log.Added) for e in snapshot.log[last_review:]),
         )
@@ -58,14 +59,14 @@ class Analysis:
 
     @cached_property
     def miscoded(self) -> list[Question]:
-        return list(records.miscoded(self.snapshot)) if self.snapshot.noun == "record" else []
+        return list(records.miscoded(self.snapshot)) if self.snapshot.of_records else []
 
     def row(self, id: str) -> TypeRow:
         curation, code = self.curation, self.curation.codes[id]
         type_ = self.snapshot.ontology.get(id) or curation.tree.types[id]
         draft = curation.drafts.get(id) if type_.new else None
         # The mentions of a type that was retired without a replacement are leftovers, and are counted there.
-        size = 0 if curation.tree.fates.get(id) == "retired" else self.counts.sizes[code]
+        size = 0 if curation.tree.fates.get(id) == "retired" else int(self.counts.sizes[code])
         confidence = None
         if draft:
             # A place that the curator chose is certain.
@@ -78,59 +79,49 @@ class Analysis:
             definition=type_.definition,
             size=size,
             total=self.counts.totals[id] or size,
-            labelled=self.counts.labelled[code],
-            triggers=self.counts.triggers.get(code, ()),
-            trend=self.counts.trends.trend(code, self.counts.period_totals),
+            labelled=int(self.counts.labelled[code]),
+            triggers=tuple(self.counts.triggers.get(code, ())),
+            trend=self.counts.trends.trend(code),
             arrived=min(size, int(self.counts.arrived[code])),
             fresh=type_.new and id in self.counts.fresh,
             confidence=confidence,
             weak=bool(draft and draft.weak and draft.name == type_.name),
             replaced_by=curation.tree.heir(type_.replaced_by) if id in curation.tree.fates else type_.replaced_by,
-            documents=self.counts.documents[code],
-            sources=self.counts.sources[code],
+            documents=int(self.counts.documents[code]),
+            sources=int(self.counts.sources[code]),
         )
 
     def evidence(self, id: str) -> Evidence:
         snapshot, groups = self.snapshot, self._supporting(id)
         positions = snapshot.positions(groups)
-        documents, sources = (
-            np.count_nonzero(np.unique(column[positions]))
-            for column in (snapshot.index.document, snapshot.index.source)
-        )
         typical = self._typical(id, EXAMPLES)
+        neighbours = (*self.nearest(id), *self.nearest(id, new=True))
         return Evidence(
-            self.row(id),
-            int(documents),
-            int(sources),
-            typical,
-            tuple(m for m in self._borderline(id, positions) if m not in typical)[:EXAMPLES],
-            tuple(
-                Neighbour(other, near, self._typical(other, 2))
-                for new in (False, True)
-                for other, near in self.nearest(id, new)
-            ),
-            self._likely_parents(id),
-            checks.precision(snapshot, id),
-            checks.agreements(snapshot, id),
+            type=self.row(id),
+            documents=_distinct(snapshot.index.document[positions]),
+            sources=_distinct(snapshot.index.source[positions]),
+            typical=typical,
+            borderline=tuple(m for m in self._borderline(positions) if m not in typical)[:EXAMPLES],
+            nearest=tuple(Neighbour(other, similarity, self._typical(other, 2)) for other, similarity in neighbours),
+            likely_parents=self._likely_parents(id),
+            precision=checks.precision(snapshot, id),
+            agreements=checks.agreements(snapshot, id),
         )
 
     @cached_property
     def proposals(self) -> tuple[Proposal, ...]:
         ontology = self.snapshot.ontology
         proposals = [self._proposal(id) for id, type_ in ontology.items() if type_.new and not type_.deprecated]
-        return tuple(
-            sorted(proposals, key=lambda p: (not self.counts.sizes[self.curation.codes[p.id]], p.weak, -p.documents))
-        )
+        sizes, codes = self.counts.sizes, self.curation.codes
+        return tuple(sorted(proposals, key=lambda p: (not sizes[codes[p.id]], p.weak, -p.documents)))
 
     def nearest(self, id: str, new: bool = False) -> tuple[tuple[str, float], ...]:
         """The given types most like this one, or with `new` the other new types."""
-        groups = self._supporting(id, labelled=True)
-        centroid = self.snapshot.typed.centres[self.curation.codes[id]]
-        if len(groups):
-            centroid = self.snapshot.typed.centroid(groups)
+        groups, typed = self._supporting(id, labelled=True), self.snapshot.typed
+        centroid = typed.centroid(groups) if len(groups) else typed.centres[self.curation.codes[id]]
         codes = self._comparable[new]
         codes = codes[codes != self.curation.codes[id]]
-        similarities = (self.snapshot.typed.centres if new else self._known_centres)[codes] @ centroid
+        similarities = (typed.centres if new else self._known_centres)[codes] @ centroid
         best = np.argsort(-similarities, kind="stable")[: NEAREST if centroid.any() else 0]
         return tuple((self.curation.ids[codes[n]] or "", round(float(similarities[n]), 2)) for n in best)
 
@@ -153,7 +144,7 @@ class Analysis:
             children=tuple(snapshot.ontology.children(id)),
             status=type_.status or "proposed",
             # A mention that names no document counts as one.
-            documents=int(np.count_nonzero(np.unique(documents)) + (documents == 0).sum()),
+            documents=_distinct(documents) + int((documents == 0).sum()),
         )
 
     def _supporting(self, id: str, labelled: bool = False) -> Ints:
@@ -167,7 +158,7 @@ class Analysis:
     def _examples(self, positions: Ints, count: int) -> tuple[Mention, ...]:
         if not len(positions):
             return ()
-        return self.snapshot.batch(positions[:: 1 + len(positions) // CANDIDATES]).typical(count)
+        return self.snapshot.batch(thinned(positions, CANDIDATES)).typical(count)
 
     def _typical(self, id: str, count: int) -> tuple[Excerpt, ...]:
         """From the pile, and from the labelled mentions where the pile has too few."""
@@ -175,11 +166,11 @@ class Analysis:
         if snapshot.sizes[groups].sum() < count:
             groups = self._supporting(id, labelled=True)
         positions = snapshot.positions(groups)
-        positions = positions[:: 1 + len(positions) // (CANDIDATES * count // EXAMPLES)]
+        positions = thinned(positions, CANDIDATES * count // EXAMPLES)
         stored = {one.mention: one for one in snapshot.stored(positions)}
-        return tuple(snapshot.excerpts([stored[mention] for mention in self._examples(positions, count)]))
+        return tuple(excerpts(snapshot, [stored[mention] for mention in self._examples(positions, count)]))
 
-    def _borderline(self, id: str, positions: Ints) -> tuple[Excerpt, ...]:
+    def _borderline(self, positions: Ints) -> tuple[Excerpt, ...]:
         """A mention from each of the undecided groups that are furthest from the type's middle."""
         snapshot = self.snapshot
         groups, firsts = np.unique(snapshot.index.group[positions], return_index=True)
@@ -188,7 +179,8 @@ class Analysis:
         fits = snapshot.groups.means[groups] @ snapshot.typed.centroid(groups)
         # A word that the type has often matters more than one that it has once.
         order = np.argsort(fits - 0.05 * np.log(snapshot.sizes[groups]), kind="stable")[: (len(groups) + 1) // 2]
-        return snapshot.excerpts_at(positions[firsts[order[~self.curation.decided[groups[order]]][: 2 * EXAMPLES]]])
+        undecided = order[~self.curation.decided[groups[order]]]
+        return excerpts_at(snapshot, positions[firsts[undecided[: 2 * EXAMPLES]]])
 
     def _likely_parents(self, id: str) -> tuple[tuple[str, float], ...]:
         tree, draft = self.curation.tree, self.curation.drafts.get(id)
@@ -200,14 +192,17 @@ class Analysis:
         """The codes of the given types, and of the new ones, that have a vector."""
         ontology, centres = self.snapshot.ontology, self.snapshot.typed.centres
         usable = [id for id, type_ in sorted(ontology.items()) if type_.parent is not None and not type_.deprecated]
-        codes = {
-            new: np.array([self.curation.codes[id] for id in usable if ontology[id].new == new], int)
-            for new in (False, True)
-        }
-        return {new: some[centres[some].any(axis=1)] for new, some in codes.items()}
+        codes = np.array([self.curation.codes[id] for id in usable], int)
+        is_new, has_vector = np.array([ontology[id].new for id in usable], bool), centres[codes].any(axis=1)
+        return {new: codes[has_vector & (is_new == new)] for new in (False, True)}
 
     @cached_property
     def _known_centres(self) -> Floats:
         """By labels, names and decisions alone, so that wrongly typed mentions do not count."""
         trusted = self.snapshot.typed.summed((self.snapshot.kinds != PILE) | self.curation.decided)
         return np.where(trusted.any(axis=1, keepdims=True), unit(trusted), self.snapshot.typed.centres)
+
+
+def _distinct(values: Ints) -> int:
+    """How many there are but 0, which stands for none."""
+    return int(np.count_nonzero(np.unique(values)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ontograft import actions
 from ontograft._util.progress import counted
-from ontograft.analysis.audit import keep, mention_ids
+from ontograft.analysis.questions import FEWEST_MENTIONS, LEAST_STAKE, given_types, keep, mean_scores, mention_ids
 from ontograft.arrays import Floats, Ints, unit
 from ontograft.curation.snapshot import Snapshot
 from ontograft.model.groups import LABELLED, NAME, PILE
@@ -15,7 +15,6 @@ from ontograft.stages.sort.density import ENOUGH_LABELS
 from ontograft.views import Answer, Question
 
 MOST_ANSWERS, TYPES_OFFERED = 30, 4
-FEWEST_MENTIONS, LEAST_STAKE = 3, 2.0
 MOST_SHOWN, MOST_FOR_NEW_TYPE = 5, 200
 # The chance that a description misled: at least this for any word, and at most this for one outside the given types.
 LEAST_DOUBT, MOST_DOUBT_OUTSIDE = 0.12, 0.6
@@ -23,15 +22,14 @@ LEAST_DOUBT, MOST_DOUBT_OUTSIDE = 0.12, 0.6
 
 def first_labels(snapshot: Snapshot) -> Iterator[Question]:
     """Only for a tree with next to no labels, and until enough words are decided. The most at stake come first."""
-    curation, ontology = snapshot.curation, snapshot.ontology
-    given = [id for id, type_ in ontology.items() if type_.parent and not type_.new and not type_.deprecated]
+    curation, given = snapshot.curation, given_types(snapshot)
     codes = np.array([curation.codes[id] for id in given], np.intp)
     in_pile = (snapshot.kinds == PILE) & (snapshot.sizes > 0)
     left = {int(match[1]) for key in curation.kept if (match := re.match(r"word:(\d{1,9}):", key))}
     decided = {snapshot.groups[group].key for group in np.flatnonzero(in_pile & curation.decided)}
     is_labelled = 2 * snapshot.tally(LABELLED).sum() >= ENOUGH_LABELS * len(given)
     remaining = MOST_ANSWERS - len(decided) - len(left)
-    if is_labelled or snapshot.facts.run.all_new or remaining <= 0:
+    if is_labelled or snapshot.run.all_new or remaining <= 0:
         return
     groups = np.flatnonzero(in_pile & curation.free & (snapshot.sizes >= FEWEST_MENTIONS))
     groups = groups[~np.isin(groups, list(left))]
@@ -47,8 +45,7 @@ def first_labels(snapshot: Snapshot) -> Iterator[Question]:
 
 def _doubts(snapshot: Snapshot, groups: Ints, given: Ints, similarities: Floats) -> Floats:
     """Roughly, the chance that each group is wrongly inside its given type, or wrongly outside all of them."""
-    totals = np.bincount(snapshot.index.group, snapshot.index.score, len(snapshot.groups))
-    inside = (1 - totals[groups] / snapshot.sizes[groups]).clip(LEAST_DOUBT)
+    inside = (1 - mean_scores(snapshot, groups)).clip(LEAST_DOUBT)
     outside = similarities.max(axis=1).clip(LEAST_DOUBT, MOST_DOUBT_OUTSIDE)
     return np.where(np.isin(snapshot.curation.owners[groups], given), inside, outside)
 

@@ -9,9 +9,17 @@ import numpy as np
 from ontograft import actions
 from ontograft._util.progress import counted
 from ontograft.analysis import records
-from ontograft.analysis.audit import keep, mention_ids
 from ontograft.analysis.checks import disagreements
 from ontograft.analysis.first_labels import first_labels
+from ontograft.analysis.questions import (
+    FEWEST_MENTIONS,
+    LEAST_STAKE,
+    by_stake,
+    keep,
+    mean_scores,
+    mention_ids,
+    open_groups,
+)
 from ontograft.arrays import Floats, Ints
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import label, senses, splittable_groups
@@ -21,22 +29,19 @@ from ontograft.views import Answer, Question
 
 # Some of any proposal's mentions are wrong, and every proposal needs a decision.
 LEAST_DOUBT = 0.1
-FEWEST_OF_A_WORD, LEAST_STAKE = 3, 2.0
 
 
 def queue(snapshot: Snapshot, audited: list[Question], limit: int) -> list[Question]:
     """Conflicts and reviewers' disagreements come first, and deferred proposals last."""
-    waiting, deferred = (
-        sorted(_proposals(snapshot, standing), key=lambda q: -q.stake) for standing in ("proposed", "deferred")
-    )
+    waiting, deferred = (sorted(_proposals(snapshot, state), key=by_stake) for state in ("proposed", "deferred"))
     weighty = (question for question in audited if question.stake >= LEAST_STAKE)
     ranked: Iterable[Question]
-    if snapshot.noun == "record":
+    if snapshot.of_records:
         ranked = chain(waiting, weighty, records.doubtful(snapshot))
     else:
         first = {question.key: question for question in islice(first_labels(snapshot), limit)}
         words = (question for question in _words(snapshot) if question.key not in first)
-        ranked = chain(first.values(), merge(waiting, words, weighty, key=lambda question: -question.stake))
+        ranked = chain(first.values(), merge(waiting, words, weighty, key=by_stake))
     return [*_conflicts(snapshot), *disagreements(snapshot), *islice(ranked, limit), *deferred][:limit]
 
 
@@ -66,11 +71,8 @@ def _proposals(snapshot: Snapshot, standing: str) -> Iterator[Question]:
             # A splinter of a larger type is wrong as a whole, and small proposals are more often splinters.
             doubt += spread + max(0.0, float((similarities * (sizes[rivals] > sizes[code])).max()) - unrelated)
             doubt *= min(1.0, 0.5 * (usual / sizes[code]) ** 0.75)
-            if (
-                similarities.max() >= maybe_same
-                and not ontology[other].deprecated
-                and not lies_under(ontology, id, other)
-            ):
+            can_merge = not ontology[other].deprecated and not lies_under(ontology, id, other)
+            if similarities.max() >= maybe_same and can_merge:
                 types.append(other)
                 reasons.append(f"It is much like {ontology[other].name} ({similarities.max():.2f}).")
                 answers.insert(1, Answer(f"Merge into {ontology[other].name}", actions.Merge(id, other)))
@@ -88,11 +90,9 @@ def _proposals(snapshot: Snapshot, standing: str) -> Iterator[Question]:
 
 
 def _words(snapshot: Snapshot) -> Iterator[Question]:
-    """Frequent uses of a word that fit their type badly, or have none. A proposal's words wait for the proposal."""
+    """Frequent uses of a word that fit their type badly, or have none."""
     curation = snapshot.curation
-    reviewed = np.array([id is None or curation.standing(id) in ("given", "accepted") for id in curation.ids])
-    undecided = (snapshot.kinds == PILE) & ~curation.decided & reviewed[curation.owners]
-    groups = np.flatnonzero(undecided & (snapshot.sizes >= FEWEST_OF_A_WORD))
+    groups = np.flatnonzero(open_groups(snapshot) & (snapshot.sizes >= FEWEST_MENTIONS))
     if not len(groups):
         return
     rivals = np.flatnonzero(
@@ -103,11 +103,8 @@ def _words(snapshot: Snapshot) -> Iterator[Question]:
     similarities = snapshot.typed.directions[groups] @ snapshot.typed.centres[rivals].T * (codes[:, None] != rivals)
     stakes = snapshot.sizes[groups] * _doubts(snapshot, groups, similarities.max(axis=1))
     for row in np.argsort(-stakes, kind="stable")[: np.count_nonzero(stakes >= LEAST_STAKE)].tolist():
-        group, id, other = (
-            int(groups[row]),
-            curation.ids[codes[row]],
-            curation.ids[rivals[similarities[row].argmax()]] or "",
-        )
+        group, id = int(groups[row]), curation.ids[codes[row]]
+        other = curation.ids[rivals[similarities[row].argmax()]] or ""
         if (key := f"word:{group}:{id or ''}") in curation.kept:
             continue
         shown, word = mention_ids(snapshot, group, 5), snapshot.groups[group].key
@@ -120,24 +117,12 @@ def _words(snapshot: Snapshot) -> Iterator[Question]:
         title = f"Is “{word}” {snapshot.name(id)}?" if id else f"What is “{word}”?"
         trouble = "fit the type loosely" if id else "have no type"
         reason = f"{counted(int(snapshot.sizes[group]), 'mention')} use it this way, and {trouble}."
-        yield Question(
-            key,
-            "word",
-            title,
-            reason,
-            (*filter(None, [id]), other),
-            shown,
-            tuple(answers),
-            round(float(stakes[row]), 1),
-        )
+        types, stake = (id, other) if id else (other,), round(float(stakes[row]), 1)
+        yield Question(key, "word", title, reason, types, shown, tuple(answers), stake)
 
 
 def _doubts(snapshot: Snapshot, groups: Ints, nearest_other: Floats) -> Floats:
     """Roughly, the chance that each group has the wrong type."""
-    codes = snapshot.curation.owners[groups]
-    fits = snapshot.typed.fits(groups)
-    scores = (
-        np.bincount(snapshot.index.group, snapshot.index.score, len(snapshot.groups))[groups] / snapshot.sizes[groups]
-    )
+    codes, fits, scores = snapshot.curation.owners[groups], snapshot.typed.fits(groups), mean_scores(snapshot, groups)
     doubts: Floats = np.where(codes > 0, (1 - scores + (nearest_other - fits).clip(0)).clip(0, 1) ** 2, 0.8)
     return doubts

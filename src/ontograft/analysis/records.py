@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ontograft import actions
-from ontograft.arrays import Floats, Ints, unit
+from ontograft.analysis.questions import open_groups
+from ontograft.arrays import Floats, Ints, thinned, unit
 from ontograft.curation.predictor import Predictor
 from ontograft.curation.snapshot import Snapshot
-from ontograft.model.groups import PILE
 from ontograft.stages.teaching import most_informative
 from ontograft.views import Answer, Question
 
@@ -22,14 +22,12 @@ LEAST_LEAD, RIDGE_PENALTY, MOST_MISCODED = 0.45, 1.0, 50
 
 
 def doubtful(snapshot: Snapshot) -> Iterator[Question]:
-    """Unsure records among many like them, each far from those before it. A proposal's records wait for it."""
+    """Unsure records among many like them, each far from those before it."""
     curation, index = snapshot.curation, snapshot.index
-    reviewed = np.array([id is None or curation.standing(id) in ("given", "accepted") for id in curation.ids])
-    undecided = (snapshot.kinds == PILE) & ~curation.decided & reviewed[curation.owners]
-    open_positions = np.flatnonzero(undecided[index.group])
+    open_positions = np.flatnonzero(open_groups(snapshot)[index.group])
     if not len(open_positions) or "classify" not in snapshot.pipeline.states:
         return
-    positions = open_positions[:: 1 + len(open_positions) // CANDIDATES]
+    positions = thinned(open_positions, CANDIDATES)
     batch, codes = snapshot.pipeline.keyed(snapshot.batch(positions)), curation.types[index.group[positions]]
     # Scored again, since the decisions so far have settled the records near them.
     answers = Predictor(snapshot, snapshot.pipeline).answer(snapshot.pipeline.predict(batch))
@@ -65,25 +63,19 @@ def miscoded(snapshot: Snapshot) -> Iterator[Question]:
         )
         title = f"A record of {snapshot.name(id)} looks miscoded"
         reason = f"The other coded records make it {snapshot.name(other)}."
-        yield Question(
-            keys[number], "label", title, reason, (id, other), (handle,), answers, round(float(leads[number]), 1)
-        )
+        stake = round(float(leads[number]), 1)
+        yield Question(keys[number], "label", title, reason, (id, other), (handle,), answers, stake)
 
 
 def _which_code(snapshot: Snapshot, key: str, handle: str, code: int, chances: Floats, stake: float) -> Question:
     ids = snapshot.curation.ids
     others = [other for other in np.argsort(-chances).tolist() if other != code and chances[other] > 0][:OTHER_CODES]
-    offered = [code, *others] if code else others
-    answers = [
-        Answer(f"{snapshot.name(ids[one])} ({chances[one]:.0%})", actions.Retype((handle,), ids[one]))
-        for one in offered
-    ]
+    offered = {ids[one] or "": chances[one] for one in ([code, *others] if code else others)}
+    answers = [Answer(f"{snapshot.name(id)} ({p:.0%})", actions.Retype((handle,), id)) for id, p in offered.items()]
     answers.append(Answer("None of them: give it no type", actions.Retype((handle,), None)))
     title = f"Is this {snapshot.name(ids[code])}?" if code else "What is this record?"
     reason = "The coder is unsure of it, and learns from your answer."
-    return Question(
-        key, "record", title, reason, tuple(ids[one] or "" for one in offered), (handle,), tuple(answers), stake
-    )
+    return Question(key, "record", title, reason, tuple(offered), (handle,), tuple(answers), stake)
 
 
 def _leave_one_out(vectors: Floats, labels: Ints) -> Floats:

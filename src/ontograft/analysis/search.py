@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ontograft.arrays import Bools, Ints
+from ontograft.curation.excerpts import excerpts
 from ontograft.curation.snapshot import Snapshot
 from ontograft.errors import InputError
 from ontograft.store import mentions, word_index
@@ -52,7 +53,7 @@ class Query:
     def excerpts(self, snapshot: Snapshot, rows: Ints) -> tuple[Excerpt, ...]:
         """With the hits as their highlights, and enough of the text to show the first."""
         stored = mentions.at(snapshot.db, rows)
-        return tuple(map(self._marked, snapshot.excerpts(stored), (one.mention.text for one in stored)))
+        return tuple(map(self._marked, excerpts(snapshot, stored), (one.mention.text for one in stored)))
 
     def _marked(self, excerpt: Excerpt, text: str) -> Excerpt:
         hits = [hit for pattern in self._patterns for hit in pattern.finditer(text)]

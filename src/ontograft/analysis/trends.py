@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -63,12 +64,14 @@ class Trends:
         ]
         return cls(tuple(periods), counts, undated, firsts)
 
-    def trend(self, code: int, totals: Ints) -> Trend:
-        """`totals` are the whole pile's counts."""
+    @cached_property
+    def _totals(self) -> Ints:
+        return np.asarray(self.counts.sum(axis=0))
+
+    def trend(self, code: int) -> Trend:
         counts, first = self.counts[code], self.firsts[code]
-        return Trend(
-            first, tuple(counts.tolist()), _direction(counts, totals) if first else None, int(self.undated[code])
-        )
+        direction = _direction(counts, self._totals) if first else None
+        return Trend(first, tuple(counts.tolist()), direction, int(self.undated[code]))
 
 
 def _plausible(days: Ints) -> Bools:

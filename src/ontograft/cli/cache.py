@@ -11,9 +11,10 @@ def cache(
     """Show where encoded text is kept and how much there is, or clear it."""
     from rich.filesize import decimal
 
-    from ontograft._util import cache as caches
+    from ontograft._util.cache.folder import clear as clear_cache
+    from ontograft._util.cache.folder import usage
 
     if clear:
-        caches.clear()
-    folder, size, limit = caches.usage()
+        clear_cache()
+    folder, size, limit = usage()
     print(f"{folder}: {decimal(size)} of at most {decimal(limit)}")

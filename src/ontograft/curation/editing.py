@@ -7,10 +7,11 @@ import numpy as np
 from ontograft import actions
 from ontograft._util.progress import counted
 from ontograft.curation import suggestions
-from ontograft.curation.planning import checked_text, plan
+from ontograft.curation.planning import plan
 from ontograft.curation.snapshot import Snapshot, reviewer
 from ontograft.curation.tree import lies_under
 from ontograft.errors import ConflictError, InputError
+from ontograft.formats.fields import checked_text
 from ontograft.model import log
 from ontograft.model.groups import LABELLED
 from ontograft.stages.pipeline import Pipeline

@@ -95,14 +95,11 @@ class Merger:
         base = self.old.get(local.id) or self.drafts.get(local.id) or local
         if local.new and self.tree.in_use(local.id):
             self.recognised[local.id] = incoming.id
-            if local.status == "proposed" and name_key(incoming.name) not in (
-                name_key(local.name),
-                name_key(base.name),
-            ):
+            same_name = name_key(incoming.name) in (name_key(local.name), name_key(base.name))
+            if local.status == "proposed" and not same_name:
                 reason = f"The master's {incoming.name} has the id of the proposal {local.name}, and its {self.noun}s."
-                apart = actions.Create(
-                    local.name, self._ids.get(local.parent or "", local.parent or ""), take=incoming.id
-                )
+                parent = self._ids.get(local.parent or "", local.parent or "")
+                apart = actions.Create(local.name, parent, take=incoming.id)
                 answer = Answer(f"Keep {local.name} apart, with its {self.noun}s", apart)
                 in_force = f"Leave the {self.noun}s with the master's {incoming.name}"
                 self._conflict(incoming.id, "id", reason, in_force, answer, ("rename", "retype", "split", "create"))
@@ -141,9 +138,8 @@ class Merger:
             if incoming.deprecated and incoming.replaced_by not in (None, tree.types[id].replaced_by):
                 in_master, here = self._name(incoming.replaced_by), self._name(successor)
                 reason = f"The master tree replaces it by {in_master!r}, and here it is replaced by {here!r}."
-                answer = Answer(
-                    f"Replace it by {in_master}, as in the master", actions.Retire(id, incoming.replaced_by)
-                )
+                action = actions.Retire(id, incoming.replaced_by)
+                answer = Answer(f"Replace it by {in_master}, as in the master", action)
                 self._conflict(id, "replacement", reason, f"Keep {here} as its replacement, as it is here", answer)
         elif newly_retired and id != self.new.root:
             tree.end(id, "retired", incoming.replaced_by)

@@ -8,24 +8,20 @@ from msgspec.structs import replace
 from ontograft import actions
 from ontograft.arrays import Ints, unit
 from ontograft.curation import splitting, suggestions
+from ontograft.curation.drafting import name_by_participants, new_draft
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.split_groups import split_groups
 from ontograft.curation.tree import lies_under
 from ontograft.errors import InputError
-from ontograft.formats.fields import encodable
+from ontograft.formats.fields import checked_text
 from ontograft.model import log
 from ontograft.model.groups import NAME, PILE, Group
 from ontograft.model.log import Entry
-from ontograft.model.ontology import EventType, name_key, name_words
-from ontograft.model.state import Draft
-from ontograft.stages.data import Batch, Naming, Placement, as_mention
-from ontograft.stages.drafts import Finding, drafts_of, unique_names
-from ontograft.stages.name._style import style_of
+from ontograft.model.ontology import EventType, name_key
+from ontograft.stages.data import as_mention
 from ontograft.stages.pipeline import Pipeline
-from ontograft.stages.recipes import DEFAULT_RECIPES, configure
 
-LONGEST_NAME, LONGEST_TEXT = 200, 10_000
-NAMING_SAMPLE = 1000
+LONGEST_NAME = 200
 
 Plan = tuple[Snapshot, Entry]
 
@@ -36,21 +32,6 @@ def plan(snapshot: Snapshot, action: actions.Action, pipeline: Pipeline, who: st
     planner: Callable[[actions.Action], Plan | Entry] = getattr(_Planner(snapshot, pipeline, who), kind)
     planned = planner(action)
     return planned if isinstance(planned, tuple) else (snapshot, planned)
-
-
-def checked_text(text: str, what: str, longest: int = LONGEST_TEXT) -> str:
-    if len(text) > longest:
-        raise InputError(f"The {what} is over the limit of {longest:,} characters.", "Shorten it.")
-    return " ".join(encodable(text, what).replace("\0", " ").split())
-
-
-def described(snapshot: Snapshot, pipeline: Pipeline, positions: Ints, parent: str) -> Finding:
-    """Named and defined by the default method, which answers at once whatever the project's recipe."""
-    cluster = pipeline.keyed(snapshot.batch(positions[:: 1 + len(positions) // NAMING_SAMPLE]))
-    known = pipeline.known(snapshot.ontology, Batch([], cluster.vectors[:0]))
-    host = snapshot.curation.tree.host(parent) or snapshot.ontology.root
-    recipe = configure(DEFAULT_RECIPES[pipeline.run.recipe.unit], {})
-    return pipeline.name(known, [cluster], [Placement(host, 1.0)], recipe)[0]
 
 
 class _Planner:
@@ -84,9 +65,8 @@ class _Planner:
         if action.swap and id in (path := list(self.ontology.path(parent)))[:-1]:
             return log.Moved(id, parent, lifted=path[path.index(id) + 1])
         if lies_under(self.ontology, parent, id):
-            cause = (
-                f"That would make a cycle: {self.snapshot.name(parent)} is {self.snapshot.name(id)} or lies under it."
-            )
+            name = self.snapshot.name
+            cause = f"That would make a cycle: {name(parent)} is {name(id)} or lies under it."
             raise InputError(cause, "Choose another parent.")
         return log.Moved(id, parent)
 
@@ -103,21 +83,15 @@ class _Planner:
     def split(self, action: actions.Split) -> Plan:
         id = self._in_use(action.id)
         name = None if action.name is None else self._free_name(action.name, None)
-        positions, keys = splitting.chosen(
-            self.snapshot, id, action.by, [checked_text(part, "part") for part in action.parts]
-        )
+        parts = [checked_text(part, "part") for part in action.parts]
+        positions, keys = splitting.chosen(self.snapshot, id, action.by, parts)
         source, by_participant = self.ontology[id], action.by in splitting.BY_WORD
         # A part of a given type, or of any type by its participant, is a narrower kind. A mixed proposal is two kinds.
         parent = source.parent if source.new and not by_participant and source.parent else id
-        draft = self._draft(positions, parent, name)
+        draft = new_draft(self.snapshot, self.pipeline, positions, parent, name)
         if by_participant:
-            words = [word for key in keys[:2] for word in ("or", key)][1:] + name_words(source.name.lower())
-            if self.snapshot.noun == "record":
-                naming = Naming(f"{source.name} involving {' or '.join(keys[:2])}")
-            else:
-                naming = Naming(style_of(self.ontology, self.pipeline.services.dictionary).write(words))
+            named = name or name_by_participants(self.snapshot, self.pipeline, source.name, keys)
             definition = f"{source.name} that involves {' or '.join(f'“{key}”' for key in keys)}."
-            named = name or unique_names([naming], (type_.name for type_ in self.ontology.values()))[0].name
             draft = replace(draft, name=named, definition=definition, weak=False)
         if parent != id and (first := self.snapshot.curation.drafts.get(id)):
             draft = replace(draft, confidence=first.confidence, likely_parents=first.likely_parents)
@@ -130,12 +104,11 @@ class _Planner:
         source = None if action.take is None else self._in_use(action.take)
         positions = self._positions(action.like) if action.like else np.empty(0, np.intp)
         if source:
-            positions = np.union1d(positions, self.snapshot.positions(self.snapshot.groups_of(source)))
+            positions = np.union1d(positions, self.snapshot.positions_of(source))
+        draft = new_draft(self.snapshot, self.pipeline, positions, parent, name)
         if len(positions):
-            draft = self._draft(positions, parent, name)
             after, groups = split_groups(self.snapshot, positions)
         else:
-            draft = self._draft(positions, parent, name)
             vector = self.pipeline.embed([as_mention(EventType(draft.id, name))])
             after = self.snapshot.but(groups=self.snapshot.groups.copy())
             groups = tuple(after.groups.extend([Group(NAME, "", None, None, 0, len(after.log))], unit(vector)))
@@ -147,15 +120,11 @@ class _Planner:
         positions = self._positions(action.mentions)
         if action.alike:
             picked = np.unique(snapshot.index.group[positions])
-            uses = {(snapshot.groups[group].key, snapshot.curation.types[group]) for group in picked}
-            near = (snapshot.typed.directions @ snapshot.typed.directions[picked].T).max(
-                axis=1
-            ) >= snapshot.similarities.same_group
-            alike = [
-                group
-                for group in np.flatnonzero(near & snapshot.curation.free).tolist()
-                if (snapshot.groups[group].key, snapshot.curation.types[group]) in uses
-            ]
+            directions = snapshot.typed.directions
+            uses = list(zip(snapshot.typed.keys, snapshot.curation.types, strict=True))
+            near = (directions @ directions[picked].T).max(axis=1) >= snapshot.similarities.same_group
+            wanted = {uses[group] for group in picked}
+            alike = [group for group in np.flatnonzero(near & snapshot.curation.free).tolist() if uses[group] in wanted]
             positions = np.union1d(positions, snapshot.positions([*alike, *picked[~snapshot.curation.decided[picked]]]))
         after, groups = split_groups(snapshot, positions)
         return after, log.Retyped(id, groups, len(positions))
@@ -182,9 +151,8 @@ class _Planner:
         verdicts = {}
         for handle, stored in zip(handles := sorted(yes | no), self.snapshot.find_mentions(handles), strict=True):
             if self.snapshot.curation.types[stored.group] != code:
-                raise InputError(
-                    f"{self.snapshot.noun.title()} {handle!r} is not of {self.snapshot.name(id)}.", "Draw again."
-                )
+                cause = f"{self.snapshot.noun.title()} {handle!r} is not of {self.snapshot.name(id)}."
+                raise InputError(cause, "Draw again.")
             verdicts[stored.row] = handle in yes
         return log.Checked(id, len(yes), len(no), int(self.snapshot.tally(PILE)[code]), verdicts)
 
@@ -217,14 +185,6 @@ class _Planner:
         if (successor := self._real(self._in_use(label))) == id:
             raise InputError(f"{self.snapshot.name(id)} cannot take its own place.", "Choose another type.")
         return successor
-
-    def _draft(self, positions: Ints, parent: str, name: str | None) -> Draft:
-        if len(positions):
-            finding = described(self.snapshot, self.pipeline, positions, parent)
-        else:
-            finding = Finding(Batch([], self.snapshot.groups.means[:0]), Placement(parent, 1.0), Naming(""), "")
-        finding = finding._replace(naming=Naming(name)) if name else finding
-        return drafts_of([finding], self.snapshot.new_ids(1), self.snapshot.facts.batches)[0]
 
     def _positions(self, ids: Sequence[str]) -> Ints:
         if not ids:

@@ -11,7 +11,6 @@ import numpy as np
 from ontograft._util.blas import one_blas_thread
 from ontograft.arrays import Ints, group_sums, unit
 from ontograft.curation import participants
-from ontograft.curation.evidence_words import evidence_words, label_codes
 from ontograft.curation.snapshot import Snapshot
 from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology
@@ -21,6 +20,7 @@ from ontograft.stages.pipeline import Pipeline
 from ontograft.stages.prediction import Prediction
 
 if TYPE_CHECKING:
+    from ontograft.stages.classify import Classifier
     from ontograft.stages.feedback import Feedback
 
 Grounds = tuple[str | None, tuple[str, ...], str | None]
@@ -55,36 +55,44 @@ class Predictor:
         answered = [TypedMention(mention, None, 0.0) for mention in mentions]
         if not (rows := [row for row, mention in enumerate(mentions) if mention.text]):
             return answered
-        snapshot, ids, groups = (
-            self.snapshot,
-            self.snapshot.curation.ids,
-            np.array([stored.get(r, NO_GUIDE) for r in rows]),
-        )
+        snapshot, groups = self.snapshot, np.array([stored.get(row, NO_GUIDE) for row in rows])
         with one_blas_thread():
             prediction = self.pipeline.predict(self.pipeline.represent([mentions[row] for row in rows]))
             answers, batch = self.answer(prediction), prediction.batch
             np.copyto(answers.guides, groups, where=groups != NO_GUIDE)
             codes, by_person = self.visible_types(answers), (groups != NO_GUIDE) & (answers.probabilities is not None)
             if answers.probabilities is None:
-                scores = [
-                    score
-                    for _, score in snapshot.scored(codes, answers.types, answers.scores, batch.vectors.__getitem__)
-                ]
+                scored = snapshot.scored(codes, answers.types, answers.scores, batch.vectors.__getitem__)
+                scores = [score for _, score in scored]
             else:
                 chances = np.where(by_person, 1, answers.probabilities[np.arange(len(rows)), codes]) * (codes > 0)
                 scores = chances.astype(float).round(3).tolist()
             codes = np.where(codes > 0, codes, snapshot.typed.nearest_types(batch.vectors)) if nearest else codes
-            grounds: list[Grounds] = (
-                [(None, (), None)] * len(rows) if precision is None else self._grounds(batch, codes, answers, precision)
-            )
-        for row, code, score, more, given in zip(
-            rows, codes.tolist(), scores, grounds, by_person.tolist(), strict=True
-        ):
-            answered[row] = TypedMention(mentions[row], ids[code], score, self._path(code), *more, given)
+            grounds = [] if precision is None else self._grounds(batch, codes, answers, precision)
+        for number, (row, code) in enumerate(zip(rows, codes.tolist(), strict=True)):
+            answer = snapshot.curation.ids[code], scores[number], self._path(code)
+            more = grounds[number] if grounds else (None, (), None)
+            answered[row] = TypedMention(mentions[row], *answer, *more, bool(by_person[number]))
         return answered
 
     def evidence(self, mentions: Sequence[Mention], codes: Ints) -> list[tuple[str, ...]]:
-        return evidence_words(self.snapshot.curation, self.snapshot.facts.model, self.pipeline, mentions, codes)
+        """The words that speak most for each mention's type: those that the classifier names, or else the trigger."""
+        state = self.pipeline.states.get("classify")
+        if state is None or not hasattr(self.pipeline.method("classify"), "explain"):
+            return [(mention.trigger,) if mention.end else () for mention in mentions]
+        direct = self._label_codes[:-1].tolist()
+        # A type's own label replaces that of a type which was merged into it.
+        label_of = {
+            code: label for label, code in [*enumerate(self.snapshot.curation.heirs[direct]), *enumerate(direct)]
+        }
+        words: list[tuple[str, ...]] = [()] * len(mentions)
+        if rows := [row for row, code in enumerate(codes.tolist()) if code and code in label_of]:
+            classifier: Classifier = self.pipeline.method("classify")
+            labels = np.array([label_of[codes[row]] for row in rows], np.intp)
+            explained = classifier.explain(state, [mentions[row] for row in rows], labels, self.pipeline.services)
+            for row, spans in zip(rows, explained, strict=True):
+                words[row] = tuple(dict.fromkeys(mentions[row].text[start:end] for start, end in spans))
+        return words
 
     def answer(self, prediction: Prediction) -> Answers:
         """The stages' prediction in the project's codes, with what the decisions teach."""
@@ -119,11 +127,11 @@ class Predictor:
     @cached_property
     def _label_codes(self) -> Ints:
         """The code of each of the stages' labels. The last is that of no label."""
-        return np.append(label_codes(self.snapshot.curation, self.snapshot.facts.model), 0)
+        model, codes = self.snapshot.facts.model, self.snapshot.curation.codes
+        return np.array([codes.get(id, 0) for id in (*model.known_types, *model.cluster_types, None)], np.intp)
 
     def _path(self, code: int) -> tuple[str, ...]:
-        id, ontology = self.snapshot.curation.ids[code], self.ontology
-        return () if id is None else tuple(ontology[above].name for above in ontology.path(id) or [id])
+        return self.ontology.path_names(id) if (id := self.snapshot.curation.ids[code]) else ()
 
     def _grounds(self, batch: Batch, codes: Ints, answers: Answers, precision: float) -> list[Grounds]:
         """For each mention: the runner-up, the evidence, and the lowest sure type above an unsure one."""
@@ -148,7 +156,7 @@ class Predictor:
 
     def _apply_rules(self, batch: Batch, answers: Answers) -> None:
         """A split by participant goes on sending mentions with that participant to the new type."""
-        curation, run = self.snapshot.curation, self.snapshot.facts.run
+        curation, run = self.snapshot.curation, self.snapshot.run
         for source, words, group in curation.rules:
             for row in np.flatnonzero(self.visible_types(answers) == curation.codes[curation.tree.heir(source)]):
                 if participants.takes_part(participants.near_words(batch.mentions[int(row)], run), words):

@@ -2,7 +2,6 @@
 
 import getpass
 import os
-import re
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -15,19 +14,16 @@ import msgspec
 import numpy as np
 
 from ontograft.arrays import Floats, Ints, unit
-from ontograft.curation.evidence_words import evidence_words
 from ontograft.curation.replay import Curation
 from ontograft.errors import InputError
 from ontograft.formats.fields import encodable
 from ontograft.model.groups import LABELLED, PILE, Groups
 from ontograft.model.log import Entry
-from ontograft.model.mention import Mention
 from ontograft.model.ontology import Ontology, name_key
-from ontograft.model.recipe import NOUNS
+from ontograft.model.recipe import NOUNS, Run
 from ontograft.model.similarities import Similarities
 from ontograft.model.state import Draft, Facts
 from ontograft.stages.data import Batch
-from ontograft.stages.drafts import new_ids
 from ontograft.stages.pipeline import Pipeline
 from ontograft.stages.services import Services
 from ontograft.stages.typed_groups import TypedGroups
@@ -35,10 +31,7 @@ from ontograft.store import mention_index, mentions, tables
 from ontograft.store.mention_index import MentionIndex
 from ontograft.store.mentions import Stored
 from ontograft.store.store import Store
-from ontograft.views import Excerpt
 
-# Characters shown on each side of a trigger, or of a record's most telling phrase.
-CONTEXT = {"trigger": 200, "record": 500}
 LABELLED_PREFIX = "labelled:"
 
 
@@ -70,13 +63,8 @@ class Snapshot:
 
     def logged(self, entry: Entry, note: str, who: str | None) -> "Snapshot":
         when = datetime.now(UTC).isoformat(timespec="seconds")
-        stamp = {
-            "number": len(self.log) + 1,
-            "when": when,
-            "who": reviewer(who),
-            "note": note,
-        }
-        return self.but(log=[*self.log, msgspec.structs.replace(entry, **stamp)])
+        entry = msgspec.structs.replace(entry, number=len(self.log) + 1, when=when, who=reviewer(who), note=note)
+        return self.but(log=[*self.log, entry])
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -90,7 +78,7 @@ class Snapshot:
 
     @cached_property
     def curation(self) -> Curation:
-        return Curation(self.facts.run, self.trees, self.drafts, self.log, self.groups)
+        return Curation(self.run, self.trees, self.drafts, self.log, self.groups)
 
     @property
     def ontology(self) -> Ontology:
@@ -122,12 +110,20 @@ class Snapshot:
         )
 
     @property
+    def run(self) -> Run:
+        return self.facts.run
+
+    @property
+    def of_records(self) -> bool:
+        return self.run.recipe.unit == "record"
+
+    @property
     def similarities(self) -> Similarities:
-        return self.facts.run.similarities
+        return self.run.similarities
 
     @property
     def noun(self) -> str:
-        return NOUNS[self.facts.run.recipe.unit]
+        return NOUNS[self.run.recipe.unit]
 
     @property
     def is_new(self) -> bool:
@@ -148,6 +144,9 @@ class Snapshot:
         chosen = np.zeros(len(self.groups), bool)
         chosen[np.asarray(groups, np.intp)] = True
         return np.flatnonzero(chosen[self.index.group])
+
+    def positions_of(self, id: str | None, labelled: bool = False) -> Ints:
+        return self.positions(self.groups_of(id, labelled))
 
     def stored(self, positions: Ints) -> list[Stored]:
         return mentions.at(self.db, self.index.row[positions])
@@ -176,12 +175,11 @@ class Snapshot:
         groups = [one.group for one in stored]
         codes, scores = self.curation.types[groups], np.array([one.score for one in stored])
         scored_as = np.array([self.curation.codes.get(self.groups[group].scored_as, 0) for group in groups], np.intp)
-        if self.noun == "record":
+        if self.of_records:
             decided = self.curation.decided[groups]
             scores, scored_as = np.where(decided, 1.0, scores), np.where(decided, codes, scored_as)
-        return self.scored(
-            codes, scored_as, scores, lambda rows: mentions.vectors(self.db, (stored[n].row for n in rows))
-        )
+        rows = np.array([one.row for one in stored], np.intp)
+        return self.scored(codes, scored_as, scores, lambda moved: mentions.vectors(self.db, rows[moved]))
 
     def scored(
         self, codes: Ints, scored_as: Ints, scores: Floats, vectors: Callable[[Ints], Floats]
@@ -193,33 +191,15 @@ class Snapshot:
             scores[moved] = (unit(vectors(moved)) * self.typed.centres[codes[moved]]).sum(axis=1).clip(0, 1)
         return [(curation.ids[code], score) for code, score in zip(codes, scores.round(3).tolist(), strict=True)]
 
-    def excerpts(self, stored: Sequence[Stored]) -> list[Excerpt]:
-        unit_, excerpts = self.facts.run.recipe.unit, []
-        phrases: list[tuple[str, ...]] = [()] * len(stored)
-        if unit_ == "record":
-            records, codes = [one.mention for one in stored], self.curation.types[[one.group for one in stored]]
-            phrases = evidence_words(self.curation, self.facts.model, self.pipeline, records, codes)
-        for one, id, answer, highlights in zip(
-            stored, self.handles(stored), self.answers(stored), phrases, strict=True
-        ):
-            mention = _centred_on(one.mention, highlights[0]) if highlights else one.mention
-            state = one.labelled, bool(self.curation.decided[one.group])
-            origin = mention.document, mention.date, mention.source, mention.modality
-            excerpts.append(Excerpt(id, *mention.excerpt(CONTEXT[unit_]), *answer, *state, *origin, highlights))
-        return excerpts
-
     @cached_property
     def pipeline(self) -> Pipeline:
         """For scoring and explaining stored mentions. That loads no model, so it needs nothing that the user gave."""
-        return Pipeline(self.facts.run, Services().for_project(self.facts.run, self.trees[-1]), self.store.states())
+        return Pipeline(self.run, Services().for_project(self.run, self.trees[-1]), self.store.states())
 
     def handles(self, stored: Sequence[Stored]) -> list[str]:
         """Ids that `find_mentions` takes. A labelled mention whose id the pile has too gets a prefix."""
         in_pile = mentions.with_ids(self.db, (one.mention.id for one in stored if one.labelled), False)
         return [LABELLED_PREFIX * (one.labelled and one.mention.id in in_pile) + one.mention.id for one in stored]
-
-    def excerpts_at(self, positions: Ints) -> tuple[Excerpt, ...]:
-        return tuple(self.excerpts(self.stored(positions)))
 
     def find_mentions(self, ids: Iterable[str], missing_ok: bool = False) -> list[Stored]:
         """Where a labelled mention and one of the pile share an id, the pile's is meant, unless it has the prefix."""
@@ -258,13 +238,8 @@ class Snapshot:
 
     def new_ids(self, needed: int) -> list[str]:
         """An id is never used twice, even after the decision that made it is undone."""
-        return new_ids(self.facts.run.prefix, self.last_number(), needed)
-
-
-def _centred_on(record: Mention, phrase: str) -> Mention:
-    whole_word = re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", record.text)
-    start = whole_word.start() if whole_word else record.text.index(phrase)
-    return msgspec.structs.replace(record, start=start, end=start + len(phrase))
+        last = self.last_number()
+        return [f"{self.run.prefix}:{number:07d}" for number in range(last + 1, last + 1 + needed)]
 
 
 def reviewer(who: str | None) -> str:

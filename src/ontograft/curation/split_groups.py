@@ -12,8 +12,8 @@ from ontograft.model.groups import Group
 
 def split_groups(before: Snapshot, positions: Ints) -> tuple[Snapshot, tuple[int, ...]]:
     """A snapshot in which the returned groups hold exactly these mentions. No mention's type changes."""
-    owners = before.index.group[positions]
-    sources, counts = np.unique(owners, return_counts=True)
+    groups_before = before.index.group[positions]
+    sources, counts = np.unique(groups_before, return_counts=True)
     whole = counts == before.sizes[sources]
     if whole.all():
         return before, tuple(sources.tolist())
@@ -21,7 +21,7 @@ def split_groups(before: Snapshot, positions: Ints) -> tuple[Snapshot, tuple[int
     made: list[Group] = []
     means = []
     for source in sources[~whole].tolist():
-        taken, group = positions[owners == source], groups[source]
+        taken, group = positions[groups_before == source], groups[source]
         total = before.vectors(taken).sum(axis=0)
         left = group.size - len(taken)
         rest = (groups.means[source] * group.size - total) / left

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ontograft.actions import SplitBy
-from ontograft.arrays import Bools, Floats, Ints, unit
+from ontograft.arrays import Bools, Floats, Ints, thinned, unit
 from ontograft.curation import participants
 from ontograft.curation.snapshot import Snapshot
 from ontograft.errors import InputError, suggest
@@ -32,7 +32,7 @@ class Piece:
 
 def splittable_groups(snapshot: Snapshot, id: str) -> Ints:
     """A labelled mention stays where it is. Coded records are the analyst's own rows, and are divided too."""
-    return snapshot.groups_of(id, labelled=snapshot.noun == "record")
+    return snapshot.groups_of(id, labelled=snapshot.of_records)
 
 
 def pieces(snapshot: Snapshot, id: str, by: SplitBy, asked: Sequence[str] = ()) -> list[Piece]:
@@ -43,7 +43,7 @@ def pieces(snapshot: Snapshot, id: str, by: SplitBy, asked: Sequence[str] = ()) 
         raise InputError(f"{snapshot.name(id)} has too few {snapshot.noun}s to split.", "Create a type instead.")
     if by in BY_WORD:
         return _by_word(snapshot, id, positions, asked)
-    if by == "trigger" and snapshot.noun == "record":
+    if by == "trigger" and snapshot.of_records:
         raise InputError("Records have no triggers.", "Split by sense or by word.")
     return _by_trigger(snapshot, id, groups, positions) if by == "trigger" else _by_sense(snapshot, id, positions)
 
@@ -141,9 +141,9 @@ def _joined(families: list[str]) -> list[str]:
 
 
 def _by_word(snapshot: Snapshot, id: str, positions: Ints, asked: Sequence[str]) -> list[Piece]:
-    run = snapshot.facts.run
-    if not asked and snapshot.noun == "record":
-        sample = positions[:: 1 + len(positions) // RECORD_SAMPLE]
+    run = snapshot.run
+    if not asked and snapshot.of_records:
+        sample = thinned(positions, RECORD_SAMPLE)
         texts = [participants.near_words(stored.mention, run) for stored in snapshot.stored(sample)]
         asked = participants.most_dividing(texts, snapshot.vectors(sample), MOST_WORDS)
     near = [participants.near_words(stored.mention, run) for stored in snapshot.stored(positions)]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ontograft.arrays import Floats, Ints, unit
+from ontograft.curation.excerpts import excerpts_at
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import label
 from ontograft.model import log
@@ -32,29 +33,26 @@ def suggested_move(snapshot: Snapshot, who: str) -> SuggestedMove | None:
     match entry:
         case log.Merged():
             target: str | None = entry.successor
-            taught = np.empty(0, np.intp)
+            decided = np.empty(0, np.intp)
         case log.Created() | log.Retyped() | log.Split(participants=()):
-            target, taught = entry.type, np.array(entry.groups, np.intp)
+            target, decided = entry.type, np.array(entry.groups, np.intp)
         case _:
             return None
     if target is not None and not curation.tree.in_use(target):
         return None
     code = curation.codes[target]
     # Picked mentions say more than a name does.
-    taught = taught[snapshot.kinds[taught] != NAME] if snapshot.sizes[taught].any() else taught
-    centroid = (
-        unit(snapshot.sizes[taught].clip(1) @ snapshot.groups.means[taught])
-        if len(taught)
-        else snapshot.typed.centres[code]
-    )
+    decided = decided[snapshot.kinds[decided] != NAME] if snapshot.sizes[decided].any() else decided
+    weights = snapshot.sizes[decided].clip(1)
+    centroid = unit(weights @ snapshot.groups.means[decided]) if len(decided) else snapshot.typed.centres[code]
     similar = snapshot.typed.directions @ centroid.astype(np.float32)
     movable = curation.free & (curation.types != code)
-    families = {snapshot.groups[group].key for group in taught if not isinstance(entry, log.Split)}
+    families = {snapshot.groups[group].key for group in decided if not isinstance(entry, log.Split)}
     same_word = np.array([group.key in families for group in snapshot.groups.records]) & movable
 
     groups = np.flatnonzero(movable & ~same_word & (similar >= snapshot.similarities.related) & (target is not None))
     groups = groups[similar[groups] > _belonging(snapshot, groups) + MARGIN]
-    singly = [_like_the_decided(snapshot, group, taught) for group in np.flatnonzero(same_word).tolist()]
+    singly = [_like_the_decided(snapshot, group, decided) for group in np.flatnonzero(same_word).tolist()]
     positions = np.concatenate([snapshot.positions(groups), *singly]) if len(groups) or singly else groups
     return SuggestedMove(np.sort(positions), target) if len(positions) else None
 
@@ -70,7 +68,7 @@ def listed(snapshot: Snapshot, who: str) -> tuple[Suggestion, ...]:
     lines = []
     for (_, code), groups in by_word.items():
         positions = move.positions[np.isin(owners, groups)]
-        examples, source = snapshot.excerpts_at(positions[:EXAMPLES]), snapshot.curation.ids[code]
+        examples, source = excerpts_at(snapshot, positions[:EXAMPLES]), snapshot.curation.ids[code]
         lines.append(Suggestion(label(snapshot, positions), len(positions), source, move.target, examples))
     return tuple(sorted(lines, key=lambda suggestion: -suggestion.size))
 
@@ -85,7 +83,7 @@ def _belonging(snapshot: Snapshot, groups: Ints) -> Floats:
     return belonging
 
 
-def _like_the_decided(snapshot: Snapshot, group: int, taught: Ints) -> Ints:
+def _like_the_decided(snapshot: Snapshot, group: int, decided: Ints) -> Ints:
     """The group's mentions that are more like a decided one than like the others of the group, or its type's labels."""
     positions = snapshot.positions([group])
     vectors = snapshot.vectors(positions)
@@ -94,9 +92,7 @@ def _like_the_decided(snapshot: Snapshot, group: int, taught: Ints) -> Ints:
     confirmed = [other for other in others if snapshot.groups[other].key == family]
     support = (vectors @ snapshot.typed.directions[confirmed].T).max(axis=1, initial=snapshot.similarities.same_type)
     if len(positions) > 1:
-        support = np.maximum(
-            support,
-            UNCONFIRMED_WEIGHT * (vectors @ snapshot.groups.means[group] * len(positions) - 1) / (len(positions) - 1),
-        )
-    nearer = (vectors @ snapshot.groups.means[taught].T).max(axis=1) > support
+        to_the_rest = (vectors @ snapshot.groups.means[group] * len(positions) - 1) / (len(positions) - 1)
+        support = np.maximum(support, UNCONFIRMED_WEIGHT * to_the_rest)
+    nearer = (vectors @ snapshot.groups.means[decided].T).max(axis=1) > support
     return positions if nearer.mean() >= NEARLY_ALL else positions[nearer]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from ontograft._util import cache
+from ontograft._util.cache import forgetting
 from ontograft.detection import TriggerFinder
 from ontograft.errors import InputError
 from ontograft.model.mention import Mention, Sentence
@@ -66,4 +66,4 @@ def _traced(sentences: list[Sentence], mentions: Iterable[Mention]) -> Iterator[
     for sentence in sentences:
         if sentence.text not in kept and sentence.document in anchors:
             others.setdefault(anchors[sentence.document], []).append(sentence.text)
-    cache.tie(others)
+    forgetting.tie(others)

@@ -14,7 +14,7 @@ from ontograft.formats.reading import Context
 
 Record = Mapping[Any, Any]
 Shape = TypeVar("Shape")
-
+LONGEST_TEXT = 10_000
 _WHOLE_NUMBER = re.compile(r"\s*([-+]?\d{1,15})(?:[.,]0{1,2})?\s*")
 
 
@@ -106,3 +106,10 @@ def encodable(text: str, field: str) -> str:
         except UnicodeEncodeError:
             raise InputError(f"The {field} holds half of a surrogate pair.", "Remove that character.") from None
     return text
+
+
+def checked_text(text: str, what: str, longest: int = LONGEST_TEXT) -> str:
+    """What a curator has typed, on one line."""
+    if len(text) > longest:
+        raise InputError(f"The {what} is over the limit of {longest:,} characters.", "Shorten it.")
+    return " ".join(encodable(text, what).replace("\0", " ").split())

@@ -106,6 +106,10 @@ class Ontology(Mapping[str, EventType]):
             id = parent
         return tuple(reversed(upward))
 
+    def path_names(self, id: str) -> tuple[str, ...]:
+        """The names along `path`. The root has its own."""
+        return tuple(self[above].name for above in self.path(id) or [id])
+
     def grown(self, additions: Iterable[EventType], prefixes: Mapping[str, str] | None = None) -> "Ontology":
         return Ontology([*self.values(), *additions], self.prefixes | dict(prefixes or {}), self.source)
 

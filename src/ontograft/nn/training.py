@@ -14,7 +14,8 @@ from numpy.random import Generator
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from ontograft._util.cache import digest, trim
+from ontograft._util.cache import digest
+from ontograft._util.cache.folder import trim
 from ontograft._util.files import text_cache_folder, whole
 from ontograft._util.progress import log, track
 from ontograft.arrays import Ints, State

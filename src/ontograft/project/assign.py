@@ -110,7 +110,7 @@ class AssignMethods(QueryMethods):
         scorer = evaluation.bertscorer(bertscore) if bertscore else None
         answers = (answer for shard in self._typed(Spool(scored), nearest=False) for answer in shard)
         pairs = [(answer.type, ids[label or ""]) for answer, label in zip(answers, labels, strict=True)]
-        scores = evaluation.score(ontology, pairs, paths or None, snapshot.facts.run.all_new)
+        scores = evaluation.score(ontology, pairs, paths or None, snapshot.run.all_new)
         if scorer:
             scores["bertscore"] = scorer(evaluation.matched_names(ontology, pairs, paths))
         return scores
@@ -166,12 +166,11 @@ def _stored_groups(snapshot: Snapshot, given: list[Mention], has_feedback: bool)
 
     A record keeps it only where a person gave it, since the coder may have learnt more since it was stored.
     """
-    by_record = snapshot.facts.run.recipe.unit == "record"
-    if not by_record and not snapshot.log and not has_feedback:
+    if not snapshot.of_records and not snapshot.log and not has_feedback:
         return {}
     ids = [mention.id for mention in given]
     by_id = mentions.with_ids(snapshot.db, ids, labelled=False)
-    if by_record:
+    if snapshot.of_records:
         by_id = {id: stored for id, stored in by_id.items() if snapshot.curation.decided[stored.group]}
         by_id |= mentions.with_ids(snapshot.db, ids, labelled=True)
     same = ((row, mention, by_id.get(mention.id)) for row, mention in enumerate(given))

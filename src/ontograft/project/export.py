@@ -102,10 +102,9 @@ def _master_file(snapshot: Snapshot) -> MasterFile | None:
 
 def _typed(snapshot: Snapshot, ontology: Ontology, format: str) -> Iterator[tuple[Mention, float | None]]:
     """The pile by id, or all records as they came, with the user's columns."""
-    by_record = snapshot.facts.run.recipe.unit == "record"
-    if by_record and format not in ("jsonl", "parquet"):
+    if snapshot.of_records and format not in ("jsonl", "parquet"):
         raise InputError(f"The {format} format marks triggers, and records have none.", "Export jsonl or parquet.")
-    for shard in _records(snapshot) if by_record else mentions.pile(snapshot.db, by_id=True):
+    for shard in _records(snapshot) if snapshot.of_records else mentions.pile(snapshot.db, by_id=True):
         for stored, (type_, score) in zip(shard, snapshot.answers(shard), strict=True):
             yield (replace(stored.mention, type=type_), score) if type_ in ontology else (stored.mention, None)
 

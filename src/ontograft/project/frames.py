@@ -13,6 +13,8 @@ Library = Literal["pandas", "polars"]
 # Each column's name and kind of value, so that a frame has them also without rows.
 Columns = Mapping[str, type]
 
+# The cells of `_TYPE` for each id.
+Types = dict[str | None, Sequence[object]]
 _POSITION = "ontograft position"
 _TYPE: Columns = {"type_id": str, "type_name": str, "type_path": str}
 _ASSIGNMENTS: Columns = {"id": str, "text": str, "trigger": str, "document": str, "date": str, **_TYPE, "score": float}
@@ -44,9 +46,8 @@ class FrameMethods(AssignMethods):
         added = {name: _NOT_TEXT.get(name, str) for name in (*places, *typed.columns)}
         names = dict(zip(given.columns, joined(dict.fromkeys(given.columns), added), strict=False))
         answers = _frame(([row.get(name) for name in added] for row in rows), added, given.implementation)
-        return (
-            given.rename(names)[[row[_POSITION] for row in rows], :].with_columns(*answers.iter_columns()).to_native()
-        )
+        repeated = given.rename(names)[[row[_POSITION] for row in rows], :]
+        return repeated.with_columns(*answers.iter_columns()).to_native()
 
     def frame(self, table: Literal["assignments", "proposals", "trends"], library: Library = "pandas") -> Any:
         """The pile's `assignments`, the `proposals`, or `trends` with a row for each type and period."""
@@ -63,20 +64,19 @@ class FrameMethods(AssignMethods):
         rows, columns = tables[table]
         with self._reading() as snapshot:
             tree = snapshot.ontology
-            paths = {id: " > ".join(tree[above].name for above in tree.path(id) or [id]) for id in tree}
-            types: dict[str | None, Sequence[object]] = {id: (id, tree[id].name, paths[id]) for id in tree}
+            types: Types = {id: (id, tree[id].name, " > ".join(tree.path_names(id))) for id in tree}
             return _frame(rows(types | {None: (None, None, None)}), columns, library).to_native()
 
-    def _assignment_rows(self, types: Mapping[str | None, Sequence[object]]) -> Iterator[Sequence[object]]:
+    def _assignment_rows(self, types: Types) -> Iterator[Sequence[object]]:
         for m, answer in zip(self.pile, self.assignments, strict=True):
             yield m.id, m.text, m.trigger or None, m.document, m.date, *types[answer.type], answer.score
 
-    def _proposal_rows(self, types: Mapping[str | None, Sequence[object]]) -> Iterator[Sequence[object]]:
+    def _proposal_rows(self, types: Types) -> Iterator[Sequence[object]]:
         for p in self.proposals:
             words = "; ".join(word for word, _ in p.triggers)
             yield *types[p.id], p.parent, p.definition, p.status, p.size, p.documents, p.confidence, words
 
-    def _trend_rows(self, types: Mapping[str | None, Sequence[object]]) -> Iterator[Sequence[object]]:
+    def _trend_rows(self, types: Types) -> Iterator[Sequence[object]]:
         overview = self.overview()
         for row in (row for row in overview.types if any(row.trend.counts)):
             for period, count in zip(overview.periods, row.trend.counts, strict=True):

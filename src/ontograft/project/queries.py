@@ -11,10 +11,12 @@ from ontograft._util.blas import one_blas_thread
 from ontograft.actions import SplitBy
 from ontograft.analysis import checks
 from ontograft.analysis.evidence import Analysis
+from ontograft.analysis.questions import by_stake
 from ontograft.analysis.search import Query
-from ontograft.arrays import Floats, Ints
+from ontograft.arrays import Floats, Ints, thinned
 from ontograft.curation import splitting, suggestions
 from ontograft.curation.editing import decisions
+from ontograft.curation.excerpts import excerpts, excerpts_at
 from ontograft.curation.snapshot import reviewer
 from ontograft.errors import InputError
 from ontograft.model.mention import Mention
@@ -62,7 +64,7 @@ class QueryMethods(Base):
     def leftovers(self) -> list[Mention]:
         """The mentions of the pile that have no type."""
         with self._reading() as snapshot:
-            return [stored.mention for stored in snapshot.stored(snapshot.positions(snapshot.groups_of(None)))]
+            return [stored.mention for stored in snapshot.stored(snapshot.positions_of(None))]
 
     @property
     def successors(self) -> dict[str, str | None]:
@@ -103,7 +105,7 @@ class QueryMethods(Base):
     def audit(self) -> list[Question]:
         """What looks wrong in the given tree and its labels."""
         with self._analysing() as analysis:
-            return sorted(analysis.audit + analysis.miscoded, key=lambda question: -question.stake)
+            return sorted(analysis.audit + analysis.miscoded, key=by_stake)
 
     def history(self, limit: int | None = None) -> list[Decision]:
         """The log, the newest entry first."""
@@ -112,7 +114,7 @@ class QueryMethods(Base):
 
     def excerpts(self, mention_ids: Iterable[str], missing_ok: bool = False) -> list[Excerpt]:
         with self._reading() as snapshot:
-            return snapshot.excerpts(snapshot.find_mentions(mention_ids, missing_ok))
+            return excerpts(snapshot, snapshot.find_mentions(mention_ids, missing_ok))
 
     def search(self, words: str = "", type: str | None = None, offset: int = 0, limit: int = 50) -> list[Excerpt]:
         """The mentions of `matches`."""
@@ -131,19 +133,18 @@ class QueryMethods(Base):
     def leftover_page(self, offset: int = 0, limit: int | None = 50) -> list[Leftover]:
         """Mentions without a type, each with the type that is nearest."""
         with self._reading() as snapshot:
-            positions = snapshot.positions(snapshot.groups_of(None))[offset:][:limit]
-            owners = [snapshot.curation.ids[code] for code in snapshot.curation.owners[snapshot.index.group[positions]]]
-            nearest = [
-                snapshot.curation.ids[code] for code in snapshot.typed.nearest_types(snapshot.vectors(positions))
-            ]
-            return list(map(Leftover, snapshot.excerpts_at(positions), nearest, owners))
+            positions = snapshot.positions_of(None)[offset:][:limit]
+            ids, groups = snapshot.curation.ids, snapshot.index.group[positions]
+            rejected = [ids[code] for code in snapshot.curation.owners[groups]]
+            nearest = [ids[code] for code in snapshot.typed.nearest_types(snapshot.vectors(positions))]
+            return list(map(Leftover, excerpts_at(snapshot, positions), nearest, rejected))
 
     def parts(self, type: str, by: SplitBy = "sense", words: Iterable[str] = ()) -> list[Part]:
         """What a split of the type can take. A split by word offers the likeliest, or else these `words`."""
         with self._reading() as snapshot:
             pieces = splitting.pieces(snapshot, snapshot.find_type(type), by, [word.lower() for word in words])
-            samples = [piece.positions[:: 1 + len(piece.positions) // PART_EXAMPLES] for piece in pieces]
-            shown = iter(snapshot.excerpts_at(np.concatenate([np.empty(0, np.intp), *samples])))
+            samples = [thinned(piece.positions, PART_EXAMPLES) for piece in pieces]
+            shown = iter(excerpts_at(snapshot, np.concatenate([np.empty(0, np.intp), *samples])))
             return [
                 Part(piece.key, piece.label, len(piece.positions), tuple(islice(shown, len(sample))), piece.suggested)
                 for piece, sample in zip(pieces, samples, strict=True)
@@ -167,7 +168,7 @@ class QueryMethods(Base):
             if self._layout is None or self._layout[0] != snapshot.facts.generation:
                 self._layout = (snapshot.facts.generation, *layout(snapshot))
             _, rows, places = self._layout
-            shown = snapshot.excerpts(mentions.at(snapshot.db, rows))
+            shown = excerpts(snapshot, mentions.at(snapshot.db, rows))
             return [Point(x, y, excerpt) for (x, y), excerpt in zip(places.tolist(), shown, strict=True)]
 
     @contextmanager

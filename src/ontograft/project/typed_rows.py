@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import asdict
 
 from ontograft._util.progress import counted, log
 from ontograft.formats.typed_table import joined
@@ -43,12 +44,7 @@ class TypedRows:
 
     def lines(self) -> Iterator[dict[str, Any]]:
         for typed in self._answers():
-            line: dict[str, Any] = {
-                "id": typed.mention.id,
-                "type": typed.type,
-                "score": typed.score,
-                "type_name": typed.name,
-            }
+            line = asdict(typed.assignment) | {"type_name": typed.name}
             if self._unit == "record":
                 line |= {"runner_up": typed.runner_up, "evidence": typed.evidence, "sure_of": typed.sure_of}
             yield line | self._place(typed) | self._review(typed)
@@ -84,13 +80,6 @@ class TypedRows:
         scores = [score for (score,) in self._db.execute("SELECT score FROM answers WHERE score IS NOT NULL")]
         threshold = lowest_score(filter(None, scores), precision)
         coded = sum(score >= threshold for score in scores)
-        log.info(
-            "At a precision of %s, %s of %s can be coded (%s). The others are marked needs_review.",
-            *(
-                f"{precision:.0%}",
-                f"{coded:,}",
-                counted(len(scores), "uncoded record"),
-                f"{coded / (len(scores) or 1):.0%}",
-            ),
-        )
+        share = f"{coded:,} of {counted(len(scores), 'uncoded record')} can be coded ({coded / (len(scores) or 1):.0%})"
+        log.info(f"At a precision of {precision:.0%}, {share}. The others are marked needs_review.")
         return threshold

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ontograft._util.blas import one_blas_thread
-from ontograft.curation.planning import checked_text
 from ontograft.errors import InputError
-from ontograft.formats.fields import encodable
+from ontograft.formats.fields import checked_text, encodable
 from ontograft.formats.mentions import MentionSource
 from ontograft.formats.trees import OntologySource
 from ontograft.model.ontology import Ontology

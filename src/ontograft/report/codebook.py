@@ -45,7 +45,7 @@ def _description(type_: EventType, tree: Ontology) -> Iterator[Block]:
     yield Block("heading", [type_.name])
     facts = {
         "Id": type_.id,
-        "Path": " > ".join(tree[id].name for id in tree.path(type_.id) or [type_.id]),
+        "Path": " > ".join(tree.path_names(type_.id)),
         "Status": "proposed, and not yet accepted" if type_.status == "proposed" else None,
         "Definition": type_.definition,
         "Also called": "; ".join(type_.synonyms),
@@ -55,7 +55,7 @@ def _description(type_: EventType, tree: Ontology) -> Iterator[Block]:
 
 
 def _evidence(evidence: Evidence, tree: Ontology, text: bool) -> Iterator[Block]:
-    if words := ", ".join(word for word, _ in evidence.type.triggers[:MOST_WORDS] if word):
+    if words := ", ".join(word for word, _ in evidence.type.triggers[:MOST_WORDS]):
         yield _fact("Common words", words)
     if text:
         yield from _list("Typical examples", _examples(evidence.typical, tree))
@@ -63,10 +63,9 @@ def _evidence(evidence: Evidence, tree: Ontology, text: bool) -> Iterator[Block]
     id, neighbours = evidence.type.id, sorted(evidence.nearest, key=lambda neighbour: -neighbour.similarity)
     similar = [near.id for near in neighbours if near.id in tree and near.similarity > 0]
     # To choose between a type and one above it is no confusion.
-    others = [tree[o] for o in similar if o not in tree.path(id) and id not in (tree.root, *tree.path(o))][
-        :MOST_CONFUSED
-    ]
-    yield from _list("Confused with", ([_label(t), f": {t.definition}" if t.definition else ""] for t in others))
+    others = [tree[o] for o in similar if o not in tree.path(id) and id not in (tree.root, *tree.path(o))]
+    items = ([_label(other), f": {other.definition}" if other.definition else ""] for other in others[:MOST_CONFUSED])
+    yield from _list("Confused with", items)
 
 
 def _examples(excerpts: Iterable[Excerpt], tree: Ontology) -> Iterator[Sequence[str]]:

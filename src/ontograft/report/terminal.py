@@ -1,7 +1,7 @@
 """The tree and a type's evidence, for a terminal. Users' text is passed as `Text`, so it is never read as markup."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import astuple
 from rich.console import Group, RenderableType
@@ -80,7 +80,9 @@ def news(overview: Overview) -> Iterator[Text]:
 def evidence(overview: Overview, evidence: Evidence) -> RenderableType:
     """All that is known of one type."""
     rows, row = {other.id: other for other in (*overview.types, *overview.set_aside)}, evidence.type
-    is_new = row.standing in NEW
+
+    def nearest(standings: Sequence[str]) -> str:
+        return scored((near.id, near.similarity) for near in evidence.nearest if rows[near.id].standing in standings)
 
     def scored(pairs: Iterable[tuple[str, float]]) -> str:
         return ", ".join(f"{rows[other].name} ({value:.2f})" for other, value in pairs)
@@ -88,27 +90,22 @@ def evidence(overview: Overview, evidence: Evidence) -> RenderableType:
     periods = f"{overview.periods[0]} to {overview.periods[-1]}"
     has_history = bool(row.trend.first_seen) and overview.periods != ("batch 1",)
     successor = rows.get(row.replaced_by or "")
+    in_pile_alone = row.standing in NEW and not row.labelled
+    size = f"{row.size or row.total:,}" if in_pile_alone else f"{row.size:,} in the pile, {row.labelled:,} labelled"
+    triggers = ", ".join(f"{trigger} ({count:,})" for trigger, count in row.triggers)
     facts = {
         "Under": " > ".join(above.name for above in reversed(_upward(rows, row)[1:])),
         "Definition": row.definition or "",
         "Children": ", ".join(child.name for child in overview.types if child.parent == row.id),
         "Status": (row.standing + ", with a weak name" * row.weak) * (row.standing != "given"),
         "Replaced by": successor.name if successor else row.replaced_by or "",
-        f"{NOUNS[overview.unit].title()}s": f"{row.size or row.total:,}"
-        if is_new and not row.labelled
-        else f"{row.size:,} in the pile, {row.labelled:,} labelled",
+        f"{NOUNS[overview.unit].title()}s": size,
         "Support": _support(evidence.documents, evidence.sources),
         "Trend": (f"{_bars(row)} {periods} · " * (len(overview.periods) > 1) + _trend(row)) * has_history,
-        "Key words" if overview.unit == "record" else "Triggers": ", ".join(
-            f"{trigger} ({count:,})" for trigger, count in row.triggers
-        ),
+        "Key words" if overview.unit == "record" else "Triggers": triggers,
         "Confidence": "" if row.confidence is None else f"{row.confidence:.2f}",
-        "Nearest types": scored(
-            (near.id, near.similarity) for near in evidence.nearest if rows[near.id].standing == "given"
-        ),
-        "Nearest new types": scored(
-            (near.id, near.similarity) for near in evidence.nearest if rows[near.id].standing in NEW
-        ),
+        "Nearest types": nearest(["given"]),
+        "Nearest new types": nearest(NEW),
         "Other likely parents": scored(evidence.likely_parents),
         "Spot check": precision(evidence.precision) if evidence.precision else "",
         "Agreement": "; ".join(map(agreement, evidence.agreements)),

@@ -29,7 +29,7 @@ def solved(known: Known, count: int) -> list[tuple[Mention, str]]:
 
 def joined_path(ontology: Ontology, parent: str | None) -> str:
     """The names from below the root down to `parent`, joined by colons. The root's is its own name."""
-    return ":".join(ontology[id].name for id in ontology.path(parent or ontology.root) or [ontology.root])
+    return ":".join(ontology.path_names(parent or ontology.root))
 
 
 def listed_types(known: Known, cluster: Batch) -> list[str]:

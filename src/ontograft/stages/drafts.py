@@ -17,10 +17,6 @@ class Finding(NamedTuple):
     definition: str
 
 
-def new_ids(prefix: str, last: int, needed: int) -> list[str]:
-    return [f"{prefix}:{number:07d}" for number in range(last + 1, last + 1 + needed)]
-
-
 def unique_names(namings: Sequence[Naming], names: Iterable[str]) -> list[Naming]:
     """Number each name that is taken, by `names` or by an earlier cluster, and mark it as weak."""
     taken = set(map(name_key, names))

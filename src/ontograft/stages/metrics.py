@@ -21,10 +21,3 @@ def bcubed(table: Floats, type_sizes: Floats | None = None) -> float:
     shares = table**2 / sizes.sum()
     precision = (shares / table.sum(axis=1, keepdims=True).clip(1)).sum()
     return harmonic(float(precision), float((shares / sizes.clip(1)).sum()))
-
-
-def wilson(right: int, asked: int) -> tuple[float, float]:
-    """The 95% Wilson interval of a share."""
-    share, z = right / asked, 1.959964
-    middle, reach = share + z**2 / (2 * asked), z * (share * (1 - share) / asked + z**2 / (4 * asked**2)) ** 0.5
-    return max(0.0, (middle - reach) / (1 + z**2 / asked)), min(1.0, (middle + reach) / (1 + z**2 / asked))

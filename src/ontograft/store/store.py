@@ -1,5 +1,6 @@
 """A project's database and arrays, and the transactions on them."""
 
+import secrets
 import sqlite3
 import weakref
 from collections.abc import Iterator, Mapping
@@ -9,7 +10,9 @@ from pathlib import Path
 from ontograft.arrays import State
 from ontograft.errors import ReplacedError
 from ontograft.model.log import Entry
-from ontograft.model.state import Facts
+from ontograft.model.ontology import Ontology
+from ontograft.model.recipe import Run
+from ontograft.model.state import Facts, Model
 from ontograft.store import array_files, database, folder, format_1, format_2, format_2_log, tables
 
 
@@ -31,10 +34,14 @@ class Store:
         self.db = db
 
     @classmethod
-    def blank(cls) -> "Store":
-        db = database.blank()
-        tables.save_hashes(db)
-        return cls(db, {})
+    def create(cls, run: Run, tree: Ontology) -> "Store":
+        """An empty project. `expand` is an `add` to it."""
+        store, last_number = cls(database.blank(), {}), tree.last_number(run.prefix, run.base_iri)
+        tables.save_hashes(store.db)
+        tables.put_fact(store.db, "facts", Facts(secrets.token_hex(8), run, Model((), (), 0), last_number, batches=0))
+        tables.put_trees(store.db, [tree])
+        store.put_states({})
+        return store
 
     @classmethod
     def open(cls, path: Path) -> "Store":

@@ -24,7 +24,7 @@ REFIT_GROWTH = 0.05
 
 
 def with_master(snapshot: Snapshot, master: Ontology | None, note: str = "", who: str | None = None) -> Snapshot:
-    latest, run = snapshot.trees[-1], snapshot.facts.run
+    latest, run = snapshot.trees[-1], snapshot.run
     master = master and under_one_top(master, latest)
     if master is None or (dict(master) == dict(latest) and master.source == latest.source):
         return snapshot

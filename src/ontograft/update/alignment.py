@@ -13,31 +13,33 @@ Place = tuple[int | None, str]
 
 
 def aligned(
-    held: Sequence[Stored], sentences: Sequence[Sentence], was_raw: bool
+    in_store: Sequence[Stored], sentences: Sequence[Sentence], was_raw: bool
 ) -> tuple[dict[int, int | None], list[Sentence]]:
     """The offset of each stored mention whose sentence is still there, by its row, and the sentences that are new."""
     waiting: dict[str, list[Sentence]] = defaultdict(list)
     for sentence in reversed(sentences):
         waiting[sentence.text].append(sentence)
-    successors = {place: waiting[place[1]].pop() for place in sorted(places_of(held), key=_start) if waiting[place[1]]}
+    successors = {
+        place: waiting[place[1]].pop() for place in sorted(places_of(in_store), key=_start) if waiting[place[1]]
+    }
     offsets: dict[int, int | None] = {}
-    whole, recut = _spaced(" ".join(s.text for s in sentences)) if held else "", set()
+    whole, recut = _spaced(" ".join(s.text for s in sentences)) if in_store else "", set()
     # Format 2 put documents of one name together. An edit of one of those must not take the others away.
-    is_mixed = not was_raw and contradict(places_of(held))
-    for row, labelled, _, _, mention in held:
+    is_mixed = not was_raw and contradict(places_of(in_store))
+    for row, labelled, _, _, mention in in_store:
         if successor := successors.get((mention.offset, mention.text)):
             offsets[row] = successor.offset
         # Someone else may have cut the text into sentences in another way.
         elif is_mixed or ((labelled or not was_raw) and _spaced(mention.text) in whole):
             offsets[row] = mention.offset
             recut.update([] if labelled else [_spaced(mention.text)])
-    in_pile = {successors.get((s.mention.offset, s.mention.text)) for s in held if not s.labelled}
+    in_pile = {successors.get((s.mention.offset, s.mention.text)) for s in in_store if not s.labelled}
     fresh = [sentence for sentence in sentences if sentence not in in_pile]
     return offsets, [s for s in fresh if not any(_spaced(s.text) in old or old in _spaced(s.text) for old in recut)]
 
 
-def places_of(held: Iterable[Stored]) -> set[Place]:
-    return {(stored.mention.offset, stored.mention.text) for stored in held}
+def places_of(in_store: Iterable[Stored]) -> set[Place]:
+    return {(stored.mention.offset, stored.mention.text) for stored in in_store}
 
 
 def _start(place: Place) -> int:

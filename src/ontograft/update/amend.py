@@ -4,7 +4,7 @@ from itertools import chain
 
 import numpy as np
 
-from ontograft._util import cache
+from ontograft._util.cache import forgetting
 from ontograft._util.progress import counted
 from ontograft.curation.snapshot import Snapshot
 from ontograft.formats.dates import Dates
@@ -35,7 +35,7 @@ def amend(
     if new.superseded:
         arriving = (mention.text for mention in chain(new.pile, new.labelled))
         snapshot, removal, uncached = erase(snapshot, pipeline, mentions.at(db, new.superseded), (), arriving)
-        cache.forget(uncached)
+        forgetting.forget(uncached)
         snapshot = snapshot.logged(Forgotten(removal.mentions), note, who)
         services.note(f"Edited text replaced {counted(removal.mentions, before.noun)} of its earlier version.")
     documents.write(db, new.documents.saved)

@@ -34,9 +34,8 @@ def insert(
     grouper, predictor, ids = Grouper(snapshot), Predictor(snapshot, pipeline), snapshot.curation.ids
 
     def store(batch: Batch, groups: Ints, codes: Ints, scores: Floats, labelled: bool) -> None:
-        words = [
-            " ".join("".join(phrases[:1]).lower().split()) for phrases in predictor.evidence(batch.mentions, codes)
-        ]
+        evidence = predictor.evidence(batch.mentions, codes)
+        words = [" ".join("".join(phrases[:1]).lower().split()) for phrases in evidence]
         arrival = mentions.Arrival(snapshot.facts.batches, days, labelled)
         mentions.insert(snapshot.db, batch.mentions, batch.vectors, groups, scores, arrival, words)
 
@@ -95,28 +94,28 @@ class Grouper:
         grouping, by_label = group_mentions(batch, self._same_group, labels), list(numbers)
         groups, first_new = self.groups, len(self.groups)
         created: list[Group] = []
-        homes, means = [], []
+        targets, means = [], []
         for key, label, size, mean in zip(
             grouping.keys, grouping.labels(labels).tolist(), grouping.sizes.tolist(), grouping.means, strict=True
         ):
             type_, guide, reopened = by_label[label]
             origin = type_ if guide == NO_GUIDE else groups[guide].origin
             siblings = self._open.setdefault((kind, key, origin, guide, reopened), [])
-            home = self._nearest([number for number in siblings if number < first_new], mean, guide != NO_GUIDE)
-            if home is None:
-                home = first_new + len(created)
-                siblings.append(home)
+            target = self._nearest([number for number in siblings if number < first_new], mean, guide != NO_GUIDE)
+            if target is None:
+                target = first_new + len(created)
+                siblings.append(target)
                 group = Group(kind, key, origin, type_, size, self._since, reopened=reopened)
                 created.append(group if guide == NO_GUIDE else replace(group, follows=guide, held=groups[guide].held))
                 means.append(mean)
             else:
-                group = groups[home]
+                group = groups[target]
                 # A decided group keeps its mean, or an exception would drift until it covered the usual case.
-                moved = (groups.means[home] * group.size + mean * size) / (group.size + size)
-                groups.put(home, replace(group, size=group.size + size), None if home in self._decided else moved)
-            homes.append(home)
+                moved = (groups.means[target] * group.size + mean * size) / (group.size + size)
+                groups.put(target, replace(group, size=group.size + size), None if target in self._decided else moved)
+            targets.append(target)
         groups.extend(created, np.array(means))
-        return np.array(homes, np.intp)[grouping.of]
+        return np.array(targets, np.intp)[grouping.of]
 
     def take_out(self, number: int, vectors: Floats) -> None:
         group = self.groups[number]

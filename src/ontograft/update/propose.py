@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
-from ontograft.arrays import Ints, unit
+from ontograft.arrays import Ints, thinned, unit
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.tree import Tree
 from ontograft.model.groups import PILE
@@ -71,7 +71,7 @@ def propose_rare_types(snapshot: Snapshot, pipeline: Pipeline, earlier_sizes: In
 
 def known_types(snapshot: Snapshot, pipeline: Pipeline, examples: Batch, without: Collection[str] = ()) -> Known:
     """Today's tree for the stages. A catch-all is no type to them, unless it has examples or types below it."""
-    ontology, run, tree = snapshot.ontology, snapshot.facts.run, Tree(snapshot.ontology)
+    ontology, run, tree = snapshot.ontology, snapshot.run, Tree(snapshot.ontology)
     vague = {group.reopened for group in snapshot.groups.records}
     if run.recipe.unit == "record":
         vague |= catch_alls(snapshot.trees[0], run.catch_all)
@@ -109,5 +109,5 @@ def _examples(snapshot: Snapshot) -> Batch:
     codes = curation.types[snapshot.index.group[of_new_types]]
     for code in np.unique(codes):
         positions = of_new_types[codes == code]
-        chosen.append(positions[:: 1 + len(positions) // EXAMPLES_OF_NEW_TYPE])
+        chosen.append(thinned(positions, EXAMPLES_OF_NEW_TYPE))
     return snapshot.typed_batch(np.concatenate(chosen))

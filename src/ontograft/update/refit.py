@@ -115,11 +115,8 @@ def _sample(snapshot: Snapshot, pipeline: Pipeline, arrivals: Arrivals) -> _Samp
     by_key = np.array([numbers.setdefault(key, len(numbers)) for key in arrivals.keys], np.intp)
     strata = np.concatenate([by_key, len(numbers) + snapshot.index.group[positions]])
     rows, weights = sampling.sample(strata, len(strata) if pipeline.trains else sampling.MOST_FITTED)
-    arriving, positions = (
-        arrivals.batch(rows[rows < len(by_key)].tolist()),
-        positions[rows[rows >= len(by_key)] - len(by_key)],
-    )
-
+    is_arrival = rows < len(by_key)
+    arriving, positions = arrivals.batch(rows[is_arrival].tolist()), positions[rows[~is_arrival] - len(by_key)]
     types: Ints = np.zeros(len(arriving), np.intp)
     origins, settled = types, np.zeros(len(arriving), bool)
     if len(arriving) and len(snapshot.groups):

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ontograft._util import cache
+from ontograft._util.cache import forgetting
 from ontograft.arrays import Floats, State, by_blocks, unit
 from ontograft.curation.snapshot import Snapshot
 from ontograft.model.log import Forgotten
@@ -45,7 +46,7 @@ def forget(
     in_originals = sum(stored[name].shared for name in chosen if stored[name].original not in (None, *chosen))
     if not dry_run:
         digests = (stored[name].digest for name in chosen)
-        cache.forget([*uncached, *(one.mention.text for one in gone), *filter(None, digests)])
+        forgetting.forget([*uncached, *(one.mention.text for one in gone), *filter(None, digests)])
         unfolded = {name: replace(copy, digest="", original=None, shared=0) for name, copy in copies.items()}
         documents.write(before.db, dict.fromkeys(chosen) | unfolded)
         save(before, snapshot.logged(Forgotten(len(gone)), note, who), pipeline)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from ontograft._util.wording import words
-from ontograft.curation.planning import described
+from ontograft.curation.drafting import described
 from ontograft.curation.snapshot import Snapshot
 from ontograft.curation.splitting import trigger_counts
 from ontograft.model import log
@@ -56,13 +56,13 @@ def _named_after(snapshot: Snapshot, draft: Draft, vanished: Vanished) -> bool:
     """Whether the name has a word that only a removed trigger gave it."""
     if not vanished.shapes(draft.name):
         return False
-    triggers = trigger_counts(snapshot, snapshot.positions(snapshot.groups_of(draft.id, labelled=True)))
+    triggers = trigger_counts(snapshot, snapshot.positions_of(draft.id, labelled=True))
     stems = {word[:STEM_LETTERS] for trigger, _ in triggers for word in words(trigger)}
     return any(vanished.shapes(word) for word in name_words(draft.name) if word.casefold()[:STEM_LETTERS] not in stems)
 
 
 def _reworded(snapshot: Snapshot, pipeline: Pipeline, draft: Draft, new_name: bool) -> Draft:
-    positions = snapshot.positions(snapshot.groups_of(draft.id, labelled=True))
+    positions = snapshot.positions_of(draft.id, labelled=True)
     name, definition = f"Unnamed {draft.id.rpartition(':')[2].lstrip('0')}", None
     if len(positions):
         finding = described(snapshot, pipeline, positions, draft.parent)

@@ -22,7 +22,7 @@ REMOVED = "(removed: it quoted a forgotten document)"
 
 def scrubbed_log(snapshot: Snapshot, vanished: Vanished) -> tuple[Snapshot, int]:
     """With how many entries have changed. The notices of `expand` are scrubbed too."""
-    run = snapshot.facts.run
+    run = snapshot.run
     notes = vanished.quotations([*run.notes, *(entry.note for entry in snapshot.log)], are_notes=True)
     definitions = vanished.quotations(entry.definition for entry in snapshot.log if isinstance(entry, Defined))
 

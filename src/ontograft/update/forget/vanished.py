@@ -29,7 +29,7 @@ class Vanished:
     def __init__(
         self, gone: Sequence[Mention], names: Sequence[str], remaining: Callable[[], Iterable[str]], snapshot: Snapshot
     ) -> None:
-        self.remaining, self._language = remaining, snapshot.facts.run.language
+        self.remaining, self._language = remaining, snapshot.run.language
         self.texts = {mention.text for mention in gone}
         self.unique_texts = set(self.texts)
         self.words = {word for text in self.texts for word in words(text)}
