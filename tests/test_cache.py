@@ -12,7 +12,7 @@ import pytest
 import ontograft
 from ontograft import InputError, Mention
 from ontograft._util.cache import BY_SENTENCE, Cache, forgetting, sentence_key
-from ontograft._util.cache import folder as cache_folder
+from ontograft._util.cache.folder import clear, limit, usage
 from ontograft.detection.raw_text import pile_of
 from ontograft.model.mention import Sentence
 from ontograft.stages.services import Services
@@ -55,7 +55,7 @@ def test_detection_caches_the_states_that_encoding_gives(encoded, services):
     encoded.clear()
     kept = services.encoder.triggers(detected)
     assert encoded == []
-    cache_folder.clear()
+    clear()
     np.testing.assert_array_equal(services.encoder.triggers(detected), kept)
 
 
@@ -134,14 +134,14 @@ def test_the_files_used_longest_ago_go_first(cache_folder, monkeypatch):
         Cache(f"test{age % 2}").put(part.items())
         os.utime(max(cache_folder.iterdir(), key=lambda path: path.name[-23:]), (age, age))
         assert Cache("test0").get(parts[0]) == parts[0]
-    assert 800_000 < cache_folder.usage().size <= 1_000_000
+    assert 800_000 < usage().size <= 1_000_000
     assert Cache("test1").get([*parts[1], *parts[-1]]) == parts[-1]
 
 
 @pytest.mark.parametrize(("given", "size"), [("0", 0), ("1.5 gb", 1_500_000_000), ("200M", 200_000_000), ("", 4e9)])
 def test_the_limit_is_a_size(monkeypatch, given, size):
     monkeypatch.setenv("ONTOGRAFT_CACHE_LIMIT", given)
-    assert cache_folder.limit() == size
+    assert limit() == size
 
 
 def test_a_limit_that_is_no_size_is_refused(monkeypatch):

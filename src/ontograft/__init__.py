@@ -39,31 +39,24 @@ __all__ = [
 ]
 
 # Resolved on first use, so that `ontograft --help` loads no numerical library.
-_HOMES = {
-    "Assignment": "model.results",
-    "ConflictError": "errors",
-    "EventType": "model.ontology",
-    "InputError": "errors",
-    "Mention": "model.mention",
-    "OntograftError": "errors",
-    "Ontology": "model.ontology",
-    "Project": "project",
-    "Proposal": "model.results",
-    "build_benchmark": "formats.benchmark",
-    "convert": "formats.convert",
-    "demo": "api",
-    "detect": "api",
-    "diff": "api",
-    "expand": "api",
-    "load": "api",
-    "register": "stages.registry",
+_MODULES = {
+    "api": ("demo", "detect", "diff", "expand", "load"),
+    "errors": ("ConflictError", "InputError", "OntograftError"),
+    "formats.benchmark": ("build_benchmark",),
+    "formats.convert": ("convert",),
+    "model.mention": ("Mention",),
+    "model.ontology": ("EventType", "Ontology"),
+    "model.results": ("Assignment", "Proposal"),
+    "project": ("Project",),
+    "stages.registry": ("register",),
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'ontograft' has no attribute {name!r}")
-    return getattr(import_module(f"ontograft.{_HOMES[name]}"), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"ontograft.{module}"), name)
+    raise AttributeError(f"module 'ontograft' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

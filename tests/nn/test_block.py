@@ -5,6 +5,7 @@ import pytest
 import torch
 from transformers import AutoModel
 
+from ontograft._util.cache.folder import clear, usage
 from ontograft.nn import block as blocks
 from ontograft.nn.bert import Passage
 from ontograft.nn.block import LastBlock, Padded
@@ -80,7 +81,7 @@ def test_a_gpu_is_used_where_there_is_one(passages):
 def test_states_that_the_cache_cannot_hold_are_computed_again(passages, cache_folder, monkeypatch):
     corpus = Corpus(small_bert(), passages, 2)
     kept = corpus.untrained()
-    cache_folder.clear()
+    clear()
     monkeypatch.setenv("ONTOGRAFT_CACHE_LIMIT", "0")
     np.testing.assert_allclose(corpus.untrained(), kept, atol=0.1)
-    assert cache_folder.usage().size == 0
+    assert usage().size == 0

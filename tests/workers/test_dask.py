@@ -13,7 +13,7 @@ import pytest
 
 import ontograft
 from ontograft import InputError, Mention, OntograftError
-from ontograft._util.cache import folder as cache_folder
+from ontograft._util.cache.folder import clear
 from ontograft._util.workers import dask
 from ontograft.detection import TriggerFinder
 from ontograft.detection.raw_text import mentions_of
@@ -210,7 +210,7 @@ def test_the_commands_give_the_local_results_though_a_worker_is_killed(
             ["export", project, "--format", "jsonl"],
             ["export", project, "--format", "json"],
         ):
-            cache_folder.clear()
+            clear()
             result = cli(*command)
             assert result.code == 0, result.err
             yield result.out
@@ -230,5 +230,5 @@ def test_workers_encode_records_as_this_machine_does(cluster, example, encoded):
     sheet, columns = example.folder / "incidents.csv", {"text": "Narrative", "type": "Category"}
     remote = ontograft.expand(sheet, columns=columns, scheduler=cluster.address)
     assert not encoded
-    cache_folder.clear()
+    clear()
     assert remote.assignments == ontograft.expand(sheet, columns=columns).assignments

@@ -10,6 +10,7 @@ from ontograft.cli import options
 METHOD = "A recipe, with any changes as in halton+place=type-similarity; or `papers` or `ablations` for all of those."
 
 
+@options.bundled(models=options.MODEL_CHOICES)
 def bench(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A benchmark folder.")],
     method: Annotated[list[str], typer.Option(metavar="NAME", help=METHOD)],
@@ -20,25 +21,12 @@ def bench(
     plots: Annotated[bool, typer.Option(help="Draw t-SNE plots.")] = True,
     bertscore: options.BertScore = False,
     bertscore_model: options.BertScoreModel = options.BERTSCORE_MODEL,
-    encoder: options.Encoder = None,
-    concepts: options.Concepts = None,
-    llm: options.Llm = None,
-    llm_url: options.LlmUrl = None,
+    *,
+    models: options.Keywords,
 ) -> None:
     """Print the papers' tables for a benchmark folder."""
     from ontograft.bench import bench as run
 
-    tables = run(
-        folder,
-        [*method, *(more or [])],
-        seeds=seeds,
-        settings=options.pairs("--set", settings),
-        out=out,
-        bertscore=bertscore_model if bertscore else None,
-        draw=plots,
-        encoder=encoder,
-        concepts=concepts,
-        llm=llm,
-        llm_url=llm_url,
-    )
-    print(tables)
+    methods, changes = [*method, *(more or [])], options.pairs("--set", settings)
+    scorer = bertscore_model if bertscore else None
+    print(run(folder, methods, seeds=seeds, settings=changes, out=out, bertscore=scorer, draw=plots, **models))

@@ -58,13 +58,13 @@ Command = Callable[..., None]
 Keywords = dict[str, Any]
 # Options that go to the API as they are. Each is a keyword there, with its annotation and default.
 Bundle = dict[str, tuple[Any, Any]]
-MODELS: Bundle = {
+MODEL_CHOICES: Bundle = {
     "encoder": (Encoder, None),
     "concepts": (Concepts, None),
     "llm": (Llm, None),
     "llm_url": (LlmUrl, None),
-    "scheduler": (Scheduler, None),
 }
+MODELS = MODEL_CHOICES | {"scheduler": (Scheduler, None)}
 ANY_FILE: Bundle = {"columns": (Columns, None), "encoding": (Encoding, None)}
 MENTION_FILES: Bundle = {"format": (MentionFormat, None), **ANY_FILE, "skip_bad": (SkipBad, False)}
 TREE_FILES: Bundle = {"ontology_format": (OntologyFormat, None), "root": (Root, None), **ANY_FILE}

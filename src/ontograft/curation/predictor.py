@@ -131,7 +131,8 @@ class Predictor:
         return np.array([codes.get(id, 0) for id in (*model.known_types, *model.cluster_types, None)], np.intp)
 
     def _path(self, code: int) -> tuple[str, ...]:
-        return self.ontology.path_names(id) if (id := self.snapshot.curation.ids[code]) else ()
+        id = self.snapshot.curation.ids[code]
+        return () if id is None else self.ontology.path_names(id)
 
     def _grounds(self, batch: Batch, codes: Ints, answers: Answers, precision: float) -> list[Grounds]:
         """For each mention: the runner-up, the evidence, and the lowest sure type above an unsure one."""

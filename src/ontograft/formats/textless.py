@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from ontograft.errors import InputError
 from ontograft.formats import TREE_WRITERS
 from ontograft.formats.reading import Notices
 from ontograft.formats.writing import Export
-from ontograft.model.ontology import Ontology
+from ontograft.model.ontology import EventType, Ontology
 
 _ANNOTATED_TEXTS = ("textee", "label-studio")
 _SENTENCE_END = re.compile(r"(?<=\w{3})[.!?]\s|[。！？]")
@@ -47,10 +47,17 @@ def without_quotations(tree: Ontology, sentences: Iterable[str], notices: Notice
     for type_ in tree.values():
         if quoted.intersection([type_.definition, *type_.synonyms]):
             notices.note("A definition or synonym that quotes one of your sentences was left out.", type_.name)
-        definition = None if type_.definition in quoted else type_.definition
-        synonyms = tuple(synonym for synonym in type_.synonyms if synonym not in quoted)
-        types.append(replace(type_, definition=definition, synonyms=synonyms, extras=()))
+        types.append(without_texts(replace(type_, extras=()), quoted))
     return Ontology(types, tree.prefixes, tree.source)
+
+
+def without_texts(type_: EventType, texts: Collection[str]) -> EventType:
+    return replace(
+        type_,
+        definition=None if type_.definition in texts else type_.definition,
+        synonyms=tuple(synonym for synonym in type_.synonyms if synonym not in texts),
+        extras=tuple((key, value) for key, value in type_.extras if str(value) not in texts),
+    )
 
 
 def quoting(texts: Iterable[str], sentences: Iterable[str]) -> set[str]:

@@ -5,11 +5,13 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 from msgspec.structs import replace
 
 from ontograft.curation.snapshot import Snapshot
+from ontograft.formats.textless import without_texts
 from ontograft.model.log import Defined, Entry, Split
 from ontograft.model.ontology import EventType, Ontology, Source
 from ontograft.stages.data import as_mention
@@ -53,14 +55,7 @@ def scrubbed_trees(
         return snapshot, (), set()
     quoting = [type_ for tree in snapshot.trees for type_ in tree.values() if quotations.intersection(_texts(type_))]
 
-    def scrubbed(type_: EventType) -> EventType:
-        return replace(
-            type_,
-            definition=None if type_.definition in quotations else type_.definition,
-            synonyms=tuple(synonym for synonym in type_.synonyms if synonym not in quotations),
-            extras=tuple((key, value) for key, value in type_.extras if str(value) not in quotations),
-        )
-
+    scrubbed = partial(without_texts, texts=quotations)
     latest = snapshot.trees[-1]
     undefined = [id for id, type_ in latest.items() if scrubbed(type_) != type_]
     kept_source = None if undefined or quotations & in_file else latest.source
