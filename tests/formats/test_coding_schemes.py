@@ -74,6 +74,11 @@ def test_a_workbook_may_indent_or_merge_its_cells(files):
     assert files.links(files.workbook("t.xlsx", ["A2:A3"], Damage=rows, Delay=more)) == LINKS
 
 
+def test_spaces_after_commas_leave_the_indentation(files):
+    rows = "".join(f"{'  ' * depth}{name}, Some words.\n" for name, depth in zip(LINKS, DEPTHS, strict=True))
+    assert files.links("t.csv", "Name, Definition\n" + rows) == LINKS
+
+
 def test_levels_under_other_headings_are_asked_for(files):
     assert "--column levels=" in files.refusal(files.tree, "t.csv", "What,How,Detail\n" + LEVELS)
     assert files.links("t.csv", "What,How,Detail\n" + LEVELS, columns={"levels": "what, how, detail"}) == LINKS

@@ -209,3 +209,8 @@ def test_broken_words_and_ligatures_are_made_whole(files):
     text += "\nﬁre, a sur\xad\nveyor said."
     whole = "The floor of a high-speed warehouse in Saxe-Coburg collapsed and caught fire, a surveyor said."
     assert files.sentences("a.txt", text) == [whole]
+
+
+def test_spaces_at_the_ends_of_an_emails_headers_change_nothing(files):
+    headers = "Content-Type: text/plain; charset=utf-8 \nContent-Transfer-Encoding: quoted-printable \n"
+    assert files.sentences("m.eml", f"{headers}\nThe caf=C3=A9 burned.") == ["The café burned."]

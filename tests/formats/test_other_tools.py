@@ -85,7 +85,8 @@ def test_agreeing_annotators_count_once_in_json_min_and_csv(files):
     writer = csv.DictWriter(table := io.StringIO(), rows[0])
     writer.writeheader()
     writer.writerows([*(row | {"label": json.dumps(row["label"])} for row in rows), rows[0] | {"label": ""}])
-    for name, content in (("m.json", json.dumps(rows)), ("m.csv", table.getvalue())):
+    retyped = table.getvalue().replace("id,annotator", "ID,Annotator")
+    for name, content in (("m.json", json.dumps(rows)), ("m.csv", table.getvalue()), ("n.csv", retyped)):
         assert [(m.document, m.type) for m in files.mentions(name, content)] == [
             ("1", "Crack"),
             ("2", "Crack"),
@@ -159,3 +160,7 @@ def test_a_conversion_of_brat_says_what_it_leaves_out(files, caplog):
     annotations = "T1\tCrack 9 16\tcracked\nT2\tThing 4 8\tkiln\nE1\tCrack:T1 Theme:T2\nA1\tNegated E1\n"
     convert(files.write("a.ann", annotations), "jsonl", files.folder / "out")
     assert caplog.messages == ["The conversion leaves out: arguments, entities, relations and attributes."]
+
+
+def test_offsets_in_a_spreadsheets_scientific_format(files):
+    assert files.triggers("m.csv", "text,start,end\nThe kiln cracked.,9E+00,1.60E+01\n") == [("cracked", None)]

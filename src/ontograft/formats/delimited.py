@@ -74,6 +74,10 @@ def _rows(file: File, separator: str) -> Iterator[Row]:
                 where = f"{file.name}:{taken[0][0]}"
                 if CONFLICT_MARKER.match(taken[0][1]):
                     raise Unsplittable(*CONFLICT, where)
+                if padded and cells:
+                    # The first cell follows no comma, and its indentation may nest a type.
+                    line = taken[0][1]
+                    cells[0] = line[: len(line) - len(line.lstrip(" "))] + cells[0]
                 yield where, cells
                 taken.clear()
             return

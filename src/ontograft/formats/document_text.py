@@ -147,7 +147,7 @@ def _email(file: File, context: Context) -> tuple[str, str | None]:
 
     # The time to parse a header grows faster than its length.
     bounded = policy.default.clone(
-        header_factory=lambda name, value: policy.default.header_factory(name, value[:_LONGEST_EMAIL_HEADER])
+        header_factory=lambda name, value: policy.default.header_factory(name, value[:_LONGEST_EMAIL_HEADER].strip())
     )
     message = message_from_binary_file(file.rewound(), policy=bounded)
     if any(message.iter_attachments()):

@@ -16,6 +16,7 @@ Record = Mapping[Any, Any]
 Shape = TypeVar("Shape")
 LONGEST_TEXT = 10_000
 _WHOLE_NUMBER = re.compile(r"\s*([-+]?\d{1,15})(?:[.,]0{1,2})?\s*")
+_WITH_EXPONENT = re.compile(r"\s*\d(\.\d{1,15})?[eE]\+0?\d\s*")
 
 
 def plain_key(name: object) -> str:
@@ -83,6 +84,7 @@ def as_number(value: Any, field: str) -> int | None:
         return None
     if isinstance(value, str) and (match := _WHOLE_NUMBER.fullmatch(value)):
         return int(match[1])
+    value = float(value) if isinstance(value, str) and _WITH_EXPONENT.fullmatch(value) else value
     if (isinstance(value, Integral) and not isinstance(value, bool)) or (
         isinstance(value, float) and value.is_integer()
     ):

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from ontograft.errors import InputError
-from ontograft.formats.fields import Record, as_shape, as_text
+from ontograft.formats.fields import Record, as_shape, as_text, plain_key
 from ontograft.formats.mentions.grouping import by_text
 from ontograft.formats.mentions.offsets import Passage, Span
 from ontograft.formats.mentions.plain import FIELDS, text_of
@@ -51,7 +51,7 @@ def regions_of(record: Record) -> list[Any]:
 
 def from_row(row: Record) -> Record:
     """A row of the CSV export as the JSON-MIN task that it is: a cell holds its regions as JSON."""
-    task = {**row, "annotations": []}
+    task = {"id" if plain_key(key) == "id" else key: cell for key, cell in row.items()} | {"annotations": []}
     for key, cell in row.items():
         if isinstance(cell, str) and cell.lstrip().startswith('[{"'):
             with suppress(msgspec.DecodeError, RecursionError):

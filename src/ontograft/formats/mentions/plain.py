@@ -40,7 +40,7 @@ _MODALITIES: dict[str | None, Modality] = {"negated": "negated", "possible": "po
 LARGEST_OFFSET = 2**62
 _TRIGGER_FIELDS = ("start", "end", "trigger")
 _SMALLEST_SERIAL_DATE = 30_000  # a day of 1982, as spreadsheets count
-_NUMERAL = re.compile(r"\s*[-+]?\d+([.,]\d*)?\s*")
+_NUMERAL = re.compile(r"\s*[-+]?\d+([.,]\d*)?([eE]\+\d+)?\s*")
 # Half of a surrogate pair, or a character that UTF-16 offsets count twice.
 _NOT_PLAIN = re.compile("[\ud800-\udfff\U00010000-\U0010ffff]")
 

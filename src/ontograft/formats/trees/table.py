@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from reprlib import repr as brief
 from typing import Any
 
@@ -40,6 +41,10 @@ def find(candidates: list[View], context: Context) -> Table | None:
 
 
 def from_table(table: Table, file: File, context: Context) -> ParsedTree:
+    if not file.is_zip:
+        # Counting rows takes a fraction of the time that reading them does.
+        filled = (None for _, cells in table.view.rows() if "".join(cells).strip())
+        limits.check_types(len(list(islice(filled, table.position + 1, table.position + 2 + limits.TYPES))))
     rows = list(limits.few_types(table.records(context)))
     if file.is_zip:
         return ParsedTree(from_records(rows, context), source=Source("table", file.content(), sheet=table.view.sheet))
