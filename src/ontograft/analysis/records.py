@@ -82,7 +82,8 @@ def _leave_one_out(vectors: Floats, labels: Ints) -> Floats:
     """Each record's score for each label, from a ridge regression on all the others, in closed form."""
     targets = np.eye(labels.max() + 1, dtype=np.float32)[labels]
     features = np.column_stack([unit(vectors), np.ones(len(vectors), np.float32)])
-    solved = np.linalg.solve(features.T @ features + RIDGE_PENALTY * np.eye(features.shape[1]), features.T)
-    leverages = (features * solved.T).sum(axis=1, keepdims=True)
-    scores: Floats = (features @ (solved @ targets) - leverages * targets) / (1 - leverages)
+    inverse = np.linalg.inv(features.T @ features + RIDGE_PENALTY * np.eye(features.shape[1])).astype(np.float32)
+    solved = features @ inverse
+    leverages = np.einsum("ij,ij->i", features, solved)[:, None]
+    scores: Floats = (features @ (solved.T @ targets) - leverages * targets) / (1 - leverages)
     return scores

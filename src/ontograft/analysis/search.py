@@ -79,8 +79,9 @@ def _is_plain(term: str) -> bool:
 
 
 def _pattern(term: str) -> re.Pattern[str]:
-    before = f"(?<!{LETTER})" if re.match(LETTER, term[0]) else ""
-    after = f"(?!{LETTER})" if re.match(LETTER, term[-1]) else ""
+    # Ignoring case in so large a set of letters would take 20 ms to compile.
+    before = f"(?-i:(?<!{LETTER}))" if re.match(LETTER, term[0]) else ""
+    after = f"(?-i:(?!{LETTER}))" if re.match(LETTER, term[-1]) else ""
     return re.compile(before + r"[\W_]+".join(map(re.escape, term.split())) + after, re.IGNORECASE)
 
 

@@ -31,7 +31,10 @@ def near_words(mention: Mention, run: Run) -> dict[str, int]:
 
 def takes_part(near: Collection[str], words: Collection[str]) -> bool:
     """In a script without spaces, a word is somewhere inside a run of letters."""
-    return any(word in near or (word >= "\u0e00" and any(word in run for run in near)) for word in words)
+    for word in words:  # noqa: SIM110 (speed)
+        if word in near or (word >= "\u0e00" and any(word in run for run in near)):
+            return True
+    return False
 
 
 def likeliest(near: Sequence[dict[str, int]], most: int) -> list[str]:

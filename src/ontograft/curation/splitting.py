@@ -15,8 +15,8 @@ from ontograft.stages.grouping import two_means
 
 MOST_WORDS = 30
 BY_WORD = ("participant", "word")
-# The words that are offered for a split of records are chosen on so many of them.
-RECORD_SAMPLE = 1000
+# The words that are offered for a split are chosen on so many mentions.
+WORD_SAMPLE = 1000
 
 
 @dataclass(frozen=True)
@@ -142,16 +142,16 @@ def _joined(families: list[str]) -> list[str]:
 
 def _by_word(snapshot: Snapshot, id: str, positions: Ints, asked: Sequence[str]) -> list[Piece]:
     run = snapshot.run
-    if not asked and snapshot.of_records:
-        sample = thinned(positions, RECORD_SAMPLE)
-        texts = [participants.near_words(stored.mention, run) for stored in snapshot.stored(sample)]
-        asked = participants.most_dividing(texts, snapshot.vectors(sample), MOST_WORDS)
     near = [participants.near_words(stored.mention, run) for stored in snapshot.stored(positions)]
+    sample = thinned(np.arange(len(near)), WORD_SAMPLE)
+    near_in_sample = [near[number] for number in sample]
+    if not asked and snapshot.of_records:
+        asked = participants.most_dividing(near_in_sample, snapshot.vectors(positions[sample]), MOST_WORDS)
     # An offered word is a base form already, and reducing it again may give another word.
     present = set().union(*near)
     bases = {word: word if word in present else participants.base_form(word, run.language) for word in asked}
     parts: list[Piece] = []
-    for word in dict.fromkeys(bases.values() or participants.likeliest(near, MOST_WORDS)):
+    for word in dict.fromkeys(bases.values() or participants.likeliest(near_in_sample, MOST_WORDS)):
         if len(part := positions[[participants.takes_part(words, [word]) for words in near]]):
             parts.append(Piece(word, word, part, not parts, tuple(name for name in bases if bases[name] == word)))
     if not parts and not asked:
