@@ -264,7 +264,7 @@ def test_what_is_new_until_the_review_ends(open_tab, serve, example, tmp_path):
     assert cells[2:] == [f"+{flood.type.arrived}", str(flood.type.size), str(flood.documents), "1"]
     assert line.get_by_role("img").get_attribute("aria-label").endswith(", ".join(map(str, flood.type.trend.counts)))
     expect(line.locator(".badge")).to_have_text("new")
-    assert ("2 undated" in cells[1], "1970" in tab.text("main")) == (True, False)
+    assert ("2 undated" in cells[1], "1970" in tab.text("main"), "falling" in cells[1]) == (True, False, False)
     tab.click("Mark as reviewed")
     assert "Nothing has come since the last review." in tab.text(".heading")
     assert not rows(tmp_path / "dated")["Flood"].fresh

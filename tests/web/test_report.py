@@ -104,7 +104,7 @@ def test_accepted_holds_nothing_else(open_report, folder):
     assert visit_every_view(tab) == ["Types", "Emerging", "Map"]
 
 
-def test_additions_are_shown_with_their_paths(folder):
+def test_additions_are_shown_with_their_paths(open_report, folder):
     kept = content(report(folder, additions=True))
     names = {row["name"] for row in kept["overview"]["types"]}
     assert {"Event", "Disaster", "Flood"} <= names
@@ -112,6 +112,7 @@ def test_additions_are_shown_with_their_paths(folder):
     proposed = sum(row.size for row in rows(folder).values() if row.standing == "proposed")
     assert (kept["overview"]["mentions"], kept["overview"]["types"][0]["total"]) == (proposed, proposed)
     assert {one["type"]["standing"] for one in kept["evidence"]} == {"proposed"}
+    assert sum(map(int, open_report(folder, additions=True).page.locator(".shares b").all_inner_texts())) == proposed
 
 
 def test_a_large_project_is_cut_and_says_so(folder, monkeypatch):

@@ -38,11 +38,13 @@ def test_no_form_has_a_harmful_default_and_each_shows_its_plan(tab, folder):
     tab.press("Enter")
     assert rows(folder)["Flood"].size == 24 - moved
 
+    ontograft.load(folder).create("Gale", "Storm")
+    tab.reload()
     tab.find("storm")
     tab.press("x")
     tab.type("no repl")
     labelled = rows(folder)["Storm"].labelled
-    assert f"{labelled} of them labelled. {labelled} labels dropped." in tab.preview()
+    assert f"{labelled} of them labelled. {labelled} labels dropped. 1 type moved under Disaster." in tab.preview()
     tab.press("Enter", "g", "t")
     assert sum(map(int, page.locator(".shares b").all_inner_texts())) == 227
 
