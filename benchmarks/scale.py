@@ -1,6 +1,6 @@
 """Time the commands on large piles, as whole processes, and print the ratios.
 
-    python -m benchmarks.scale FOLDER OUT [--sizes 100000 1000000]
+    python -m benchmarks.scale FOLDER OUT [--sizes 100000 1000000] [--expand-only]
 
 FOLDER is a benchmark folder, from which `benchmarks.piles` makes the piles. OUT keeps them, and the projects.
 Each size starts with an empty cache. Needs Linux or macOS.
@@ -44,6 +44,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100_000, 1_000_000])
+    parser.add_argument("--expand-only", action="store_true", help="time no other command")
     given = parser.parse_args()
     folder, out = given.folder, given.out
     out.mkdir(parents=True, exist_ok=True)
@@ -62,6 +63,8 @@ def main():
         pile, project, copy, cache = pile_file(folder, out, size), out / f"project-{size}", out / "copy", out / "cache"
         shutil.rmtree(cache, ignore_errors=True)
         firsts.append(row("expand", *timed("expand", pile, *known, "--out", project, cache=cache)))
+        if given.expand_only:
+            continue
         again = row("expand, another seed", *timed("expand", pile, *known, "--out", copy, "--seed", 1, cache=cache))
         runs = {"assign": [], "add": []}
         for _ in range(ROUNDS):

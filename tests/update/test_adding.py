@@ -1,4 +1,6 @@
+import io
 import json
+import re
 from collections import Counter
 
 import numpy as np
@@ -6,6 +8,7 @@ import pytest
 
 import ontograft
 from ontograft import InputError
+from ontograft.stages.pipeline import Pipeline
 from ontograft.store import spool
 from ontograft.update import add as adding
 from ontograft.update import sampling
@@ -180,6 +183,41 @@ def test_a_large_pile_goes_through_in_shards_and_a_sample(project, example, monk
     assert types_of(large).keys() == types_of(project).keys()
     assert large.assign(example.pile[::-1]) == sorted(large.assignments, key=lambda answer: answer.id, reverse=True)
     assert state(ontograft.expand(example.pile[::-1], ontology=example.tree, labelled=example.labelled)) == state(large)
+
+
+def test_many_labels_are_sampled_for_the_stages_and_all_stored(example, monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_FITTED", 50)
+    monkeypatch.setattr(sampling, "MOST_EXAMPLES", 50)
+    monkeypatch.setattr(spool, "SHARD", 30)
+    seen, fit = [], Pipeline.fit
+    monkeypatch.setattr(Pipeline, "fit", lambda self, known, *rest: seen.append(known) or fit(self, known, *rest))
+    records = [{key: m[key] for key in ("id", "text", "type")} for m in example.labelled]
+    project = ontograft.expand([{"text": m["text"]} for m in example.pile[:40]], labelled=records, unit="record")
+    assert {m.type for m in seen[0].examples.mentions} == {record["type"] for record in records}
+    assert 50 <= len(seen[0].examples) < 65
+    assert project.add(labelled=records).repeated == len(records) == 100
+
+
+def test_a_proportional_sample_keeps_the_shares_and_every_stratum():
+    strata = np.random.default_rng(0).permutation(np.repeat([0, 1, 2], [9000, 999, 1]))
+    assert np.bincount(strata[sampling.proportional(strata, 100)]).tolist() == [90, 10, 1]
+    assert sampling.proportional(strata, 10_000).tolist() == list(range(10_000))
+    assert not len(sampling.proportional([], 100))
+
+
+def test_a_long_text_is_exported_around_each_trigger_and_typed_alike(editable, example):
+    text, lines = " ".join(mention["text"] for mention in example.pile), io.BytesIO()
+    words = list(re.finditer(r"\w+", text))
+    given = [{"id": f"long{n}", "text": text, "start": words[n].start(), "end": words[n].end()} for n in (-1, 0, 900)]
+    editable.add(given)
+    editable.export("jsonl", lines)
+    exported = [line for line in map(json.loads, lines.getvalue().splitlines()) if line["id"].startswith("long")]
+    for mention, line in zip(given, exported, strict=True):
+        assert 900 < len(line["text"]) < 2010
+        assert text[line["offset"] :].startswith(line["text"])
+        assert (line["offset"] + line["start"], line["offset"] + line["end"]) == (mention["start"], mention["end"])
+    assert editable.assign(exported) == editable.assign(given)
+    assert editable.add(exported).repeated == 3
 
 
 def test_a_sample_keeps_rare_groups_and_stands_for_all():

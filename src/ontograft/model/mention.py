@@ -4,8 +4,11 @@ import hashlib
 from typing import Literal
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 
 Modality = Literal["negated", "possible"]
+
+LONGEST_WHOLE_TEXT, SHORTENED_CONTEXT = 4000, 1000
 
 
 class Sentence(Struct, frozen=True, gc=False):
@@ -53,6 +56,16 @@ class Mention(Struct, frozen=True, omit_defaults=True, gc=False):
         first, last = max(0, self.start - context), self.end + context
         before = ("…" if first else "") + self.text[first : self.start]
         return before, self.trigger, self.text[self.end : last] + ("…" if last < len(self.text) else "")
+
+    def shortened(self) -> "Mention":
+        """With a long text cut to the words around the trigger, which are as many as the encoder reads."""
+        if not self.end or len(text := self.text) <= LONGEST_WHOLE_TEXT:
+            return self
+        first, last = max(0, self.start - SHORTENED_CONTEXT), self.end + SHORTENED_CONTEXT
+        first = max(first, text.find(" ", first, self.start) + 1) if first else 0
+        last = space if last < len(text) and (space := text.rfind(" ", self.end, last)) > 0 else last
+        start, end, offset = self.start - first, self.end - first, (self.offset or 0) + first
+        return replace(self, text=text[first:last], start=start, end=end, offset=offset)
 
 
 def content_id(content: object) -> str:

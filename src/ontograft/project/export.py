@@ -106,7 +106,9 @@ def _typed(snapshot: Snapshot, ontology: Ontology, format: str) -> Iterator[tupl
         raise InputError(f"The {format} format marks triggers, and records have none.", "Export jsonl or parquet.")
     for shard in _records(snapshot) if snapshot.of_records else mentions.pile(snapshot.db, by_id=True):
         for stored, (type_, score) in zip(shard, snapshot.answers(shard), strict=True):
-            yield (replace(stored.mention, type=type_), score) if type_ in ontology else (stored.mention, None)
+            # A line for each mention of a long text would repeat all of it.
+            mention = stored.mention.shortened() if format == "jsonl" else stored.mention
+            yield (replace(mention, type=type_), score) if type_ in ontology else (mention, None)
 
 
 def _records(snapshot: Snapshot) -> Iterator[list[Stored]]:

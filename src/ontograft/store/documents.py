@@ -28,9 +28,16 @@ def write(db: sqlite3.Connection, changes: Mapping[str, Document | None]) -> Non
     db.executemany("INSERT INTO documents VALUES (?, ?)", rows)
 
 
-def record_files(db: sqlite3.Connection) -> dict[str, str]:
-    """The label of each record's file, by the record's id."""
-    return dict(db.execute("SELECT id, file FROM record_files")) if version(db) == FORMAT_VERSION else {}
+def record_files(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, str]:
+    """The label of the file of each of these records, by its id."""
+    query = "SELECT id, file FROM record_files WHERE id = ?"
+    return dict(row for id in ids for row in db.execute(query, [id])) if version(db) == FORMAT_VERSION else {}
+
+
+def records_in(db: sqlite3.Connection, files: Iterable[str]) -> list[str]:
+    """The ids of the records from files with these labels."""
+    query = "SELECT id FROM record_files WHERE file IN (SELECT value FROM json_each(?))"
+    return [id for (id,) in db.execute(query, [msgspec.json.encode(list(files)).decode()])]
 
 
 def write_record_files(db: sqlite3.Connection, files: Iterable[tuple[str, str]]) -> None:

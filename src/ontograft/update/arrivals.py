@@ -1,14 +1,16 @@
 """Encodes what is new in some input. That takes long, so it is done before the project is locked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ontograft._util.progress import track
+from ontograft._util.workers import batched
 from ontograft.curation.snapshot import Snapshot
 from ontograft.stages.data import Batch
 from ontograft.stages.pipeline import Pipeline
+from ontograft.store import spool
 from ontograft.store.spool import Spool
 from ontograft.update import sampling
 from ontograft.update.identity import Difference
@@ -40,15 +42,17 @@ def encode(snapshot: Snapshot, pipeline: Pipeline, new: Difference) -> Arrivals:
         pile.add_vectors(batch.vectors)
         keys.extend(batch.keys)
 
-    if snapshot.is_new:
-        whole = len(pile) <= sampling.MOST_FITTED or pipeline.trains
-        sample = pile.at(range(len(pile)) if whole else pile.spread(MOST_FOR_REPRESENTER))
-        fitted = pipeline.fit_representer(snapshot.trees[-1], [*examples, *sample])
-        labelled = replace(fitted.take(np.arange(len(examples))), taken_from=None)
-        if whole:
-            keep(fitted.take(np.arange(len(examples), len(fitted))))
+    if snapshot.is_new and (max(len(pile), len(examples)) <= sampling.MOST_FITTED or pipeline.trains):
+        fitted = pipeline.fit_representer(snapshot.trees[-1], [*examples, *pile])
+        labelled = fitted.take(np.arange(len(examples)))
+        keep(fitted.take(np.arange(len(examples), len(fitted))))
     else:
-        labelled = pipeline.represent(examples) if examples else Batch([], snapshot.groups.means[:0])
+        width = snapshot.groups.means.shape[1]
+        if snapshot.is_new:
+            sample = examples[:: 1 + len(examples) // MOST_FOR_REPRESENTER] + pile.at(pile.spread(MOST_FOR_REPRESENTER))
+            width = pipeline.fit_representer(snapshot.trees[-1], sample).vectors.shape[1]
+        shards = map(pipeline.represent, track(batched(examples, spool.SHARD), "Reading labels", unit="shards"))
+        labelled = Batch.join([Batch([], np.empty((0, width), np.float32)), *shards])
     for shard in [] if keys else track(pile.shards(), "Reading mentions", unit="shards"):
         keep(pipeline.represent(pile.at(shard)))
     return Arrivals(pile, keys, labelled)

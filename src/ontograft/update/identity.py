@@ -1,7 +1,7 @@
 """Tells which mentions or records of some input are new, unchanged, relabelled or edited."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -66,7 +66,6 @@ class _Comparison:
     def __init__(self, snapshot: Snapshot, inputs: Inputs, changes: DocumentChanges) -> None:
         self.snapshot, self.inputs, self.changes = snapshot, inputs, changes
         self.of_records = inputs.unit == "record"
-        self.files = documents.record_files(snapshot.db)
         self.result = Difference(changes, superseded=list(changes.superseded), amended=dict(changes.amended))
         self.result.repeated = changes.repeated
         self.paired = {*changes.superseded, *changes.kept}
@@ -78,8 +77,9 @@ class _Comparison:
         unpaired = {True: Spool(), False: Spool()}
         shards = chain([(inputs.labelled, True)], ((inputs.pile.at(shard), False) for shard in inputs.pile.shards()))
         for shard, labelled in shards:
-            given = [self._given(self._in_its_document(mention), labelled, by_id=True) for mention in shard]
             namesakes = mentions.with_given_ids(db, (given_id(mention.id) for mention in shard))
+            whole = _unshortened(shard, namesakes)
+            given = [self._given(self._in_its_document(mention), labelled, by_id=True) for mention in whole]
             pairs = matcher.same_by_name(given, self._stored(namesakes, by_id=True))
             self._take_same(pairs)
             unpaired[labelled].extend(item.value[0] for item in given if item not in pairs)
@@ -88,8 +88,8 @@ class _Comparison:
         candidates += mentions.with_given_ids(db, (given_id(mention.id) for mention in chain(*unpaired.values())))
         if self.of_records and any(unpaired.values()):
             # An edited record without an id has neither text nor id in common with its earlier version.
-            files = {*inputs.record_files.values(), *(self.files.get(s.mention.id) for s in candidates)}
-            candidates += mentions.with_given_ids(db, (given_id(id) for id, f in self.files.items() if f in files))
+            files = {*inputs.record_files.values(), *self._files(candidates).values()}
+            candidates += mentions.with_given_ids(db, map(given_id, documents.records_in(db, files)))
         texts, ids = {s.mention.text for s in candidates}, {given_id(s.mention.id) for s in candidates}
         given = []
         for labelled, spool in unpaired.items():
@@ -126,10 +126,13 @@ class _Comparison:
     def _given(self, mention: Mention, labelled: bool, by_id: bool = False) -> Item:
         return self._item((mention, labelled), mention, labelled, self.inputs.record_files.get(mention.id, ""), by_id)
 
-    def _stored(self, candidates: Iterable[Stored], by_id: bool = False) -> list[Item]:
-        items = []
+    def _files(self, stored: Sequence[Stored]) -> dict[str, str]:
+        return documents.record_files(self.snapshot.db, (one.mention.id for one in stored if self.of_records))
+
+    def _stored(self, candidates: Sequence[Stored], by_id: bool = False) -> list[Item]:
+        items, files = [], self._files(candidates)
         for row, stored in sorted({s.row: s for s in candidates if s.row not in self.paired}.items()):
-            group, file = self.snapshot.groups[stored.group], self.files.get(stored.mention.id, "")
+            group, file = self.snapshot.groups[stored.group], files.get(stored.mention.id, "")
             label = group.origin if stored.labelled else group.reopened
             mention = replace(self.result.amended.get(row, stored.mention), type=label)
             items.append(self._item(stored, mention, stored.labelled, file, by_id))
@@ -195,6 +198,14 @@ class _Comparison:
         if suffixed:
             sentence = f"{counted(len(suffixed), self.snapshot.noun)} had the id of another in the project"
             result.notes.append(f"{sentence}, and got a suffix, as in {suffixed[0]!r}.")
+
+
+def _unshortened(given: Sequence[Mention], namesakes: Sequence[Stored]) -> Iterator[Mention]:
+    """A mention from the project's own export gets its long text back, or it would pass for an edit."""
+    stored = {(s.mention.id, cut.span): s.mention for s in namesakes if (cut := s.mention.shortened()) is not s.mention}
+    for mention in given:
+        old = stored.get((mention.id, mention.span))
+        yield replace(mention, text=old.text, start=old.start, end=old.end, offset=old.offset) if old else mention
 
 
 def _merged(stored: bytes | None, given: bytes | None) -> bytes | None:

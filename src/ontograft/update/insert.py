@@ -15,7 +15,7 @@ from ontograft.stages.data import NO_GUIDE, Batch, as_mention
 from ontograft.stages.grouping import group_mentions
 from ontograft.stages.pipeline import Pipeline
 from ontograft.stages.prediction import Prediction
-from ontograft.store import mentions
+from ontograft.store import mentions, spool
 from ontograft.update.arrivals import Arrivals
 
 # A key has at most so many undecided groups in one type. Past that, mentions join the nearest.
@@ -41,8 +41,8 @@ def insert(
 
     if described:
         grouper.put_names([type_.id for type_ in described], pipeline.embed(list(map(as_mention, described))))
-    if len(arrivals.labelled):
-        batch = pipeline.refined(arrivals.labelled)
+    for first in range(0, len(arrivals.labelled), spool.SHARD):
+        batch = pipeline.refined(arrivals.labelled.take(np.arange(len(arrivals.labelled))[first : first + spool.SHARD]))
         groups = grouper.put(LABELLED, batch, [m.type for m in batch.mentions], np.full(len(batch), NO_GUIDE))
         codes = np.array([snapshot.curation.codes[mention.type] for mention in batch.mentions])
         store(batch, groups, codes, np.ones(len(batch)), labelled=True)

@@ -13,8 +13,8 @@ from ontograft.model.groups import PILE
 from ontograft.stages.data import Batch, Known
 from ontograft.stages.drafts import drafts_of, unique_names
 from ontograft.stages.pipeline import Pipeline
+from ontograft.update import sampling
 from ontograft.update.codes import catch_alls
-from ontograft.update.sampling import sample
 
 if TYPE_CHECKING:
     from ontograft.stages.rare import RareTypeFinder
@@ -59,7 +59,7 @@ def propose_rare_types(snapshot: Snapshot, pipeline: Pipeline, earlier_sizes: In
     earlier_sizes = np.pad(earlier_sizes, (0, len(snapshot.groups) - len(earlier_sizes)))
     members, clusters = finder.apply(snapshot.typed, earlier_sizes, pipeline.services), []
     for positions in map(snapshot.positions, members):
-        rows, weights = sample(snapshot.index.group[positions], MOST_FOR_NAMING)
+        rows, weights = sampling.sample(snapshot.index.group[positions], MOST_FOR_NAMING)
         clusters.append(pipeline.keyed(snapshot.batch(positions[rows], weights)))
     after, ids = propose(snapshot, pipeline, clusters)
     groups = snapshot.groups.copy()
@@ -104,7 +104,7 @@ def _examples(snapshot: Snapshot) -> Batch:
     """The labelled mentions, and some of each new type's."""
     curation = snapshot.curation
     is_new = np.array([id in snapshot.ontology and snapshot.ontology[id or ""].new for id in curation.ids])
-    chosen = [snapshot.labelled_positions()]
+    chosen = [sampling.examples(snapshot, snapshot.labelled_positions())]
     of_new_types = snapshot.positions(np.flatnonzero((snapshot.kinds == PILE) & is_new[curation.types]))
     codes = curation.types[snapshot.index.group[of_new_types]]
     for code in np.unique(codes):

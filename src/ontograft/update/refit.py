@@ -51,7 +51,11 @@ def refit(
 
     Where the stages saw the whole pile, their prediction is returned too. Its first rows are the arrivals.
     """
-    known, sample = _known(snapshot, pipeline, arrivals.labelled), _sample(snapshot, pipeline, arrivals)
+    labelled = arrivals.labelled
+    if len(labelled) > sampling.MOST_EXAMPLES and not pipeline.trains:
+        types = [mention.type or "" for mention in labelled.mentions]
+        labelled = labelled.take(sampling.proportional(types, sampling.MOST_EXAMPLES))
+    known, sample = _known(snapshot, pipeline, labelled), _sample(snapshot, pipeline, arrivals)
     prediction = pipeline.fit(known, sample.batch, count)
     labels, first_cluster = prediction.labels(len(known.types)), len(known.types)
     votes = _votes(sample.groups, labels[sample.stored], len(snapshot.groups))
@@ -70,7 +74,7 @@ def refit(
     clusters = [prediction.batch.take(members[label]) for label in unmatched]
     # In a pile that has been clustered before, a small remainder is a splinter of a type that stayed in place.
     fewest = fewest_mentions(sample.batch.size) if len(sample.groups) else 0
-    after, cluster_ids = propose(snapshot, pipeline, clusters, pipeline.refined(arrivals.labelled), fewest, new_parents)
+    after, cluster_ids = propose(snapshot, pipeline, clusters, pipeline.refined(labelled), fewest, new_parents)
     for label, id in zip(unmatched, cluster_ids, strict=True):
         ids[label] = id
 
@@ -103,7 +107,8 @@ def _known(snapshot: Snapshot, pipeline: Pipeline, labelled: Batch) -> Known:
     trusted = np.isin(snapshot.kinds, [LABELLED, NAME]) | (~curation.free & pipeline.run.recipe.has("classify"))
     trusted &= (curation.types > 0) & ((snapshot.sizes > 0) | (snapshot.kinds == NAME))
     described = {curation.ids[code] for code in curation.types[trusted]} | {m.type for m in labelled.mentions}
-    examples = pipeline.keyed(snapshot.typed_batch(snapshot.positions(np.flatnonzero(trusted))))
+    positions = sampling.examples(snapshot, snapshot.positions(np.flatnonzero(trusted)))
+    examples = pipeline.keyed(snapshot.typed_batch(positions))
     undescribed = {id for id, type_ in snapshot.ontology.items() if type_.new and id not in described}
     return known_types(snapshot, pipeline, Batch.join([examples, labelled]), undescribed)
 

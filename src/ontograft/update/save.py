@@ -16,7 +16,11 @@ def save(before: Snapshot, after: Snapshot, pipeline: Pipeline) -> None:
     if after.trees is not before.trees:
         tables.put_trees(db, after.trees)
     tables.rewrite(db, "drafts", after.drafts)
-    tables.rewrite(db, "log", after.log)
+    # Only forgetting changes earlier entries.
+    if after.log[: len(before.log)] == before.log:
+        tables.append(db, "log", after.log[len(before.log) :])
+    else:
+        tables.rewrite(db, "log", after.log)
     tables.put_groups(db, after.groups)
     saved = tables.concepts(db)
     tables.put_concepts(db, {key: c for key, c in services.kept_concepts.items() if saved.get(key) != c})

@@ -25,6 +25,8 @@ from ontograft.stages.grouping import fewest_mentions
 from ontograft.stages.services import Services
 
 FOLDS = 4
+# A fit holds several copies of its weights, so many classes are fitted one fold at a time.
+MOST_CLASSES_ON_THREADS = 200
 VECTOR_WEIGHT = 0.7
 # The pile is sampled at this many times the labels' rate, or as often as gives each class so many records.
 OVER_LABELS, RECORDS_A_CLASS = 1.5, 100
@@ -66,12 +68,13 @@ class Method(Struct, frozen=True):
         for fold in range(FOLDS):
             if sum(map(len, held_out)) < ENOUGH_HELD_OUT and (is_labelled & (folds == fold)).any():
                 held_out.append(np.flatnonzero(is_labelled & (folds == fold)))
-        scores = list(Threads().map(scores_of_fold, held_out))
+        map_folds = Threads().map if len(classes) <= MOST_CLASSES_ON_THREADS else map
+        scores = list(map_folds(scores_of_fold, held_out))
         held_out_scores = np.concatenate([wanted[:0], *scores])
         factor = calibration.factor(held_out_scores, targets[np.concatenate([positions[:0], *held_out])])
         label_counts = np.bincount(targets[is_labelled], minlength=len(classes))
         state |= {
-            "weights": np.stack([*Threads().map(model_of_fold, range(FOLDS if len(rows) else 1))]),
+            "weights": np.stack([*map_folds(model_of_fold, range(FOLDS if len(rows) else 1))]),
             "classes": classes,
             "ceilings": (1 - DOUBT_WITHOUT_LABELS / (1 + label_counts / LABELS_FOR_HALF)).astype(np.float32),
             "label_count": np.array(len(known.types) + clusters),

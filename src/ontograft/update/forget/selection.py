@@ -24,8 +24,7 @@ def select(snapshot: Snapshot, stored: Mapping[str, Document], names: Sequence[s
             raise _ambiguous(name, "documents", meant)
         chosen += meant
         ids += [] if meant else [name]
-    files = documents.record_files(snapshot.db) if ids else {}
-    single = [_by_id(snapshot, files, id) for id in ids]
+    single = [_by_id(snapshot, id) for id in ids]
     gone = mentions.of_documents(snapshot.db, chosen) + single
     # A sentence goes whole, with the mentions that were not named. Records with one text are separate events.
     if places := {_place(one) for one in single if one.mention.end}:
@@ -33,9 +32,10 @@ def select(snapshot: Snapshot, stored: Mapping[str, Document], names: Sequence[s
     return list(dict.fromkeys(chosen)), list({one.row: one for one in gone}.values())
 
 
-def _by_id(snapshot: Snapshot, files: Mapping[str, str], name: str) -> Stored:
+def _by_id(snapshot: Snapshot, name: str) -> Stored:
     """A record may be named with its file, as in june.csv#12."""
-    namesakes = mentions.with_given_ids(snapshot.db, {name, name.rpartition("#")[2]}) if files else []
+    namesakes = mentions.with_given_ids(snapshot.db, {name, name.rpartition("#")[2]}) if snapshot.of_records else []
+    files = documents.record_files(snapshot.db, (one.mention.id for one in namesakes))
     names = {one.mention.id: Document(given_id(one.mention.id), files.get(one.mention.id, "")) for one in namesakes}
     meant = {id: document for id, document in names.items() if name in document.names()}
     if len(meant) > 1:
