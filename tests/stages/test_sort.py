@@ -50,3 +50,11 @@ def test_a_long_name_takes_its_own_word_and_not_a_broad_one():
     tree = [{"child": name} for name in (caught, "Water vehicle incidents", "Animal incidents", "Chemical weapon")]
     templates = ["The {}'s hand was [caught] in a press.", "The {} [used] a ladder.", "The {} [began] a shift."]
     assert typed_without_labels(tree, *templates) == [caught, None, None]
+
+
+def test_a_type_named_for_a_thing_takes_a_word_only_where_the_sentences_have_that_thing():
+    definition = "An attacker kills themselves and others with a bomb that they carry."
+    tree = [{"child": "Suicide bomb", "definition": definition}, {"child": "Peaceful protest"}, {"child": "Agreement"}]
+    others = ["The {} [baked] bread.", "A {} [protested] outside."]
+    assert typed_without_labels(tree, "Gunmen [killed] a {}.", *others) == [None, None, "Peaceful protest"]
+    assert typed_without_labels(tree, "A suicide bomber [killed] a {}.", *others)[0] == "Suicide bomb"

@@ -41,6 +41,8 @@ _CLASS_OF_FIELD: dict[int, WordClass] = {
 }
 # An event's noun is often listed with commoner senses of other classes.
 _EVENT_WEIGHT = 2
+# Animals, artefacts, foods, natural objects, plants and substances.
+_PHYSICAL_FIELDS = (5, 6, 13, 17, 20, 27)
 
 
 def is_function_word(word: str, language: str) -> bool:
@@ -60,6 +62,13 @@ def word_class(word: str) -> WordClass:
     uses["event"] *= _EVENT_WEIGHT * (uses["event"] > uses["state"])
     uses["verb"] = min(uses["verb"], 1)
     return max(uses, key=lambda name: (uses[name], name != "verb")) if uses.total() else "unlisted"
+
+
+def is_physical(word: str) -> bool:
+    """Whether most of a noun's uses name something that can be touched, such as a bomb or dust."""
+    senses = [sense for form in {word, word.removesuffix("s")} for sense in wordnet.fields_of(form)]
+    physical = sum(tagged + 1 for field, tagged in senses if field in _PHYSICAL_FIELDS)
+    return 2 * physical > sum(tagged + 1 for _, tagged in senses)
 
 
 def verb_of(word: str) -> str | None:

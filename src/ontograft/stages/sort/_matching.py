@@ -11,13 +11,14 @@ from ontograft.lexicon.dictionary import Dictionary
 from ontograft.model.ontology import name_words
 from ontograft.stages._descriptions import description_vectors
 from ontograft.stages.cluster._ensemble import spherical_kmeans
-from ontograft.stages.data import Known
+from ontograft.stages.data import Batch, Known
 from ontograft.stages.grouping import Grouping
 from ontograft.stages.services import Services
+from ontograft.stages.sort._qualifiers import lack_of_qualifiers
 
 BIAS, PER_LOG_TYPES, HAS_CHILDREN, IS_TOP_BRANCH = 3.15, -1.5, -0.8, -0.7
 FIT, CLUSTER_FIT, LIKE_THE_SUREST = 4.7, 6.1, 2.0
-OPENS_THE_NAME, BROAD_FOR_THE_NAME, LIKE_A_LABEL = 1.5, -8.0, 8.0
+OPENS_THE_NAME, BROAD_FOR_THE_NAME, LACKS_A_QUALIFIER, LIKE_A_LABEL = 1.5, -8.0, -3.0, 8.0
 # The fit that a type's best cluster usually has, and that which a broad word needs.
 USUAL_FIT, CLOSE_FIT = 0.45, 0.6
 BROAD_FROM_USES = 50
@@ -27,7 +28,9 @@ TREE_SIZES = (10, 60)
 PARTITIONS, MOST_TYPES = 12, 500
 
 
-def match(known: Known, types: Ints, labelled: Grouping, pile: Grouping, services: Services) -> tuple[Ints, Floats]:
+def match(
+    known: Known, types: Ints, labelled: Grouping, pile: Grouping, mentions: Batch, services: Services
+) -> tuple[Ints, Floats]:
     """For each of the pile's groups, the likeliest of `types`, and the chance that it is of that type and not new."""
     means = unit(pile.means)
     best_fits = by_blocks(lambda centres: (centres @ means.T).max(axis=1), known.centres[types])
@@ -40,6 +43,7 @@ def match(known: Known, types: Ints, labelled: Grouping, pile: Grouping, service
 
     odds = _prior(known, types) + FIT * fits + CLUSTER_FIT * _cluster_fits(means, pile.sizes, fits, services.seed)
     odds += _wording(known, types, pile.keys, fits, services.dictionary)
+    odds += LACKS_A_QUALIFIER * lack_of_qualifiers(known, types, pile, mentions, services)
     odds += LIKE_A_LABEL * (nearest_label[types].T - services.similarities.related).clip(0)
     chances = softmax(np.pad(odds + LIKE_THE_SUREST * fits, ((0, 0), (0, 1))))[:, :-1]
     odds += LIKE_THE_SUREST * means @ _discriminants(means, pile.sizes, chances**2).T

@@ -48,7 +48,7 @@ class Method(Struct, frozen=True):
         sizes = np.concatenate([labelled.sizes, np.ones(len(types))])
         # Where most types have labels, having none is a sign that a type does not occur.
         if len(pile) and np.median(counts[types]) < ENOUGH_LABELS:
-            matched, chances = match(known, types, labelled, unlabelled, services)
+            matched, chances = match(known, types, labelled, unlabelled, pile, services)
             lacking = (1 - counts / ENOUGH_LABELS).clip(0)
             rows = np.flatnonzero((chances >= self.threshold) & (lacking[matched] > 0))
             weights = (chances * unlabelled.sizes * lacking[matched])[rows]
