@@ -28,7 +28,7 @@ SHARD = 10_000
 # The labelled sentences that adapt the head: an even sample of so many.
 MOST_LABELLED_TEXTS = 3000
 # Raise it when a change to the code changes what is found, so that cached triggers are not taken for new.
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True)

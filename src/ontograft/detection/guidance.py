@@ -1,7 +1,8 @@
 """Lets the tree guide the search for triggers where there are no labels.
 
 The head learnt from history, told in verbs, so it misses the nouns by which other fields name their events. Such a noun
-is a trigger if it means much what the entry of some type says.
+is a trigger if it means much what the entry of some type says, or if it names a natural event or process. The
+types that a tree lacks are often of that kind.
 """
 
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from ontograft.model.ontology import Ontology
 MOST_TYPES = 500
 # A word's log odds start from no lower than this, and gain by the weight for what its fit has over an unrelated word's.
 LOWEST_GENERAL, WEIGHT, UNRELATED = -6.0, 30.0, 0.2
+OCCURRENCE_WEIGHT = 4.0
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class Guidance:
     def scores(self, words: Words, general: Floats) -> Floats:
         """No word is less likely to be a trigger than it is without the tree."""
         fits = (words.entries[:, :-LEXICAL] @ self.types.T).max(axis=1) * (words.entries[:, NOUN_USES] > 0)
-        guided: Floats = np.maximum(general, general.clip(LOWEST_GENERAL) + WEIGHT * (fits[words.entry] - UNRELATED))
+        by_fit = general.clip(LOWEST_GENERAL) + WEIGHT * (fits[words.entry] - UNRELATED)
+        guided: Floats = np.maximum(by_fit, general + OCCURRENCE_WEIGHT * words.is_occurrence[words.entry])
         return guided
 
 

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ontograft.arrays import Floats, Ints, group_means, unit
+from ontograft.arrays import Bools, Floats, Ints, group_means, unit
 from ontograft.encoders.onnx import Pieces
 from ontograft.lexicon.dictionary import Dictionary
 
@@ -22,7 +22,7 @@ _entries: WeakKeyDictionary[Dictionary, dict[str, Floats]] = WeakKeyDictionary()
 class Words:
     """A row for each word. `before` and `after` are its neighbours' rows, or its own at a sentence's edge.
 
-    `entries` has a row for each distinct word, and `entry` says which.
+    `entries` and `is_occurrence` have a row for each distinct word, and `entry` says which.
     """
 
     sentence: Ints
@@ -33,6 +33,7 @@ class Words:
     entries: Floats
     before: Ints
     after: Ints
+    is_occurrence: Bools
 
 
 def words_of(texts: Sequence[str], read: Sequence[Pieces], dictionary: Dictionary) -> Words:
@@ -58,7 +59,8 @@ def words_of(texts: Sequence[str], read: Sequence[Pieces], dictionary: Dictionar
     has_small_letters = np.array([not text.isupper() for text in texts])
     capital = np.array([word[0].isupper() for word in written]) & (before != rows) & has_small_letters[sentence]
     marks = np.stack([opens_phrase, opens_phrase[before], capital, before == rows], axis=1).astype(np.float32)
-    return Words(sentence, offsets, unit(states), marks, entry, entries, before, after)
+    is_occurrence = np.array([dictionary.is_occurrence(dictionary.lemma(word)) for word in numbers])
+    return Words(sentence, offsets, unit(states), marks, entry, entries, before, after, is_occurrence)
 
 
 def _remembered_entry(word: str, dictionary: Dictionary) -> Floats:
@@ -74,8 +76,8 @@ def _entry(word: str, dictionary: Dictionary) -> Floats:
     """What the dictionary says of a word. It lets the head judge words that its training never showed."""
     lemma = dictionary.lemma(word)
     numbers = [number for number, _ in dictionary.entry(lemma)]
-    meaning = unit(np.sqrt([tagged + 1 for _, tagged in dictionary.entry(lemma)]) @ dictionary.vectors(numbers))
     event_nouns = sum(dictionary.senses[n].is_event and not dictionary.senses[n].is_verb for n in numbers)
     counts = np.log1p([dictionary.uses(lemma, as_verb=True), dictionary.uses(lemma, as_verb=False), event_nouns]) / 4
     inflected = lemma != word
-    return np.concatenate([meaning, counts, [inflected, inflected and word.endswith("s"), word.isalpha()]])
+    flags = [inflected, inflected and word.endswith("s"), word.isalpha()]
+    return np.concatenate([dictionary.meaning(lemma), counts, flags])

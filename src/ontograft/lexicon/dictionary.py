@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 import numpy as np
 
-from ontograft.arrays import Floats, softmax
+from ontograft.arrays import Floats, softmax, unit
 from ontograft.encoders.onnx import Encoder
 from ontograft.lexicon import index
 from ontograft.lexicon.index import Sense
@@ -25,6 +25,8 @@ _WORD_BEFORE = re.compile(r"\b(\w+) $")
 # WordNet's tagged corpus uses a few verbs, such as "be" and "do", more often than this. They say little.
 _LIGHT_VERB_USES = 1200
 _SHORTEST_UNLISTED = 5
+# The numbers of WordNet's files of natural events and processes, and of states.
+_OCCURRENCE_FIELDS, _STATE_FIELD = (11, 22), 26
 _REMEMBERED, _REMEMBERED_SENSES = 50_000, 4000
 
 
@@ -87,6 +89,13 @@ class Dictionary:
         """How common a lemma is as a verb, or as a noun for an event. 0 if it is no such word."""
         return sum(tagged + 1 for number, tagged in self.entry(lemma) if self.senses[number].is_verb == as_verb)
 
+    def is_occurrence(self, lemma: str) -> bool:
+        """True of a noun that mostly names a natural event or process, or the state that it leaves: "corrosion"."""
+        nouns = [(self.senses[n].field, tagged + 1) for n, tagged in self.entry(lemma) if not self.senses[n].is_verb]
+        occurring = sum(uses for field, uses in nouns if field in _OCCURRENCE_FIELDS)
+        states = sum(uses for field, uses in nouns if field == _STATE_FIELD)
+        return occurring > 0 and 2 * (occurring + states) >= self.uses(lemma, as_verb=False)
+
     def says_something(self, family: str) -> bool:
         """False for a light verb, and for a short English word that names no event."""
         if self.entry(family):
@@ -96,6 +105,11 @@ class Dictionary:
     def vectors(self, numbers: Sequence[int]) -> Floats:
         """The senses' unit vectors."""
         return np.asarray(self._vectors[list(numbers)], np.float32)
+
+    def meaning(self, lemma: str) -> Floats:
+        """A unit vector for a lemma out of context, or zeros for an unlisted one."""
+        entry = self.entry(lemma)
+        return unit(np.sqrt([tagged + 1 for _, tagged in entry]) @ self.vectors([number for number, _ in entry]))
 
     def weigh(
         self, lemma: str, triggers: Sequence[str], states: Floats, by: SenseWeights = _USUAL_WEIGHTS
