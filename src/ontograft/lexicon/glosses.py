@@ -20,11 +20,7 @@ def gloss_of(type_: EventType) -> str:
 
 
 def gloss_vectors(glosses: Sequence[str], encoder: Encoder, dictionary: Dictionary) -> Floats:
-    return unit(encoder.words(glosses) - common_gloss(encoder, dictionary))
-
-
-def common_gloss(encoder: Encoder, dictionary: Dictionary) -> Floats:
-    """What the vectors of all glosses have in common. The senses' vectors are without it."""
+    """Like the senses' vectors, these are without what all glosses have in common."""
     sample = dictionary.senses[:: 1 + len(dictionary.senses) // MEAN_SAMPLE]
-    common: Floats = encoder.words([sense.gloss for sense in sample]).sum(axis=0) / max(len(sample), 1)
-    return common
+    common = encoder.words([sense.gloss for sense in sample]).sum(axis=0) / max(len(sample), 1)
+    return unit(encoder.words(glosses) - common)
