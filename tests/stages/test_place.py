@@ -47,3 +47,17 @@ def test_a_missing_branch_gets_one_new_parent(example):
         "Boiling",
         "Frying",
     ]
+
+
+@pytest.mark.parametrize("parent", ["Class A", "Class B"])
+def test_a_parents_definition_draws_a_new_type(parent):
+    other = "Class B" if parent == "Class A" else "Class A"
+    tree = [
+        {"parent": "Event", "child": parent, "definition": "Food is cooked or otherwise prepared in a kitchen."},
+        {"parent": "Event", "child": other, "definition": "A court or the police enforce the law."},
+    ]
+    tree += [{"parent": above, "child": f"{above}1", "definition": "The first kind."} for above in (parent, other)]
+    tree += [{"parent": above, "child": f"{above}2", "definition": "The second kind."} for above in (parent, other)]
+    pile = [record(f"The chef [fried] the {dish}.") for dish in ("fish", "potatoes", "onions", "chicken", "eggs")]
+    (proposal,) = ontograft.expand(pile, ontology=tree, new_types=1, all_new=True).proposals
+    assert proposal.parent == parent

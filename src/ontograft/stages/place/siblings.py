@@ -1,12 +1,13 @@
 """Weighs each type as the parent by its children, its name and its size, and takes the safest path."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from ontograft.arrays import Floats, Ints, State, group_means, group_sums, softmax, unit
+from ontograft.lexicon.glosses import gloss_of
 from ontograft.stages import _questions
 from ontograft.stages.data import Batch, Known, Placement
 from ontograft.stages.grouping import damped
@@ -17,10 +18,25 @@ from ontograft.stages.services import Services
 if TYPE_CHECKING:
     from ontograft.llm.client import Client
 
-# Weights in a parent's log odds. They best recover the parents of known types that were hidden one at a time.
-LIKE_ITS_CHILDREN = 6.5
-LIKE_THE_LEAF, IS_LEAF = 4.0, -2.0
-LOG_TYPES_BELOW, DEPTH = 0.6, -0.3
+
+class Weights(NamedTuple):
+    """The terms of a parent's log odds. A type's entry is its name, synonyms and definition, read as a whole."""
+
+    like_its_children: float
+    like_the_leaf: float
+    like_its_name: float
+    like_its_entry: float
+    like_the_entries_below: float
+    log_types_below: float
+    depth: float
+    is_root: float
+    is_leaf: float
+    is_top_leaf: float
+
+
+# They best recover the parents of hidden types. A tree lies between the two by the share of its types that are defined.
+UNDEFINED = Weights(6.5, 4.0, 1.0, 0.0, 0.0, 0.6, -0.3, 0.0, -2.0, 0.0)
+DEFINED = Weights(3.2, 1.1, 0.15, 3.8, 2.9, 0.7, -1.1, -1.0, -1.8, -3.2)
 CHILD_SOFTNESS = 0.1
 
 ALTERNATIVES = 3
@@ -75,13 +91,17 @@ class Method(Struct, frozen=True):
         subtrees = unit(tree.below(types * concrete))
         closeness = np.exp(subtrees[tree.children] @ centroids.T / CHILD_SOFTNESS)
         children = CHILD_SOFTNESS * np.log(group_means(closeness, tree.parents, len(types)).clip(1e-9))
+        defined, entries = _entries(known)
+        weights = Weights(*(1 - defined) * np.array(UNDEFINED) + defined * np.array(DEFINED))
         # In a flat tree no type has a child, and a new one is unlikely to be the first.
-        leaf_odds = IS_LEAF - 4 * (tree.depths.max() < 2)
-        odds: Floats = np.where(
-            tree.is_leaf[:, None], LIKE_THE_LEAF * types @ centroids.T + leaf_odds, LIKE_ITS_CHILDREN * children
-        )
-        odds += self.name_weight * (unit(known.described) * known.usable[:, None]) @ centroids.T
-        odds += LOG_TYPES_BELOW * np.log(tree.below(concrete).clip(1)) + DEPTH * tree.depths[:, None]
+        leaf_odds = weights.is_leaf + weights.is_top_leaf * (tree.depths[:, None] == 1) - 4 * (tree.depths.max() < 2)
+        leaves = weights.like_the_leaf * types @ centroids.T + leaf_odds
+        odds: Floats = np.where(tree.is_leaf[:, None], leaves, weights.like_its_children * children)
+        wording = self.name_weight * weights.like_its_name * unit(known.described) + weights.like_its_entry * entries
+        wording += weights.like_the_entries_below * unit(tree.below(entries))
+        odds += (wording * known.usable[:, None]) @ centroids.T
+        odds += weights.log_types_below * np.log(tree.below(concrete).clip(1)) + weights.depth * tree.depths[:, None]
+        odds[tree.root] += weights.is_root
         odds[~known.usable & (tree.depths > 0)] = -np.inf
         return odds
 
@@ -104,6 +124,17 @@ def _type_vectors(known: Known) -> Floats:
     examples = unit(group_sums(known.examples.vectors * weights[:, None], known.labels, len(known.types)))
     trust = (known.counts / (known.counts + 2)).astype(np.float32)[:, None]
     return unit(trust * examples + (1.15 - trust) * unit(known.described))
+
+
+def _entries(known: Known) -> tuple[float, Floats]:
+    """The share of the types that are defined, and each one's entry less what all share. Both are 0 for records."""
+    types = list(known.ontology.values())
+    defined = np.array([bool(type_.definition) and not type_.new for type_ in types])
+    if known.embed_glosses is None or not defined[known.usable].any():
+        return 0.0, np.zeros_like(known.described)
+    entries = known.embed_glosses([gloss_of(type_) for type_ in types])
+    given = known.usable & [not type_.new for type_ in types]
+    return float(defined[given].mean()), unit(entries - entries[known.usable].mean(axis=0)) * known.usable[:, None]
 
 
 def _others(belief: Floats, parent: int) -> list[int]:
