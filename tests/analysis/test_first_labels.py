@@ -26,3 +26,10 @@ def test_without_labels_words_come_first_and_an_answer_types_later_mentions():
 
 def test_with_labels_no_word_comes_before_the_proposals(project):
     assert project.queue(1)[0].kind == "proposal"
+
+
+def test_a_proposal_is_no_kind_of_a_root_that_the_tree_never_named():
+    tree = [{"parent": "Crime", "child": "Theft"}, {"parent": "Politics", "child": "Election"}]
+    pile = [record(f"Cooks in {town} [baked] bread.") for town in TOWNS]
+    project = ontograft.expand(pile, ontology=tree, new_types=1, all_new=True)
+    assert project.queue(1)[0].title == "Is Baking a new type at the top of the tree?"

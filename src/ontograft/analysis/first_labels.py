@@ -14,10 +14,11 @@ from ontograft.model.groups import LABELLED, NAME, PILE
 from ontograft.stages.sort.density import ENOUGH_LABELS
 from ontograft.views import Answer, Question
 
-MOST_ANSWERS, TYPES_OFFERED = 30, 4
+# With "none of them", the answers fill the keys from 1 to 9.
+MOST_ANSWERS, TYPES_OFFERED = 30, 8
 MOST_SHOWN, MOST_FOR_NEW_TYPE = 5, 200
-# The chance that a description misled: at least this for any word, and at most this for one outside the given types.
-LEAST_DOUBT, MOST_DOUBT_OUTSIDE = 0.12, 0.6
+# The least chance that a word is wrongly inside a given type, or wrongly outside all of them.
+LEAST_DOUBT = 0.05
 
 
 def first_labels(snapshot: Snapshot) -> Iterator[Question]:
@@ -46,7 +47,7 @@ def first_labels(snapshot: Snapshot) -> Iterator[Question]:
 def _doubts(snapshot: Snapshot, groups: Ints, given: Ints, similarities: Floats) -> Floats:
     """Roughly, the chance that each group is wrongly inside its given type, or wrongly outside all of them."""
     inside = (1 - mean_scores(snapshot, groups)).clip(LEAST_DOUBT)
-    outside = similarities.max(axis=1).clip(LEAST_DOUBT, MOST_DOUBT_OUTSIDE)
+    outside = (similarities.max(axis=1).clip(0) ** 1.5).clip(LEAST_DOUBT)
     return np.where(np.isin(snapshot.curation.owners[groups], given), inside, outside)
 
 

@@ -84,7 +84,8 @@ def _proposals(snapshot: Snapshot, standing: str) -> Iterator[Question]:
                 answers.insert(-1, Answer(f"Split off “{words}”", actions.Split(id)))
         elif children := ontology.children(id):
             reasons.append(f"A new parent for {', '.join(ontology[child].name for child in children[:6])}.")
-        title = f"Is {name} a kind of {parent}?"
+        is_at_top = ontology[ontology[id].parent or id].synthetic
+        title = f"Is {name} a new type at the top of the tree?" if is_at_top else f"Is {name} a kind of {parent}?"
         stake = round(float(sizes[code] * doubt), 1)
         yield Question(f"proposal::{id}", "proposal", title, " ".join(reasons), tuple(types), (), tuple(answers), stake)
 
