@@ -68,10 +68,8 @@ def test_a_rerun_encodes_nothing_and_gives_the_same(example, encoded, raw):
     first = list(grown())
     encoded.clear()
     assert list(grown()) == first
-    assert encoded == []
-    # Other clusters are defined from a few other excerpts.
     grown(seed=5, settings={"sense_weight": 0.5})
-    assert len(encoded) < len(first) / 5
+    assert encoded == []
 
 
 def test_a_killed_run_keeps_what_it_had_committed(cache_folder):

@@ -18,7 +18,7 @@ def test_accepted_holds_only_what_was_accepted(editable):
     editable.defer("Layoff")
     accepted = tree_of(editable, accepted=True)
     assert {name for name, type_ in accepted.items() if type_["new"]} == {"Flood"}
-    assert (accepted["Flood"]["parent"], accepted["Flood"]["status"]) == ("Event", "accepted")
+    assert (accepted["Flood"]["parent"], accepted["Flood"]["status"]) == ("Politics", "accepted")
     assert tree_of(editable)["Layoff"]["status"] == "proposed"
     assert b"NEW:0000003" not in exported(editable, "jsonl", accepted=True)
 
