@@ -16,9 +16,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 READING_ORDER = [
     "README.md",
     *(f"docs/{name}.md" for name in ("tutorial", "usage", "raw-text", "records", "review", "decisions")),
+    *(f"docs/{name}.md" for name in ("monthly", "outputs", "releases", "safety")),
 ]
-# These examples need files that the reader brings.
-NOT_RUN = {"ereignisse.jsonl", "scheme"}
+# These examples need files that the reader brings, or run until Ctrl+C.
+NOT_RUN = {"ereignisse.jsonl", "scheme", "serve"}
 
 
 def blocks(page):
