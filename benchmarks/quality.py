@@ -67,12 +67,12 @@ def placing(project, overlap, gold):
     quality = [fmean(metrics.path_overlap(path, gold["new"][type_])) for _, path, type_ in matched]
     half = len(quality) // 2
     parent_of = {type_: proposals[id].parent for id, _, type_ in matched if proposals[id].parent in proposals}
-    found = {pair for pair in combinations(sorted(parent_of), 2) if parent_of[pair[0]] == parent_of[pair[1]]}
+    predicted = {pair for pair in combinations(sorted(parent_of), 2) if parent_of[pair[0]] == parent_of[pair[1]]}
     true = {pair for types in gold.get("branches", {}).values() for pair in combinations(sorted(types), 2)}
     return {
         "too_high": share(set(path) < set(gold["new"][type_]) for _, path, type_ in matched),
         "confidence_gap": share(quality[half:]) - share(quality[:half]) if half else None,
-        "branch_f1": 200 * len(found & true) / (len(found) + len(true)) if true else None,
+        "branch_f1": 200 * len(predicted & true) / (len(predicted) + len(true)) if true else None,
         "under_new_parent": share(type_ in parent_of for _, _, type_ in matched),
     }
 
@@ -81,20 +81,23 @@ def sorting(project, test, pairs, gold):
     """New types that vanish into known ones, and new-type mentions that follow a word of the labels."""
     base = project.base
     labelled_words = {mention.trigger.lower() for mention in project.labelled}
-    taken = {type_: [found in base for found, true in pairs if true == type_] for type_ in gold["new"]}
+    taken = {type_: [assigned in base for assigned, true in pairs if true == type_] for type_ in gold["new"]}
     misled = [
-        found in base
-        for mention, (found, true) in zip(test, pairs, strict=True)
+        assigned in base
+        for mention, (assigned, true) in zip(test, pairs, strict=True)
         if true in gold["new"] and mention["text"][mention["start"] : mention["end"]].lower() in labelled_words
     ]
-    return {"swallowed": share(fmean(own) > 0.5 for own in taken.values() if own), "follows_word": share(misled)}
+    return {
+        "swallowed": share(fmean(taken_by_known) > 0.5 for taken_by_known in taken.values() if taken_by_known),
+        "follows_word": share(misled),
+    }
 
 
 def content(project, gold):
     """How mixed the largest proposals are, and how often a name's own words point at another type than its bulk."""
     members = {}
-    for mention, found in zip(project.pile, project.assignments, strict=True):
-        members.setdefault(found.type, []).append((mention.trigger, gold["types"][mention.id]))
+    for mention, answer in zip(project.pile, project.assignments, strict=True):
+        members.setdefault(answer.type, []).append((mention.trigger, gold["types"][mention.id]))
     mixed, misnamed = [], []
     for proposal in (proposal for proposal in project.proposals if not proposal.children):
         ((bulk, size),) = Counter(type_ for _, type_ in members[proposal.id]).most_common(1)
@@ -117,7 +120,7 @@ def changed(one, other):
 
 def mean(rows):
     values = {key: [row[key] for row in rows if row[key] is not None] for key in rows[0]}
-    return {key: fmean(own) if own else None for key, own in values.items()}
+    return {key: fmean(measured) if measured else None for key, measured in values.items()}
 
 
 def main():

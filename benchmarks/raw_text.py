@@ -26,12 +26,12 @@ def detected(texts, **options):
 def spans(data):
     records = read_lines(data / "maven" / "triggers.jsonl")
     true = {(r["text"], *span) for r in records if r["split"] == "test" for span in r["triggers"]}
-    found = detected(sorted({text for text, _, _ in true}))
+    spans = detected(sorted({text for text, _, _ in true}))
     trained = {r["text"][start:end].lower() for r in records if r["split"] == "train" for start, end in r["triggers"]}
     unseen = {(text, start, end) for text, start, end in true if text[start:end].lower() not in trained}
-    right = len(found & true)
-    print(f"maven: precision {right / len(found):.1%}, recall {right / len(true):.1%},", end=" ")
-    print(f"F1 {2 * right / (len(found) + len(true)):.1%}; recall {len(found & unseen) / len(unseen):.1%} on words")
+    right = len(spans & true)
+    print(f"maven: precision {right / len(spans):.1%}, recall {right / len(true):.1%},", end=" ")
+    print(f"F1 {2 * right / (len(spans) + len(true)):.1%}; recall {len(spans & unseen) / len(unseen):.1%} on words")
     print("that were never a trigger in training")
 
 
@@ -43,12 +43,12 @@ def adapted(data):
         texts = sorted({m["text"] for m in mentions})
         words = sum(len(re.findall(r"\S*\w\S*", text)) for text in texts)
         for labelled in (None, folder / "labelled.jsonl"):
-            found = detected(texts, labelled=labelled)
-            covered = {(text, at) for text, start, end in found for at in range(start, end)}
+            spans = detected(texts, labelled=labelled)
+            covered = {(text, at) for text, start, end in spans for at in range(start, end)}
             touched = sum(any((text, at) in covered for at in range(start, end)) for text, start, end in true)
-            marked = sum(len(text[start:end].split()) for text, start, end in found)
+            marked = sum(len(text[start:end].split()) for text, start, end in spans)
             print(f"{folder.name}, {'adapted' if labelled else 'as shipped'}: of the new types' triggers", end=" ")
-            print(f"{len(found & true) / len(true):.1%} exactly, {touched / len(true):.1%} in part;", end=" ")
+            print(f"{len(spans & true) / len(true):.1%} exactly, {touched / len(true):.1%} in part;", end=" ")
             print(f"one word in {words / marked:.1f} marked")
 
 

@@ -45,8 +45,8 @@ class PlainCorpus(Corpus):
             ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(self.texts[row].ids) for row in group], True)
             with mixed_precision():
                 states = self.model(ids.to(device()), (ids > 0).to(device())).last_hidden_state
-            for row, own in zip(group, states.unbind(), strict=True):
-                pooled[row] = torch.cat([own[list(part)].amax(dim=0) for part in self.texts[row].parts])
+            for row, text_states in zip(group, states.unbind(), strict=True):
+                pooled[row] = torch.cat([text_states[list(part)].amax(dim=0) for part in self.texts[row].parts])
         return torch.stack([pooled[row] for row in rows.tolist()]).float()
 
 
@@ -75,7 +75,7 @@ def main(folder):
     for recipe in ("halton", "concepte"):
         settings = build("cluster", configure(recipe, {}).steps["cluster"])
         texts = passages([*labelled, *pool], settings.layout, services)
-        ours, plain = (
+        shortened, plain = (
             Trainer(
                 Task(kind(services.bert, texts, PARTS[settings.layout]), labels, 40, 0),
                 1 - np.eye(len(types)),
@@ -83,8 +83,8 @@ def main(folder):
             )
             for kind in (Corpus, PlainCorpus)
         )
-        targets = ours.targets()
-        fast, fast_loss = seconds_a_step(ours, targets, ours.network.parameters())
+        targets = shortened.targets()
+        fast, fast_loss = seconds_a_step(shortened, targets, shortened.network.parameters())
         weights = [*plain.network.parameters(), *plain.task.corpus.model.encoder.layer[-1].parameters()]
         slow, slow_loss = seconds_a_step(plain, targets, weights)
         print(f"{recipe}: {fast:.2f} s against {slow:.2f} s, {slow / fast:.1f} times as fast", end=" ")

@@ -25,5 +25,5 @@ def test_a_natural_process_is_found_though_the_tree_has_no_type_like_it():
         {"text": "A welder was hospitalized for dehydration."},
         {"text": "An arc flash burned the face of a man on a ladder."},
     ]
-    found = {m.trigger for m in ontograft.expand(reports, ontology=[{"parent": "Event", "child": "Theft"}]).pile}
-    assert found == {"hospitalized", "dehydration", "flash", "burned"}
+    triggers = {m.trigger for m in ontograft.expand(reports, ontology=[{"parent": "Event", "child": "Theft"}]).pile}
+    assert triggers == {"hospitalized", "dehydration", "flash", "burned"}

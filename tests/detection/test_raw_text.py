@@ -25,8 +25,8 @@ def test_a_text_file_is_cut_at_sentences_titles_and_log_lines(tmp_path):
     text = "Content\r\nThe pump at the north station failed on\r\nMonday, and Dr. Lee left. It leaked.\r\n\r\n"
     text += "Valve stuck\r\nAlarm rang\r\nFan stopped"
     (tmp_path / "a.txt").write_bytes(text.encode("utf-8-sig"))
-    found = sentences(tmp_path / "a.txt")
-    assert [" ".join(own.text.split()) for own in found] == [
+    split = sentences(tmp_path / "a.txt")
+    assert [" ".join(s.text.split()) for s in split] == [
         "Content",
         "The pump at the north station failed on Monday, and Dr. Lee left.",
         "It leaked.",
@@ -34,7 +34,7 @@ def test_a_text_file_is_cut_at_sentences_titles_and_log_lines(tmp_path):
         "Alarm rang",
         "Fan stopped",
     ]
-    assert all(text.startswith(own.text, own.offset) and own.document == "a.txt" for own in found)
+    assert all(text.startswith(s.text, s.offset) and s.document == "a.txt" for s in split)
 
 
 def test_markdown_gives_its_prose_alone(tmp_path):
@@ -43,9 +43,9 @@ def test_markdown_gives_its_prose_alone(tmp_path):
     )
     (tmp_path / "sub").mkdir()
     (tmp_path / "sub" / "b.md").write_text(text)
-    found = sentences(tmp_path)
-    assert [own.text for own in found] == ["Depot fire", "A van burned", "Crews came", "It ended."]
-    assert all(text.startswith(own.text, own.offset) and own.document == "sub/b.md" for own in found)
+    split = sentences(tmp_path)
+    assert [s.text for s in split] == ["Depot fire", "A van burned", "Crews came", "It ended."]
+    assert all(text.startswith(s.text, s.offset) and s.document == "sub/b.md" for s in split)
 
 
 def test_rows_keep_their_id_date_and_source(tmp_path):
@@ -57,18 +57,18 @@ def test_rows_keep_their_id_date_and_source(tmp_path):
 @given(st.lists(st.sampled_from(["It fell", ".", " ", "\n", "\r\n", "\r", "🔥", "é", "雨。", '"', "x" * 700, "and"])))
 def test_sentences_hold_all_of_a_text_in_order(parts):
     text = "A" + "".join(parts)
-    found = sentences([{"text": text}])
-    assert all(text.startswith(own.text, own.offset) and len(own.text) <= 1000 for own in found)
-    assert "".join("".join(own.text for own in found).split()) == "".join(text.split())
+    split = sentences([{"text": text}])
+    assert all(text.startswith(s.text, s.offset) and len(s.text) <= 1000 for s in split)
+    assert "".join("".join(s.text for s in split).split()) == "".join(text.split())
 
 
 def test_detect_writes_mentions_that_lead_back_to_their_document(cli, tmp_path):
     (tmp_path / "story.txt").write_text(STORY)
-    found = [json.loads(line) for line in cli("detect", tmp_path / "story.txt").out.splitlines()]
-    triggers = [STORY[m["offset"] + m["start"] : m["offset"] + m["end"]] for m in found]
+    detected = [json.loads(line) for line in cli("detect", tmp_path / "story.txt").out.splitlines()]
+    triggers = [STORY[m["offset"] + m["start"] : m["offset"] + m["end"]] for m in detected]
     assert {"flooded", "rescued"} <= set(triggers) <= {"storm", "flooded", "rescued", "sinking"}
-    assert {m["document"] for m in found} == {"story.txt"}
-    assert len({m["id"] for m in found}) == len(found)
+    assert {m["document"] for m in detected} == {"story.txt"}
+    assert len({m["id"] for m in detected}) == len(detected)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_detect_writes_mentions_that_lead_back_to_their_document(cli, tmp_path):
     ],
 )
 def test_phrases_nouns_and_unseen_words_are_found(text, trigger):
-    assert trigger in [found.trigger for found in ontograft.detect([{"text": text}])]
+    assert trigger in [m.trigger for m in ontograft.detect([{"text": text}])]
 
 
 def test_text_without_words_gives_no_mentions():
@@ -98,8 +98,8 @@ def test_labels_adapt_detection_to_their_field(shared):
     )
 
     def recall(**options):
-        found = ontograft.detect([{"id": m["id"], "text": m["text"]} for m in pool], **options)
-        ends = {(m.document, m.offset + m.end) for m in found}
+        detected = ontograft.detect([{"id": m["id"], "text": m["text"]} for m in pool], **options)
+        ends = {(m.document, m.offset + m.end) for m in detected}
         return sum((m["id"], m["end"]) in ends for m in pool) / len(pool)
 
     assert recall(labelled=labelled) > recall() + 0.2
@@ -129,7 +129,7 @@ def test_copies_are_folded_and_what_they_add_is_kept():
     records += [{"id": f"log{n}", "text": "The pump failed."} for n in range(2)]
     kept, copies = without_copies(sentences(records))
     assert list(copies.values()) == ["paper0"] * 40
-    assert [own.text for own in kept if own.document != "paper0"] == ["Two dogs drowned.", *["The pump failed."] * 2]
+    assert [s.text for s in kept if s.document != "paper0"] == ["Two dogs drowned.", *["The pump failed."] * 2]
 
 
 def test_negated_mentions_are_no_leading_evidence_and_support_counts_documents():

@@ -20,8 +20,8 @@ from tests.marked import mention
     ],
 )
 def test_headwords_and_families(services, sentence, headword, family):
-    found = mention(sentence)
-    assert (services.dictionary.headword(found), services.dictionary.family(found)) == (headword, family)
+    marked = mention(sentence)
+    assert (services.dictionary.headword(marked), services.dictionary.family(marked)) == (headword, family)
 
 
 def test_the_sentence_chooses_the_sense(services):

@@ -341,4 +341,4 @@ def test_every_control_has_a_name(tab):
         outlines.append(tab.page.locator("body").aria_snapshot())
         tab.press("Escape")
     assert 'treeitem "Flood, 24 mentions, proposed" [level=3]' in outlines[1]
-    assert [found.group() for outline in outlines for found in unnamed.finditer(outline)] == []
+    assert [match.group() for outline in outlines for match in unnamed.finditer(outline)] == []

@@ -1,6 +1,7 @@
 """The server's guards and errors, over real connections on loopback."""
 
 import json
+import shutil
 import signal
 import socket
 import subprocess
@@ -13,6 +14,7 @@ import pytest
 import ontograft
 from ontograft import formats
 from ontograft.web.guard import LARGEST_REQUEST
+from ontograft.web.shared_project import SharedProject
 from tests.states import exported
 from tests.web.projects import log
 
@@ -125,3 +127,11 @@ def test_no_change_waits_for_an_export_and_the_export_is_of_one_moment(url, fold
     monkeypatch.setattr(formats, "export", write_after_two_changes)
     assert ask(url, "api/export?format=jsonl").body == before
     assert project.revision == 2
+
+
+def test_a_folder_that_is_deleted_and_made_again_is_opened_again(folder, saved):
+    shared = SharedProject(folder, {})
+    shared.use(lambda project: project.accept("Flood"))
+    shutil.rmtree(folder)
+    shutil.copytree(saved, folder)
+    assert shared.use(lambda project: project.reject("Flood")).decision.number == 1

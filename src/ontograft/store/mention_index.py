@@ -74,10 +74,10 @@ def read(db: sqlite3.Connection, sizes: Ints, batches: int) -> MentionIndex:
         fits = len(group) == len(lines) and group.max(initial=0) <= len(sizes)
         fits = fits and np.array_equal(np.bincount(group, minlength=len(sizes)), sizes)
     except (ValueError, TypeError, IndexError):
-        raise DamageError("its census cannot be read") from None
+        raise DamageError("its index of mentions cannot be read") from None
     row, day, batch, score, trigger = (lines[name].copy() for name in ("row", "day", "batch", "score", "trigger"))
     if not fits or ((day < 0) | (day > _LAST_DAY) | (batch < 1) | (batch > batches) | ~(abs(score) <= 1)).any():
-        raise DamageError("its mentions and cells do not fit together")
+        raise DamageError("its mentions and groups do not fit together")
     documents, sources = (
         np.unique(np.append(lines[name], _NONE), False, True)[1][:-1] for name in ("document", "source")
     )

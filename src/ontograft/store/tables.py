@@ -90,7 +90,7 @@ def groups(db: sqlite3.Connection) -> Groups:
     leaders = (group.follows in range(number) for number, group in enumerate(saved) if group.follows is not None)
     vectors = matrix(means, np.float32)
     if len(saved) != count(db, "cells") or not all(leaders) or not (abs(vectors) < 1.01).all():
-        raise DamageError("its cells do not fit together")
+        raise DamageError("its groups do not fit together")
     return Groups(saved, vectors)
 
 

@@ -5,7 +5,6 @@ import ipaddress
 import secrets
 from importlib.metadata import version
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 import anyio
@@ -19,12 +18,11 @@ from starlette.routing import Route
 
 from ontograft._util import cache
 from ontograft._util.files import PathLike
-from ontograft.api import load
-from ontograft.errors import InputError, OntograftError, ReplacedError
+from ontograft.errors import InputError, OntograftError
 from ontograft.project import Project
-from ontograft.store.folder import DATABASE
 from ontograft.web.server import HOST, Server
 from ontograft.web.service_schema import LARGEST_BODY, AssignRequest, Failure, Health, Input, description
+from ontograft.web.shared_project import SharedProject
 
 TOKEN_VARIABLE = "ONTOGRAFT_TOKEN"
 SHORTEST_TOKEN = 16
@@ -46,10 +44,9 @@ class TypingServer(Server):
 
 class _Service:
     def __init__(self, folder: Path, load_options: dict[str, Any]) -> None:
-        self._folder, self._load_options, self._lock = folder, load_options, Lock()
-        self._file_id, self._project = self._database_id(), load(folder, **load_options)
+        self._shared = SharedProject(folder, load_options)
         # A model that cannot be loaded stops the start, and the first client waits for none.
-        run = self._project.run
+        run = self._current().run
         can_detect = run.recipe.unit == "record" or run.language == "en"
         self._answers(AssignRequest([Input("It began.") if can_detect else Input("a", start=0, end=1)]))
 
@@ -71,25 +68,11 @@ class _Service:
         return b'{"answers":[%s]}' % b",".join(lines.getvalue().splitlines())
 
     def _current(self) -> Project:
-        """A project takes up its own changes. It is opened again if the folder comes to hold another database."""
-        with self._lock:
-            try:
-                if (file_id := self._database_id()) != self._file_id or _is_replaced(self._project):
-                    self._project, self._file_id = load(self._folder, **self._load_options), file_id
-            except InputError as error:
-                raise OntograftError(error.cause, error.remedy) from None
-            return self._project
-
-    def _database_id(self) -> int | None:
-        path = self._folder / DATABASE
-        return path.stat().st_ino if path.is_file() else None
-
-
-def _is_replaced(project: Project) -> bool:
-    try:
-        return not project.identity
-    except ReplacedError:
-        return True
+        try:
+            return self._shared.current()
+        except InputError as error:
+            # It is not the request that is wrong.
+            raise OntograftError(error.cause, error.remedy) from None
 
 
 def _application(service: _Service, token: str | None) -> Starlette:

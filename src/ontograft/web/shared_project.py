@@ -1,4 +1,4 @@
-"""The one open project that all tabs share."""
+"""The one open project that all requests share."""
 
 import threading
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from ontograft.api import load
 from ontograft.errors import ReplacedError
 from ontograft.project import Project
+from ontograft.store.folder import DATABASE
 
 T = TypeVar("T")
 
@@ -19,11 +20,14 @@ class SharedProject:
     def __init__(self, folder: Path, load_options: dict[str, Any]) -> None:
         self.name = folder.resolve().name
         self._load = partial(load, folder, **load_options)
-        self._project = self._load()
-        self._lock = threading.Lock()
+        self._database, self._lock = folder / DATABASE, threading.Lock()
+        self._file_id, self._project = self._database_id(), self._load()
 
     def use(self, work: Callable[[Project], T]) -> T:
         with self._lock:
+            # An open database outlives its file.
+            if (file_id := self._database_id()) != self._file_id:
+                self._project, self._file_id = self._load(), file_id
             try:
                 return work(self._project)
             except ReplacedError:
@@ -34,3 +38,6 @@ class SharedProject:
         """For long work, during which other threads may use the project too."""
         self.use(lambda project: project.identity)
         return self._project
+
+    def _database_id(self) -> int | None:
+        return self._database.stat().st_ino if self._database.is_file() else None

@@ -20,8 +20,8 @@ def consensus(points: Floats, sizes: Ints, count: int, runs: int, spreading: flo
     together = np.zeros((len(points), len(points)), np.float32)
     for run in range(runs):
         # Multiples of irrational numbers cover the three ranges evenly, whatever the seed.
-        width, power, reach = (run * np.sqrt([2, 3, 5])) % 1
-        view = unit((points + spreading * reach * pull)[:, : round(points.shape[1] * (1 - width / 2))])
+        width, power, pull_share = (run * np.sqrt([2, 3, 5])) % 1
+        view = unit((points + spreading * pull_share * pull)[:, : round(points.shape[1] * (1 - width / 2))])
         labels = spherical_kmeans(
             view.astype(np.float32), (sizes ** (0.65 + 0.4 * power)).astype(np.float32), count, rng
         )
