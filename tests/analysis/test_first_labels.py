@@ -33,3 +33,18 @@ def test_a_proposal_is_no_kind_of_a_root_that_the_tree_never_named():
     pile = [record(f"Cooks in {town} [baked] bread.") for town in TOWNS]
     project = ontograft.expand(pile, ontology=tree, new_types=1, all_new=True)
     assert project.queue(1)[0].title == "Is Baking a new type at the top of the tree?"
+
+
+def test_an_answer_counts_as_a_label_when_the_stages_are_fitted_again():
+    tree = [{"parent": "Event", "child": name} for name in ("Code 17", "Election", "Theft")]
+    templates = ["Police in {} [arrested] a man.", "The guards of {} [apprehended] one of the men.", *TEMPLATES[1:]]
+    project = ontograft.expand([record(text.format(town)) for text in templates for town in TOWNS], ontology=tree)
+
+    def type_of(trigger):
+        return next(a.type for m, a in zip(project.pile, project.assignments, strict=True) if m.trigger == trigger)
+
+    project.retype([next(m.id for m in project.pile if m.trigger == "arrested")], "Code 17", alike=True)
+    assert type_of("apprehended") != "Code 17"
+    project.add([record(f"The people of {town} have [elected] a judge.") for town in TOWNS])
+    assert type_of("apprehended") == "Code 17"
+    assert type_of("baked") not in project.base

@@ -23,6 +23,7 @@ from ontograft.update.propose import known_types, propose
 # A cluster takes over a type's id if they share this much of the smaller of the two.
 SAME_TYPE_SHARE = 0.3
 NOT_SAMPLED = -2
+MOST_COMPARED = 50
 
 
 @dataclass(frozen=True)
@@ -108,9 +109,24 @@ def _known(snapshot: Snapshot, pipeline: Pipeline, labelled: Batch) -> Known:
     trusted &= (curation.types > 0) & ((snapshot.sizes > 0) | (snapshot.kinds == NAME))
     described = {curation.ids[code] for code in curation.types[trusted]} | {m.type for m in labelled.mentions}
     positions = sampling.examples(snapshot, snapshot.positions(np.flatnonzero(trusted)))
-    examples = pipeline.keyed(snapshot.typed_batch(positions))
+    examples = pipeline.keyed(snapshot.typed_batch(np.union1d(positions, _answered_words(snapshot, ~trusted))))
     undescribed = {id for id, type_ in snapshot.ontology.items() if type_.new and id not in described}
     return known_types(snapshot, pipeline, Batch.join([examples, labelled]), undescribed)
+
+
+def _answered_words(snapshot: Snapshot, among: Bools) -> Ints:
+    """A typical mention of each of these groups that the curator put into a given type which has no labels.
+
+    Each counts as one label. More would say that the type's other words are rare, though nobody was asked about those.
+    """
+    curation = snapshot.curation
+    is_given = np.array([id in snapshot.ontology and not snapshot.ontology[id or ""].new for id in curation.ids])
+    lacks_labels = (is_given & (snapshot.tally(LABELLED) == 0))[curation.types]
+    typical = []
+    for group in np.flatnonzero(among & curation.decided & ~curation.by_rule & lacks_labels & (snapshot.sizes > 0)):
+        positions = snapshot.positions([group])[:MOST_COMPARED]
+        typical.append(positions[(snapshot.vectors(positions) @ snapshot.groups.means[group]).argmax()])
+    return np.array(typical, np.intp)
 
 
 def _sample(snapshot: Snapshot, pipeline: Pipeline, arrivals: Arrivals) -> _Sample:
