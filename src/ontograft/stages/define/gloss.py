@@ -10,7 +10,8 @@ from ontograft.stages.data import Batch, Known, Placement
 from ontograft.stages.services import Services
 
 LONGEST_TRIGGER = 40
-LEAST_SHARE_DEFINED = 0.5
+# The shares of a cluster that must have the defined words themselves, and those or words like them.
+LEAST_SHARE_SAME, LEAST_SHARE_ALIKE = 0.35, 0.5
 
 
 class Method(Struct, frozen=True):
@@ -28,13 +29,17 @@ class Method(Struct, frozen=True):
                 definitions.append(f"Any event of the kind {listed([names[n] for n in placement.children])}.")
                 continue
             words = heads(cluster, services)
-            first, *others = (_gloss(head) for head in words.ranked[: words.needed])
+            main_words = words.ranked[: words.needed]
+            glosses = dict.fromkeys(map(_gloss, main_words))
             # A sense that may be wrong, or that leaves out much of the cluster, is worse than none.
-            is_defined = first and words.covered.size >= LEAST_SHARE_DEFINED * cluster.size
-            glosses = dict.fromkeys(filter(None, [first, *others]) if is_defined else ())
+            is_defined = (
+                all(glosses)
+                and sum(head.lemmas.total() for head in main_words) >= LEAST_SHARE_SAME * len(cluster)
+                and words.covered.size >= LEAST_SHARE_ALIKE * cluster.size
+            )
             commonest = (words.covered if is_defined else cluster).trigger_counts()[:3]
             triggers = listed([f"“{trigger[:LONGEST_TRIGGER]}”" for trigger, _ in commonest])
-            sentence = f"{', or '.join(glosses)}, as in {triggers}" if glosses else f"an event told by {triggers}"
+            sentence = f"{', or '.join(glosses)}, as in {triggers}" if is_defined else f"an event told by {triggers}"
             sentence = sentence[0].upper() + sentence[1:]
             # Ontology checkers refuse two types with one definition.
             definitions.append(f"{sentence} ({name})." if f"{sentence}." in definitions else f"{sentence}.")
