@@ -75,8 +75,12 @@ def _pdf(file: File) -> str:
 
     # It logs each flaw that it works around.
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    pages = PdfReader(file.rewound()).pages
-    if len(pages) > limits.PAGES:
+    reader = PdfReader(file.rewound())
+    pages = reader.pages
+    # The number that the file states is at hand, while counting reads every page.
+    page_tree: Any = reader.root_object["/Pages"]
+    stated = page_tree.get("/Count")
+    if (isinstance(stated, int) and stated > limits.PAGES) or len(pages) > limits.PAGES:
         raise InputError(f"The PDF is over the limit of {limits.PAGES:,} pages.", "Split it.", file.name)
     size = 0
     for page in pages:
