@@ -124,7 +124,7 @@ def _answered_words(snapshot: Snapshot, among: Bools) -> Ints:
     lacks_labels = (is_given & (snapshot.tally(LABELLED) == 0))[curation.types]
     typical = []
     for group in np.flatnonzero(among & curation.decided & ~curation.by_rule & lacks_labels & (snapshot.sizes > 0)):
-        positions = snapshot.positions([group])[:MOST_COMPARED]
+        positions = snapshot.positions([int(group)])[:MOST_COMPARED]
         typical.append(positions[(snapshot.vectors(positions) @ snapshot.groups.means[group]).argmax()])
     return np.array(typical, np.intp)
 

@@ -51,7 +51,9 @@ def regions_of(record: Record) -> list[Any]:
 
 def from_row(row: Record) -> Record:
     """A row of the CSV export as the JSON-MIN task that it is: a cell holds its regions as JSON."""
-    task = {"id" if plain_key(key) == "id" else key: cell for key, cell in row.items()} | {"annotations": []}
+    task: dict[Any, Any] = {"id" if plain_key(key) == "id" else key: cell for key, cell in row.items()} | {
+        "annotations": []
+    }
     for key, cell in row.items():
         if isinstance(cell, str) and cell.lstrip().startswith('[{"'):
             with suppress(msgspec.DecodeError, RecursionError):
