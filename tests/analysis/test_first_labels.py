@@ -1,6 +1,6 @@
 import ontograft
 from ontograft import actions
-from tests.marked import record
+from tests.marked import mention, record
 
 TREE = [{"parent": "Event", "child": name} for name in ("Catastrophe", "Election", "Theft")]
 TOWNS = ["Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Larch", "Maple", "Oak", "Pine"]
@@ -36,15 +36,15 @@ def test_a_proposal_is_no_kind_of_a_root_that_the_tree_never_named():
 
 
 def test_an_answer_counts_as_a_label_when_the_stages_are_fitted_again():
-    tree = [{"parent": "Event", "child": name} for name in ("Code 17", "Election", "Theft")]
-    templates = ["Police in {} [arrested] a man.", "The guards of {} [apprehended] one of the men.", *TEMPLATES[1:]]
+    tree = [{"parent": "Event", "child": name} for name in ("Code 17", "Election", "Flood")]
+    templates = ["Police in {} [arrested] a man.", *TEMPLATES[1:]]
     project = ontograft.expand([record(text.format(town)) for text in templates for town in TOWNS], ontology=tree)
 
-    def type_of(trigger):
-        return next(a.type for m, a in zip(project.pile, project.assignments, strict=True) if m.trigger == trigger)
+    def sorted_as_known():
+        later = [mention("Guards [apprehended] one of the men."), mention("She [baked] a cake.")]
+        return project.pipeline.predict(project.pipeline.represent(later)).sorting.is_known.tolist()
 
     project.retype([next(m.id for m in project.pile if m.trigger == "arrested")], "Code 17", alike=True)
-    assert type_of("apprehended") != "Code 17"
+    assert sorted_as_known() == [False, False]
     project.add([record(f"The people of {town} have [elected] a judge.") for town in TOWNS])
-    assert type_of("apprehended") == "Code 17"
-    assert type_of("baked") not in project.base
+    assert sorted_as_known() == [True, False]
