@@ -81,11 +81,14 @@ def test_a_trained_system_gets_its_published_figures_a_plot_and_bertscore(cli, f
     methods = "--method", "halton", "halton+name=trigger-sel", "--set", "epochs=1", "--encoder", SMALL_BERT
     result = cli("bench", folder, *methods, "--out", tmp_path, "--bertscore", "--bertscore-model", BERT)
     assert row(result.out, "Clustering", "HALTON")["Published on MAVEN"] == "36.03 / 60.34 / 52.70 / 39.35"
+    # The only epoch is also the best.
+    clustering = row(result.out, "Clustering", "HALTON")
+    assert clustering["BCubed-F1, best epoch (oracle)"] == clustering["BCubed-F1"]
     halton, swapped = (row(result.out, "Naming", label) for label in ("HALTON", "Trigger_Sel"))
     assert 0 < float(halton["BERTScore"]) == float(swapped["BERTScore"]) < 100
     assert re.search(rf"^{halton['Notes']}\. No LLM was named", result.out, re.MULTILINE)
     assert "Changed: epochs=1." in result.out
-    assert result.err.count("epoch 1 of 1") == 1
+    assert result.err.count("epoch 1 of at most 1") == 1
     (plot,) = tmp_path.glob("*.png")
     assert plot.read_bytes().startswith(b"\x89PNG")
 

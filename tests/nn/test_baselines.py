@@ -38,6 +38,22 @@ def test_etypeclus_shares_go_by_cosine():
     assert array(shares)[0] == pytest.approx([1 / (1 + exp(2)), 1 / (1 + exp(-2))], rel=1e-4)
 
 
+def test_etypeclus_keeps_its_clusters_apart_where_all_vectors_point_one_way():
+    kinds = np.repeat(range(6), 10)
+    vectors = (5 + np.eye(32)[kinds] + 0.02 * np.random.default_rng(0).normal(size=(60, 32))).astype(np.float32)
+    clusters = etypeclus.predict(etypeclus.fit(vectors, 6, 0, etypeclus.Settings(epochs=20)), vectors).argmax(axis=1)
+    assert len(set(clusters)) == len(set(zip(kinds, clusters, strict=True))) == 6
+
+
+def test_ss_vq_vaes_autoencoder_does_not_train_bert():
+    network = ss_vq_vae.Network(Corpus(small_bert(), [], 1), 1, 1).eval()
+    network.project.requires_grad_(False)[1].weight.zero_()
+    x = floats(np.ones((2, small_bert().width))).requires_grad_()
+    network.loss(x, tensor(np.array([0])), ss_vq_vae.Settings(variational=1)).backward()
+    assert network.decode[0].weight.grad.any()
+    assert not x.grad.any()
+
+
 def test_each_of_tabs_views_learns_from_the_others_pseudo_labels(monkeypatch):
     network = tabs.Network(Corpus(small_bert(), [], 2), 1, 2)
     # One labelled mention and two from the pool. The token view tells these two apart, and the mask view does not.

@@ -1,12 +1,17 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 import torch
 
+from ontograft.arrays import unit
 from ontograft.encoders.passages import Writer
 from ontograft.model.mention import Mention
-from ontograft.nn.contrastive import Settings, Trainer, nearest, triples
+from ontograft.nn.contrastive import Settings, Trainer, predict
 from ontograft.nn.corpus import Corpus
 from ontograft.nn.parts import Task
+from ontograft.nn.training import to_state
+from ontograft.nn.triples import triples, triples_by_pair
 from tests.nn.small import small_bert
 
 VERBS = ["ran", "fled", "sold", "bought", "died", "perished", "sang", "danced", "won", "lost"]
@@ -20,9 +25,9 @@ def trainer(**settings):
     return Trainer(task, np.array([[0, 4], [4, 0]], np.float32), Settings(**settings))
 
 
-def step(only, epoch=30):
+def step(only, epoch=0, **settings):
     """The network after one backward pass with one loss switched on, and that loss."""
-    training = trainer(**dict.fromkeys(WEIGHTS, 0) | {only: 1})
+    training = trainer(**{"whiten": False, **dict.fromkeys(WEIGHTS, 0), only: 1, **settings})
     loss = training.loss(np.arange(4), np.arange(4, 10), training.targets(), epoch, np.random.default_rng(0))
     loss.backward()
     return training, loss.item()
@@ -67,8 +72,8 @@ def test_cross_entropy_reconstruction_and_regularisation_by_numpy():
     assert step("regularisation")[1] == pytest.approx(squares, rel=1e-3)
 
 
-def test_the_path_margin_starts_late_and_is_clipped_unless_as_printed():
-    assert step("dpm", epoch=29)[1] == 0
+def test_the_path_margin_may_start_late_and_is_clipped_unless_as_printed():
+    assert step("dpm", epoch=29, margin_after=30)[1] == 0
     assert trainer().margins.tolist() == [[0.5, 2], [2, 0.5]]
     assert trainer(form="printed").margins[0, 1] == 4
 
@@ -79,8 +84,25 @@ def test_neighbours_stay_within_their_own_set():
     assert neighbours[:4].max() < 4 <= neighbours[4:].min()
 
 
-def test_neighbours_go_by_inner_product_and_not_by_angle():
-    assert nearest(np.array([[1, 0], [3, 3], [0, 2]], np.float32), 2).tolist() == [[1, 0], [1, 2], [1, 2]]
+def test_the_printed_margin_is_one_hinge_on_cosines_for_each_pair_of_types():
+    training, loss = step("dpm", form="printed")
+    h = unit(training.task.corpus.untrained())
+    possible = [4 + h[a] @ h[n] - h[a] @ h[(a + 2) % 4] for a in range(4) for n in range(4) if (a - n) % 2]
+    assert min(abs(loss - hinge) for hinge in possible) < 0.01
+    labels = np.array([0, 1, 2, 3, 0, 1, 2, 3])
+    anchors, positives, negatives = triples_by_pair(labels, np.random.default_rng(0))
+    assert sorted(map(sorted, zip(labels[anchors], labels[negatives], strict=True))) == list(
+        map(list, combinations(range(4), 2))
+    )
+    assert positives.tolist() == ((anchors + 4) % 8).tolist()
+
+
+def test_the_new_head_starts_with_the_pseudo_labels():
+    training = trainer()
+    pseudo_labels = training.targets().pseudo_labels.tolist()
+    shares, _ = predict(to_state(training.network), training.task.corpus, training.settings)
+    assert shares[len(LABELS) :].argmax(axis=1).tolist() == pseudo_labels
+    assert set(pseudo_labels) == {0, 1}
 
 
 def test_triples_draw_every_eligible_mention_and_no_other():

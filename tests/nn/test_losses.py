@@ -64,7 +64,9 @@ def test_a_second_view_inherits_its_mentions_positives():
 
 def test_path_margin_sums_the_hinges():
     anchors, positives, negatives = floats([[1, 2], [1, 0]]), floats([[1, 1], [9, 0]]), floats([[2, 1], [1, 0]])
-    assert losses.path_margin(anchors, positives, negatives, floats([0.5, 2])).item() == pytest.approx(4 + 0.5 - 3)
+    assert losses.path_margin(torch.stack([anchors, positives, negatives]), floats([0.5, 2])).item() == pytest.approx(
+        4 + 0.5 - 3
+    )
 
 
 def test_centre_losses():

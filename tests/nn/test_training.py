@@ -8,7 +8,17 @@ import torch
 from ontograft.errors import OntograftError
 from ontograft.nn import training
 from ontograft.nn.device import device, seeded, tensor
-from ontograft.nn.training import Job, Schedule, batches, to_state, train
+from ontograft.nn.training import (
+    CLUSTERING,
+    EarlyStop,
+    Job,
+    Schedule,
+    batches,
+    keeping_epochs,
+    kept_state,
+    to_state,
+    train,
+)
 
 SCHEDULE = Schedule(epochs=4, batch=3, rate=0.1, decay=True)
 
@@ -20,7 +30,7 @@ def checkpoints(tmp_path, monkeypatch):
     return tmp_path / "training"
 
 
-def fit(data="a", seed=0, during=lambda epoch: None):
+def fit(data="a", seed=0, during=lambda epoch: None, stop=None):
     """The weights of a small model with dropout, and the epochs that were run to get them."""
     x, ran = tensor(np.arange(14.0).reshape(7, 2)), []
     with seeded(seed):
@@ -32,7 +42,7 @@ def fit(data="a", seed=0, during=lambda epoch: None):
             yield model(x[rows]).square().mean()
             during(number)
 
-    train(model, Job("Test", SCHEDULE, seed, data, len(x)), epoch)
+    train(model, Job(CLUSTERING, SCHEDULE, seed, data, len(x)), epoch, stop)
     return to_state(model)["1.weight"].tolist(), ran
 
 
@@ -51,6 +61,26 @@ def test_a_finished_run_is_reused_only_for_the_same_seed():
     first, _ = fit()
     assert fit() == (first, [])
     assert fit(seed=1)[0] != first
+
+
+@pytest.mark.parametrize(
+    ("progress", "patience", "epochs"),
+    [([0.5, 0.51], 1, 2), ([0.5, 0.6, 0.6], 1, 3), ([0.5, 0.4, 0.4], 2, 3), ([0.5, 0.4, 0.6, 0.7], 2, 4)],
+)
+def test_training_stops_when_progress_does_and_stays_finished(progress, patience, epochs):
+    stop = EarlyStop(iter(progress).__next__, patience)
+    weights, ran = fit(stop=stop)
+    assert ran == list(range(epochs))
+    assert fit(stop=stop) == (weights, [])
+
+
+def test_every_epochs_weights_are_kept_on_request_also_from_an_earlier_run():
+    plain, _ = fit()
+    for expected_to_run in ([0, 1, 2, 3], []):
+        with keeping_epochs() as paths:
+            assert fit() == (plain, expected_to_run)
+        kept = [kept_state(path)["1.weight"].tolist() for path in paths]
+        assert (len(set(map(str, kept))), kept[-1]) == (4, plain)
 
 
 def test_a_damaged_checkpoint_is_trained_again(checkpoints):

@@ -65,6 +65,13 @@ def test_a_deprecated_type_is_never_a_parent(known, batch, method):
     assert parents(method, replace(known, ontology=Ontology(types)), cluster) != ["Trade"]
 
 
+@pytest.mark.parametrize(("conflict", "parent"), [(2.0, "Conflict"), (-0.5, "Event")])
+def test_the_linker_leaves_the_root_for_any_likely_child(known, batch, monkeypatch, conflict, parent):
+    logits = {"Event": 9.0, "Conflict": conflict, "Attack": 1.0, "Protest": -1.0, "Trade": -1.0}
+    monkeypatch.setattr(linker.linker, "predict", lambda *_: [np.array([logits[id] for id in known.types])])
+    assert parents(linker.Method(epochs=1), known, [batch(("a", [1, 0, 0]))]) == [parent]
+
+
 def test_type_similarity_takes_the_nearest_name_but_never_the_roots(known, batch):
     clusters = [batch(("a", [1, 1, 1])), batch(("a", [0, 1, 0]), ("b", [0, 0, 3]))]
     assert parents(type_similarity.Method(), known, clusters) == ["Conflict", "Trade"]

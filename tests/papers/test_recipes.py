@@ -38,8 +38,6 @@ def test_a_system_separates_two_plain_kinds_of_event(grow, example, method):
     pile = [{"id": f"p{who}", "text": f"The {who} protested in the street.", "trigger": "protested"} for who in people]
     pile += [{"id": f"f{who}", "text": f"Rain flooded the homes of {who}.", "trigger": "flooded"} for who in people]
     settings = {"cluster.epochs": 25, "cluster.rate": 5e-4, "place": "greedy", "name": "trigger-sel"}
-    if method == "concepte":
-        settings["cluster.neighbours"] = 3  # With 15, every mention of so small a pile is every other's neighbour.
     grown = grow(method, settings, pile, labelled=example.labelled[:24:4], new_types=2)
     assert sorted(Counter((a.id[0], a.type) for a in grown.assignments).values()) == [6, 6]
     assert len(grown.proposals) == 2
@@ -61,8 +59,8 @@ def test_a_variant_differs_from_its_system_and_finishes(grow, pool, method):
 def test_the_recipes_have_the_papers_settings():
     halton, concepte = (configure(name, {}).steps for name in ("halton", "concepte"))
     keys = "epochs", "batch", "rate", "decay", "neighbours", "ncl", "dpm"
-    assert [halton["cluster"].settings[key] for key in keys] == [100, 128, 1e-4, True, 3, 0.3, 0.05]
-    assert [concepte["cluster"].settings[key] for key in keys] == [60, 64, 1e-4, False, 15, 0.3, 0]
+    assert [halton["cluster"].settings[key] for key in keys] == [100, 128, 1e-4, False, None, 0.3, 0.05]
+    assert [concepte["cluster"].settings[key] for key in keys] == [60, 64, 1e-4, False, None, 0.3, 0]
     assert [concepte["place"].settings[key] for key in keys[:3]] == [100, 256, 1e-3]
     short = configure("concepte", {"epochs": "5"}).steps
     assert short["cluster"].settings["epochs"] == short["place"].settings["epochs"] == 5

@@ -39,7 +39,10 @@ def bench(
     name = Path(folder).resolve().name
     benchmark = Benchmark(Path(folder), text_cache_folder() / "bench" / name if out is None else Path(out), options)
     scorer = evaluation.bertscorer(bertscore) if bertscore else None
-    results = {method: [benchmark.result(method, seed) for seed in range(seeds)] for method in chosen}
+    results = {
+        method: [benchmark.result(method, seed, tables.shows(method, "oracle_bcubed")) for seed in range(seeds)]
+        for method in chosen
+    }
     for method, runs in results.items():
         if scorer and tables.shows(method, "bertscore"):
             for result in runs:

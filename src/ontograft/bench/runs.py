@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
@@ -19,9 +20,11 @@ from ontograft.errors import InputError
 from ontograft.formats.file import opened
 from ontograft.formats.reading import Reading
 from ontograft.model.mention import Mention
+from ontograft.model.recipe import Step
 from ontograft.project import Project
 from ontograft.stages.data import Batch
 from ontograft.stages.recipes import configure
+from ontograft.stages.registry import build, traits
 from ontograft.update.inputs import read_pile
 
 FILES = ("ontology.tsv", "labelled.jsonl", "pool.jsonl", "test.jsonl", "gold.json")
@@ -80,7 +83,8 @@ class Benchmark:
             raise InputError("No test mention is of a new type.", remedy, str(folder / "gold.json"))
         self.labels = [self._gold.types[mention.id] for mention in self._test]
 
-    def result(self, method: str, seed: int) -> Result:
+    def result(self, method: str, seed: int, oracle: bool) -> Result:
+        """With `oracle`, a method that trains also gets the score of its best epoch."""
         path = self.file(method, seed, ".json")
         try:
             kept = msgspec.json.decode(path.read_bytes(), type=Result)
@@ -90,7 +94,7 @@ class Benchmark:
         else:
             log.info("Kept from an earlier run: %s with seed %d.", method, seed)
             return kept
-        result, vectors = self._run(method, seed)
+        result, vectors = self._run(method, seed, oracle)
         with whole(path.with_suffix(".npy")) as draft, draft.open("wb") as stream:
             np.save(stream, vectors.astype(np.float16))
         with whole(path) as draft:
@@ -102,9 +106,8 @@ class Benchmark:
         return np.asarray(np.load(self.file(method, seed, ".npy")), np.float32)
 
     def file(self, method: str, seed: int, suffix: str) -> Path:
-        steps = configure(*parse(method, self._options.settings)).steps
         name = re.sub(r"[^\w+=-]", "_", method)[:100]
-        return self._out / f"{name}-seed{seed}-{digest(self._identity, steps)[:10]}{suffix}"
+        return self._out / f"{name}-seed{seed}-{digest(self._identity, self._steps(method))[:10]}{suffix}"
 
     @cached_property
     def _identity(self) -> str:
@@ -114,11 +117,29 @@ class Benchmark:
                 contents.append(digest(file.rewound().read()))
         return digest(code_version(), contents, options.encoder, options.llm)
 
-    def _run(self, method: str, seed: int) -> tuple[Result, Floats]:
+    def _run(self, method: str, seed: int, oracle: bool) -> tuple[Result, Floats]:
+        if not (traits(build("cluster", self._steps(method)["cluster"])).trains and find_spec("torch")):
+            return self._scored(self._expand(method, seed))
+        from ontograft.bench.oracle import best_epoch
+        from ontograft.nn.training import keeping_epochs
+
+        with keeping_epochs() as epochs:
+            project = self._expand(method, seed)
+        result, vectors = self._scored(project)
+        if oracle:
+            pile = list(read_pile(self._folder / "pool.jsonl", Reading()))
+            pool, test = map(project.pipeline.represent, (pile, self._test))
+            result.scores |= best_epoch(project.pipeline, epochs, pool, test, self._gold.types)
+        return result, vectors
+
+    def _steps(self, method: str) -> Mapping[str, Step]:
+        return configure(*parse(method, self._options.settings)).steps
+
+    def _expand(self, method: str, seed: int) -> Project:
         """Only the number of new types reaches `expand`. Their labels and paths are used after it has finished."""
         options, folder = self._options, self._folder
         recipe, settings = parse(method, options.settings)
-        project = expand(
+        return expand(
             folder / "pool.jsonl",
             ontology=folder / "ontology.tsv",
             labelled=folder / "labelled.jsonl",
@@ -132,7 +153,6 @@ class Benchmark:
             llm=options.llm,
             llm_url=options.llm_url,
         )
-        return self._scored(project)
 
     def _scored(self, project: Project) -> tuple[Result, Floats]:
         pipeline, base = project.pipeline, project.base

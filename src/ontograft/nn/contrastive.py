@@ -13,24 +13,48 @@ from ontograft.arrays import Floats, Ints, State, group_means
 from ontograft.nn import losses
 from ontograft.nn.corpus import Corpus
 from ontograft.nn.device import array, device, seeded, tensor
+from ontograft.nn.neighbourhoods import Whitening, agreement, nearest, neighbour_count
 from ontograft.nn.parts import K_MEANS_STARTS, PAIR_MARGIN, Head, Task, k_means, perceptron
-from ontograft.nn.training import Count, Job, Positive, Schedule, Weight, load_state, to_state, train
+from ontograft.nn.training import (
+    CLUSTERING,
+    Count,
+    EarlyStop,
+    Job,
+    Positive,
+    Schedule,
+    Weight,
+    load_state,
+    to_state,
+    train,
+)
+from ontograft.nn.triples import triples, triples_by_pair
 
 HIDDEN_WIDTH, CODE_WIDTH = 512, 256
+# Of the fusion layer's first output. The concept's name and description share the rest.
+TRIGGER_SHARE = 2 / 3
+# The new head's first logit for a centre is this times the squared distance to it, in mean squared lengths.
+FIRST_SHARPNESS = 15
 
 
 class Settings(Schedule, frozen=True):
-    """The defaults are HALTON's. The settings from `ce` on weigh the losses, and 0 switches one off."""
+    """The defaults are HALTON's. The settings from `ce` on weigh the losses, and 0 switches one off.
+
+    Training ends early once `patience` steps have not brought more of the pool's neighbours into one cluster.
+    """
 
     epochs: Count = 100
     batch: Count = 128
     rate: Positive = 1e-4
-    decay: bool = True
-    neighbours: Count = 3
+    decay: bool = False
+    patience: Count = 128
+    # None scales it with the size of the pool.
+    neighbours: Count | None = None
     temperature: Positive = 0.07
-    # "printed" takes the pairwise loss and the path margin as HALTON prints them, and has no autoencoder.
+    # "printed" takes the losses as HALTON prints them.
     form: Literal["released", "printed"] = "released"
-    margin_after: Weight = 30.0
+    # Without it, pseudo-labels come from an autoencoder's code in the released form, and from h in the printed one.
+    whiten: bool = True
+    margin_after: Weight = 0.0
     ce: Weight = 1.0
     bce: Weight = 1.0
     ncu: Weight = 1.0
@@ -40,31 +64,40 @@ class Settings(Schedule, frozen=True):
     centre: Weight = 0.005
     regularisation: Weight = 1e-5
 
+    @property
+    def has_autoencoder(self) -> bool:
+        return self.form == "released" and not self.whiten
+
 
 class Network(nn.Module):
+    """The new head and the search for neighbours read `whiten(h)`, and k-means reads `encode` of that."""
+
     centres: Tensor
 
     def __init__(self, corpus: Corpus, types: int, count: int, settings: Settings) -> None:
         super().__init__()
-        width, coded = corpus.bert.width, settings.form == "released"
+        width = corpus.bert.width
         self.block = corpus.bert.last_block()
-        self.fuse = perceptron(corpus.parts * width, width) if corpus.parts > 1 else Head()
+        self.fuse = _fusion(corpus.parts, width)
         self.known = perceptron(width, types)
         self.new = perceptron(width, count)
         self.contrast = perceptron(width, HIDDEN_WIDTH, CODE_WIDTH)
         self.margin = perceptron(width, CODE_WIDTH)
-        self.encode = (
-            perceptron(width, HIDDEN_WIDTH, HIDDEN_WIDTH, CODE_WIDTH, activation=nn.LeakyReLU)
-            if coded
-            else nn.Identity()
-        )
-        self.decode = (
-            perceptron(CODE_WIDTH, HIDDEN_WIDTH, HIDDEN_WIDTH, width, activation=nn.LeakyReLU)
-            if coded
-            else nn.Identity()
-        )
-        self.register_buffer("centres", torch.zeros(count, CODE_WIDTH if coded else width))
+        self.whiten = Whitening(width) if settings.whiten else nn.Identity()
+        self.encode: nn.Module = nn.Identity()
+        if settings.has_autoencoder:
+            self.encode = perceptron(width, HIDDEN_WIDTH, HIDDEN_WIDTH, CODE_WIDTH, activation=nn.LeakyReLU)
+            self.decode = perceptron(CODE_WIDTH, HIDDEN_WIDTH, HIDDEN_WIDTH, width, activation=nn.LeakyReLU)
+        self.register_buffer("centres", torch.zeros(count, CODE_WIDTH if settings.has_autoencoder else width))
         self.to(device())
+
+    def logits(self, vectors: Tensor, settings: Settings) -> Tensor:
+        """For each cluster. Without the pairwise loss the new head learns nothing, and k-means' centres answer."""
+        compared = self.whiten(vectors)
+        logits: Tensor = (
+            self.new(compared) if settings.bce else -(torch.cdist(self.encode(compared), self.centres) ** 2)
+        )
+        return logits
 
     @torch.no_grad()
     def vectors(self, corpus: Corpus) -> Tensor:
@@ -72,11 +105,20 @@ class Network(nn.Module):
         return vectors
 
 
+def _fusion(parts: int, width: int) -> Head:
+    """It starts as a weighted mean of the parts. A random start would scramble what BERT has learnt."""
+    if parts == 1:
+        return Head()
+    fuse, shares = perceptron(parts * width, width), [TRIGGER_SHARE, *[(1 - TRIGGER_SHARE) / (parts - 1)] * (parts - 1)]
+    weight = torch.cat([share * torch.eye(width) for share in shares], dim=1)
+    fuse[0].load_state_dict({"weight": weight, "bias": torch.zeros(width)})
+    return fuse
+
+
 class Targets(NamedTuple):
     """What is worked out afresh before each epoch. `neighbours` holds rows of the corpus, for each of its rows."""
 
     pseudo_labels: Tensor
-    new_centres: Tensor
     known_centres: Tensor
     neighbours: Ints
 
@@ -89,29 +131,56 @@ class Trainer:
         self.margins = margins if settings.form == "printed" else margins.clip(0.5, 2)
         with seeded(task.seed):
             self.network = Network(task.corpus, task.types, task.count, settings)
+        # What `progress` has encoded serves the next epoch too.
+        self._vectors: Tensor | None = None
+        self.neighbours = settings.neighbours or neighbour_count(task.pooled, task.count)
 
     def fit(self) -> State:
         task, network = self.task, self.network
-        data = task.identity, self.margins
-        train(network, Job("Clustering", self.settings, task.seed, data, max(task.labelled, task.pooled)), self.epoch)
+        job = Job(CLUSTERING, self.settings, task.seed, (task.identity, self.margins), max(task.labelled, task.pooled))
+        train(network, job, self.epoch, EarlyStop(self.progress, -(-self.settings.patience // job.steps)))
         if not self.settings.bce:
-            network.centres = self.targets().new_centres
+            self.targets()  # The centres answer, so they must be those of the final weights.
         return to_state(network)
 
-    @torch.no_grad()
-    def targets(self) -> Targets:
-        task, count = self.task, self.settings.neighbours + 1
-        vectors = self.network.vectors(task.corpus)
-        codes = self.network.encode(vectors)
-        centres, pseudo_labels = k_means(codes[task.labelled :], task.count, K_MEANS_STARTS, 0)
-        known_centres = tensor(group_means(array(codes[: task.labelled]), task.labels, task.types))
-        labelled, pool = (nearest(array(part), count) for part in vectors.tensor_split([task.labelled]))
-        return Targets(pseudo_labels, centres, known_centres, np.concatenate([labelled, pool + task.labelled]))
-
     def epoch(self, number: int, rng: Generator) -> Iterator[Tensor]:
-        targets = self.targets()
+        targets = self.targets(first=number == 0, seed=int(rng.integers(2**31)))
         for labelled, pool in self.task.batches(self.settings.batch, rng):
             yield self.loss(labelled, pool, targets, number, rng)
+
+    @torch.no_grad()
+    def targets(self, first: bool = True, seed: int = 0) -> Targets:
+        task, network = self.task, self.network
+        vectors = network.vectors(task.corpus) if self._vectors is None else self._vectors
+        self._vectors = None
+        if isinstance(network.whiten, Whitening):
+            network.whiten.fit(vectors, task.labels)
+        compared = network.whiten(vectors)
+        codes = network.encode(compared)
+        # The head averages over the epochs' pseudo-labels, so only its start needs the best of several.
+        network.centres, pseudo_labels = k_means(
+            codes[task.labelled :], task.count, K_MEANS_STARTS if first else 1, seed
+        )
+        if first and not self.settings.has_autoencoder:
+            self._start_head_at_centres(float(codes.square().sum(dim=1).mean()))
+        known_centres = tensor(group_means(array(codes[: task.labelled]), task.labels, task.types))
+        labelled, pool = (nearest(array(part), self.neighbours + 1) for part in compared.tensor_split([task.labelled]))
+        return Targets(pseudo_labels, known_centres, np.concatenate([labelled, pool + task.labelled]))
+
+    @torch.no_grad()
+    def progress(self) -> float:
+        """How well the clusters keep the pool's neighbours together. It needs no labels of new types."""
+        network, self._vectors = self.network, self.network.vectors(self.task.corpus)
+        pool = self._vectors[self.task.labelled :]
+        neighbours = nearest(array(network.whiten(pool)), self.neighbours + 1)
+        return agreement(array(network.logits(pool, self.settings).argmax(dim=1)), neighbours)
+
+    def _start_head_at_centres(self, squared_length: float) -> None:
+        """From a random start, the head needs more steps to catch up with k-means than a small pool gives it."""
+        centres, scale = self.network.centres, FIRST_SHARPNESS / max(squared_length, losses.EPSILON)
+        self.network.new[0].load_state_dict(
+            {"weight": 2 * scale * centres, "bias": -scale * centres.square().sum(dim=1)}
+        )
 
     def loss(self, labelled: Ints, pool: Ints, targets: Targets, epoch: int, rng: Generator) -> Tensor:
         """One step's loss, from one pass over all the rows that its terms need."""
@@ -121,29 +190,35 @@ class Trainer:
             if weight and len(rows[name]):
                 drawn = rng.integers(targets.neighbours.shape[1], size=len(rows[name]))
                 rows[f"{name} views"] = targets.neighbours[rows[name], drawn]
-        if settings.dpm and epoch >= settings.margin_after and task.types > 1:
+        printed, with_margin = settings.form == "printed", settings.dpm and epoch >= settings.margin_after
+        if with_margin and task.types > 1 and not printed:
             rows["positives"], rows["negatives"] = triples(task.labels, labelled, rng)
         vectors = network.fuse(task.corpus.pool(network.block, np.concatenate(list(rows.values()))))
         h = dict(zip(rows, vectors.split([len(part) for part in rows.values()]), strict=True))
         labels, pseudo_labels = tensor(task.labels[labelled]), targets.pseudo_labels[tensor(pool - task.labelled)]
 
-        printed = settings.form == "printed"
-        total = settings.bce * losses.pairwise(network.new(h["pool"]), pseudo_labels, PAIR_MARGIN, printed)
+        logits = network.new(network.whiten(h["pool"]))
+        total = settings.bce * losses.pairwise(logits, pseudo_labels, PAIR_MARGIN, printed)
         if len(labelled):
             total = total + settings.ce * functional.cross_entropy(network.known(h["labelled"]), labels)
-        related = {
-            "labelled": labels[:, None] == labels,
-            "pool": tensor((targets.neighbours[pool][:, :, None] == pool).any(axis=1)),
-        }
         for name, weight in (("labelled", settings.ncl), ("pool", settings.ncu)):
             if f"{name} views" in h:
-                views = network.contrast(torch.cat([h[name], h[f"{name} views"]]))
-                total = total + weight * losses.neighbourhood(views, related[name], settings.temperature)
+                related = tensor((targets.neighbours[rows[name]][:, :, None] == rows[name]).any(axis=1))
+                if name == "labelled":
+                    related = (labels[:, None] == labels) | (related & printed)
+                views = torch.cat([h[name], h[f"{name} views"]])
+                views = views if printed else network.contrast(views)
+                total = total + weight * losses.neighbourhood(views, related, settings.temperature)
         if "negatives" in h:
             margins = tensor(self.margins[task.labels[labelled], task.labels[rows["negatives"]]])
             triple = network.margin(torch.stack([h["labelled"], h["positives"], h["negatives"]]))
-            total = total + settings.dpm * losses.path_margin(triple[0], triple[1], triple[2], margins)
-        if not printed:
+            total = total + settings.dpm * losses.path_margin(triple, margins)
+        if with_margin and printed:
+            anchors, positives, negatives = triples_by_pair(task.labels[labelled], rng)
+            margins = tensor(self.margins[task.labels[labelled[anchors]], task.labels[labelled[negatives]]])
+            triple = functional.normalize(h["labelled"])[tensor(np.stack([anchors, positives, negatives]))]
+            total = total + settings.dpm * losses.path_margin(triple, margins)
+        if settings.has_autoencoder:
             inputs = vectors[: len(labelled) + len(pool)].detach()
             total = total + self._autoencoder_loss(inputs, labels, pseudo_labels, targets)
         return total
@@ -153,7 +228,7 @@ class Trainer:
         codes = network.encode(vectors)
         errors = (network.decode(codes) - vectors).square()
         reconstruction = errors[known:].mean()
-        centre = losses.new_centre(codes[known:], targets.new_centres, pseudo_labels)
+        centre = losses.new_centre(codes[known:], network.centres, pseudo_labels)
         if known:
             reconstruction = (reconstruction + errors[:known].mean()) / 2
             centre = centre + losses.known_centre(codes[:known], targets.known_centres, labels)
@@ -167,28 +242,4 @@ def predict(state: State, corpus: Corpus, settings: Settings) -> tuple[Floats, F
     """Each mention's share in each cluster, and its trained vector."""
     network = load_state(lambda: Network(corpus, len(state["known.0.bias"]), len(state["centres"]), settings), state)
     vectors = network.vectors(corpus)
-    # Without the pairwise loss the new head has learnt nothing.
-    logits = network.new(vectors) if settings.bce else -torch.cdist(network.encode(vectors), network.centres).square()
-    return array(logits.softmax(dim=1)), array(vectors)
-
-
-def nearest(vectors: Floats, count: int) -> Ints:
-    """For each row, the `count` rows with the largest inner product. A set with fewer repeats them."""
-    neighbours = np.empty((len(vectors), count), np.int64)
-    for first in range(0, len(vectors), 1024):
-        best = torch.from_numpy(vectors[first : first + 1024] @ vectors.T).topk(min(count, len(vectors))).indices
-        neighbours[first : first + 1024] = best.numpy()[:, np.arange(count) % best.shape[1]]
-    return neighbours
-
-
-def triples(labels: Ints, anchors: Ints, rng: Generator) -> tuple[Ints, Ints]:
-    """For each anchor, a uniform draw from the other rows of its type, and one from the rows of other types.
-
-    The only mention of a type is its own positive.
-    """
-    by_type, sizes = labels.argsort(kind="stable"), np.bincount(labels)
-    size, start = sizes[labels[anchors]], (sizes.cumsum() - sizes)[labels[anchors]]
-    ahead = 1 + rng.integers(np.maximum(size - 1, 1))
-    positives = start + (by_type.argsort()[anchors] - start + ahead) % size
-    negatives = (start + size + rng.integers(len(labels) - size)) % len(labels)
-    return by_type[positives], by_type[negatives]
+    return array(network.logits(vectors, settings).softmax(dim=1)), array(vectors)

@@ -12,7 +12,18 @@ from ontograft.arrays import Floats, State, unit
 from ontograft.nn import losses
 from ontograft.nn.device import array, device, seeded, tensor
 from ontograft.nn.parts import k_means, perceptron
-from ontograft.nn.training import Count, Job, Positive, Schedule, Weight, batches, load_state, to_state, train
+from ontograft.nn.training import (
+    CLUSTERING,
+    Count,
+    Job,
+    Positive,
+    Schedule,
+    Weight,
+    batches,
+    load_state,
+    to_state,
+    train,
+)
 
 WIDTHS = (500, 1000, 100)
 TEMPERATURE = 0.1
@@ -38,6 +49,12 @@ class Network(nn.Module):
         self.centres = nn.Parameter(torch.zeros(count, WIDTHS[-1]))
         self.to(device())
 
+    @torch.no_grad()
+    def centre_on(self, mean: Tensor) -> None:
+        """BERT's vectors share most of their direction. Left in, it makes all codes alike, and the centres merge."""
+        self.get_parameter("encode.0.bias").copy_(-self.get_parameter("encode.0.weight") @ mean)
+        self.get_parameter(f"decode.{len(self.decode) - 1}.bias").copy_(mean)
+
     def shares(self, codes: Tensor) -> Tensor:
         return (functional.normalize(codes) @ functional.normalize(self.centres).T / TEMPERATURE).softmax(dim=1)
 
@@ -46,6 +63,7 @@ def fit(vectors: Floats, count: int, seed: int, settings: Settings) -> State:
     x = tensor(unit(vectors))
     with seeded(seed):
         network = Network(x.shape[1], count)
+    network.centre_on(x.mean(dim=0))
 
     def steps(rng: Generator, targets: Tensor | None) -> Iterator[Tensor]:
         for rows in map(tensor, batches(len(x), settings.batch, rng)):
@@ -60,7 +78,7 @@ def fit(vectors: Floats, count: int, seed: int, settings: Settings) -> State:
             targets = losses.sharpened(network.shares(network.encode(x)))
         return steps(rng, targets)
 
-    job = Job("ETypeClus", settings, seed, (vectors, count), len(x))
+    job = Job(CLUSTERING, settings, seed, (vectors, count), len(x))
     first = replace(settings, epochs=min(settings.pretraining, settings.epochs))
     train(network, job._replace(title="Pretraining ETypeClus", settings=first), lambda _, rng: steps(rng, None))
     with torch.no_grad():

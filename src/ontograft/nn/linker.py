@@ -17,6 +17,8 @@ from ontograft.nn.parts import Head, perceptron
 from ontograft.nn.training import Count, Job, Positive, Schedule, Weight, batches, load_state, to_state, train
 
 HIDDEN_WIDTH = 64
+# More mentions bring no more edges to learn from.
+MOST_MENTIONS_AN_EPOCH = 1024
 Features = Literal["both", "product", "difference", "neither"]
 INTERACTIONS = {"both": (0, 1), "product": (0,), "difference": (1,), "neither": ()}
 
@@ -144,7 +146,8 @@ def fit(tree: Tree, vectors: Floats, labels: Ints, seed: int, settings: Settings
 
     if len(tree.children) and (settings.compose or settings.link):
         data = tree.parents, array(tree.names), vectors, labels
-        train(network, Job("Linking", settings, seed, data, max(len(labels), 1)), epoch)
+        examples = min(max(len(labels), 1), MOST_MENTIONS_AN_EPOCH)
+        train(network, Job("Linking", settings, seed, data, examples), epoch)
     return to_state(network)
 
 

@@ -36,7 +36,8 @@ def neighbourhood(views: Tensor, related: Tensor, temperature: float) -> Tensor:
     return -(likelihood.masked_fill(~positive, 0).sum(dim=1) / positive.sum(dim=1)).mean()
 
 
-def path_margin(anchors: Tensor, positives: Tensor, negatives: Tensor, margins: Tensor) -> Tensor:
+def path_margin(triples: Tensor, margins: Tensor) -> Tensor:
+    anchors, positives, negatives = triples
     return ((anchors * (negatives - positives)).sum(dim=1) + margins).relu().sum()
 
 

@@ -13,19 +13,21 @@ from ontograft.nn import losses
 from ontograft.nn.corpus import Corpus
 from ontograft.nn.device import array, device, seeded, tensor
 from ontograft.nn.parts import Head, Task, perceptron
-from ontograft.nn.training import Count, Job, Positive, Schedule, Weight, load_state, to_state, train
+from ontograft.nn.training import CLUSTERING, Count, Job, Positive, Schedule, Weight, load_state, to_state, train
 
 CODE_WIDTH, LATENT_WIDTH = 500, 1024
 
 
 class Settings(Schedule, frozen=True):
+    """The defaults are those with which HALTON's authors ran it. They switch two of its terms off."""
+
     epochs: Count = 15
-    batch: Count = 32
-    rate: Positive = 3e-5
+    batch: Count = 12
+    rate: Positive = 1e-4
     decay: bool = True
-    unlabelled: Weight = 1.0
+    unlabelled: Weight = 0.0
     quantisation: Weight = 1.0
-    variational: Weight = 1.0
+    variational: Weight = 0.0
 
 
 class Network(nn.Module):
@@ -50,6 +52,10 @@ class Network(nn.Module):
         total = total + settings.quantisation * losses.quantisation(projected, codebook[logits.argmax(dim=1)])
         if known:
             total = total + functional.cross_entropy(logits[:known], labels)
+        if not settings.variational:
+            return total
+        # Were these two terms to reach BERT, they would reward it for giving all mentions one vector.
+        x = x.detach()
         mean, log_variance = self.encode(x).chunk(2, dim=1)
         latent = mean + torch.randn_like(mean) * (log_variance / 2).exp()
         types = torch.cat([functional.one_hot(labels, len(codebook)), shares[known:]])
@@ -66,7 +72,7 @@ def fit(task: Task, settings: Settings) -> State:
             x = task.corpus.pool(network.block, np.concatenate([labelled, pool]))
             yield network.loss(x, tensor(task.labels[labelled]), settings)
 
-    train(network, Job("SS-VQ-VAE", settings, task.seed, task.identity, max(task.labelled, task.pooled)), epoch)
+    train(network, Job(CLUSTERING, settings, task.seed, task.identity, max(task.labelled, task.pooled)), epoch)
     return to_state(network)
 
 

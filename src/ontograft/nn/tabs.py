@@ -1,9 +1,11 @@
 """TABS (Li, Ji and Han, 2022): the trigger's state and a cloze mask's state give each other pseudo-labels."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 import torch
+from msgspec import Meta
 from msgspec.structs import replace
 from numpy.random import Generator
 from torch import Tensor, nn
@@ -14,7 +16,18 @@ from ontograft.nn import losses
 from ontograft.nn.corpus import Corpus
 from ontograft.nn.device import array, device, seeded, tensor
 from ontograft.nn.parts import K_MEANS_STARTS, PAIR_MARGIN, Task, k_means, perceptron
-from ontograft.nn.training import Count, Job, Positive, Schedule, Weight, batches, load_state, to_state, train
+from ontograft.nn.training import (
+    CLUSTERING,
+    Count,
+    Job,
+    Positive,
+    Schedule,
+    Weight,
+    batches,
+    load_state,
+    to_state,
+    train,
+)
 
 CODE_WIDTH = 256
 BATCHES_PER_UPDATE = 2
@@ -22,13 +35,13 @@ SMOOTHING, SMOOTHED_EPOCHS = 0.1, 3
 
 
 class Settings(Schedule, frozen=True):
-    """The known types are first learnt alone, for `pretraining` epochs or for `epochs` if those are fewer."""
+    """The known types may first be learnt alone: TABS's own code has 3 epochs of `pretraining`, and HALTON's none."""
 
     epochs: Count = 30
     batch: Count = 16
     rate: Positive = 5e-5
     decay: bool = True
-    pretraining: Count = 3
+    pretraining: Annotated[int, Meta(ge=0)] = 0
     consistency: Weight = 1.0
 
 
@@ -74,7 +87,7 @@ class Network(nn.Module):
 def fit(task: Task, settings: Settings) -> State:
     with seeded(task.seed):
         network, fresh = (Network(task.corpus, task.types, task.count) for _ in range(2))
-    if task.labelled:
+    if task.labelled and settings.pretraining:
         _pretrain(network, task, replace(settings, epochs=min(settings.pretraining, settings.epochs)))
     for view, unused in ((network.token, fresh.token), (network.mask, fresh.mask)):
         view.known, view.new = unused.known, unused.new
@@ -92,7 +105,7 @@ def fit(task: Task, settings: Settings) -> State:
                 )
             yield torch.stack(terms).mean()
 
-    train(network, _job("TABS", task, settings, max(task.labelled, task.pooled)), epoch)
+    train(network, _job(CLUSTERING, task, settings, max(task.labelled, task.pooled)), epoch)
     return to_state(network)
 
 

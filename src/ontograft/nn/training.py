@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
@@ -23,13 +25,18 @@ from ontograft.errors import OntograftError
 from ontograft.nn.device import array, device, seeded, tensor
 
 # Raise it when a change to the code changes what training gives, so that old checkpoints are not taken for new.
-VERSION = 1
+VERSION = 2
 SECONDS_BETWEEN_CHECKPOINTS = 20.0
+LEAST_GAIN = 0.02
+# The title of the job that gives a clusterer its final weights.
+CLUSTERING = "Clustering"
 
 Model = TypeVar("Model", bound=nn.Module)
 Count = Annotated[int, Meta(ge=1)]
 Weight = Annotated[float, Meta(ge=0, le=1e9)]
 Positive = Annotated[float, Meta(gt=0, le=1e9)]
+
+_kept_epochs: ContextVar[list[Path] | None] = ContextVar("kept_epochs", default=None)
 
 
 class Schedule(Struct, frozen=True):
@@ -58,41 +65,93 @@ class Job(NamedTuple):
         return -(-self.examples // self.settings.batch)
 
 
-def train(model: nn.Module, job: Job, losses: Callable[[int, Generator], Iterator[Tensor]]) -> None:
-    """`losses(epoch, rng)` yields each step's loss. The last epoch is kept, and nothing is scored along the way.
+class EarlyStop(NamedTuple):
+    """Ends the training once `progress`, measured after each epoch, has gained too little in `patience` epochs."""
+
+    progress: Callable[[], float]
+    patience: int
+
+    def is_reached(self, history: list[float]) -> bool:
+        before, since = history[: -self.patience], history[-self.patience :]
+        return bool(before) and max(since) < max(before) + LEAST_GAIN
+
+
+def train(
+    model: nn.Module,
+    job: Job,
+    losses: Callable[[int, Generator], Iterator[Tensor]],
+    stop: EarlyStop | None = None,
+) -> None:
+    """`losses(epoch, rng)` yields each step's loss. The weights of the last epoch that runs are kept.
 
     An epoch's random numbers come from the seed and its number alone, so a resumed run ends as an unbroken one does.
     """
     settings, epochs = job.settings, job.settings.epochs
-    path = text_cache_folder() / "training" / f"{digest(VERSION, *job)}.safetensors"
+    kept = _kept_epochs.get() if job.title == CLUSTERING else None
+
+    def checkpoint(epoch: int | None = None) -> Path:
+        return text_cache_folder() / "training" / f"{digest(VERSION, *job, kept is None, epoch)}.safetensors"
+
     optimizer = torch.optim.Adam(model.parameters(), settings.rate, fused=True)
-    done = _restore(path, model, optimizer)
-    if done:
-        log.info("%s: %d of %d epochs were kept from an earlier run.", job.title, done, epochs)
-    started = saved = time.monotonic()
-    for epoch in range(done, epochs):
-        rng = np.random.default_rng([job.seed, epoch])
-        total = torch.zeros((), device=device())
-        with seeded(int(rng.integers(2**32))):
-            model.train()
-            steps = islice(losses(epoch, rng), job.steps)
-            for step, loss in enumerate(track(steps, f"{job.title}, epoch {epoch + 1}/{epochs}", job.steps, "steps")):
-                if settings.decay:
-                    optimizer.param_groups[0]["lr"] = settings.rate * (1 - (epoch + step / job.steps) / epochs)
-                loss.backward()  # type: ignore[no-untyped-call]
-                optimizer.step()
-                optimizer.zero_grad()
-                total += loss.detach()
-        if not total.isfinite():
-            raise OntograftError(f"{job.title} diverged in epoch {epoch + 1}.", "Lower the rate with --set rate=VALUE.")
-        last = epoch + 1 == epochs
+    history, last = _restore(checkpoint(), model, optimizer)
+    if done := len(history):
+        log.info("%s: the work up to epoch %d was kept from an earlier run.", job.title, done)
+    saved = time.monotonic()
+    while not last:
+        loss = _run_epoch(model, optimizer, job, done, losses)
+        done += 1
+        history.append(stop.progress() if stop else loss)
+        last = done == epochs or bool(stop and stop.is_reached(history))
+        if kept is not None:
+            _save(checkpoint(done), history, model, None)
         if last or time.monotonic() - saved >= SECONDS_BETWEEN_CHECKPOINTS:
-            _save(path, epoch + 1, model, None if last else optimizer)
+            _save(checkpoint(), history, model, None if last else optimizer)
             saved = time.monotonic()
-            minutes = (saved - started) / (epoch + 1 - done) * (epochs - epoch - 1) / 60
-            left = "" if last else f", about {minutes:.0f} min left"
-            log.info("%s: epoch %d of %d, loss %.3f%s.", job.title, epoch + 1, epochs, total / job.steps, left)
+            log.info("%s: epoch %d of at most %d, loss %.3f.", job.title, done, epochs, loss)
+    if kept is not None:
+        kept[:] = map(checkpoint, range(1, done + 1))
     model.eval()
+
+
+def _run_epoch(
+    model: nn.Module,
+    optimizer: torch.optim.Optimizer,
+    job: Job,
+    epoch: int,
+    losses: Callable[[int, Generator], Iterator[Tensor]],
+) -> float:
+    """The mean loss."""
+    settings, rng = job.settings, np.random.default_rng([job.seed, epoch])
+    total = torch.zeros((), device=device())
+    with seeded(int(rng.integers(2**32))):
+        model.train()
+        steps = islice(losses(epoch, rng), job.steps)
+        for step, loss in enumerate(track(steps, f"{job.title}, epoch {epoch + 1}", job.steps, "steps")):
+            if settings.decay:
+                optimizer.param_groups[0]["lr"] = settings.rate * (1 - (epoch + step / job.steps) / settings.epochs)
+            loss.backward()  # type: ignore[no-untyped-call]
+            optimizer.step()
+            optimizer.zero_grad()
+            total += loss.detach()
+    if not total.isfinite():
+        raise OntograftError(f"{job.title} diverged in epoch {epoch + 1}.", "Lower the rate with --set rate=VALUE.")
+    return float(total) / job.steps
+
+
+@contextmanager
+def keeping_epochs() -> Iterator[list[Path]]:
+    """A clusterer that trains within this block leaves its weights after each epoch in the cache, in these files."""
+    paths: list[Path] = []
+    token = _kept_epochs.set(paths)
+    try:
+        yield paths
+    finally:
+        _kept_epochs.reset(token)
+
+
+def kept_state(path: Path) -> State:
+    """Empty if the cache has dropped the file."""
+    return {name: array(weights) for name, weights in _model_weights(_read(path)).items()}
 
 
 def batches(size: int, batch: int, rng: Generator) -> Iterator[Ints]:
@@ -114,8 +173,9 @@ def load_state(build: Callable[[], Model], state: State) -> Model:
     return model.eval().requires_grad_(False)
 
 
-def _save(path: Path, done: int, model: nn.Module, optimizer: torch.optim.Optimizer | None) -> None:
-    tensors = {"done": torch.tensor(done)} | {f"model/{name}": value for name, value in model.state_dict().items()}
+def _save(path: Path, history: list[float], model: nn.Module, optimizer: torch.optim.Optimizer | None) -> None:
+    tensors = {"history": torch.tensor(history, dtype=torch.float64)}
+    tensors |= {f"model/{name}": value for name, value in model.state_dict().items()}
     for number, moments in optimizer.state_dict()["state"].items() if optimizer else ():
         tensors |= {f"adam/{number}/{name}": value for name, value in moments.items()}
     try:
@@ -126,17 +186,26 @@ def _save(path: Path, done: int, model: nn.Module, optimizer: torch.optim.Optimi
     trim()
 
 
-def _restore(path: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> int:
-    """How many epochs the checkpoint holds. A damaged one holds none."""
-    try:
-        tensors = safetensors.torch.load(path.read_bytes())
-    except (OSError, SafetensorError):
-        return 0
-    model.load_state_dict({key.removeprefix("model/"): v for key, v in tensors.items() if key.startswith("model/")})
+def _restore(path: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> tuple[list[float], bool]:
+    """A figure for each epoch that is done, and whether the training ended there. A damaged checkpoint holds none."""
+    if not (tensors := _read(path)):
+        return [], False
+    model.load_state_dict(_model_weights(tensors))
     moments: dict[int, dict[str, Any]] = {}
     for key, value in tensors.items():
         if key.startswith("adam/"):
             _, number, name = key.split("/")
             moments.setdefault(int(number), {})[name] = value.clone()
     optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
-    return int(tensors["done"])
+    return tensors["history"].tolist(), not moments
+
+
+def _read(path: Path) -> dict[str, Tensor]:
+    try:
+        return safetensors.torch.load(path.read_bytes())
+    except (OSError, SafetensorError):
+        return {}
+
+
+def _model_weights(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {key.removeprefix("model/"): value for key, value in tensors.items() if key.startswith("model/")}

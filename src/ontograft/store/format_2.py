@@ -13,6 +13,8 @@ _SETTINGS = {
     ("represent", "senses"): {"frequency_weight": 0.6, "context_weight": 12.0, "noun_penalty": 10.0},
     ("sort", "density"): {"kernel_width": 0.1, "nearness_weight": 0.7, "nearness_softness": 0.15},
     ("cluster", "consensus"): {"nearest_share": 0.4},
+    ("cluster", "contrastive"): {"whiten": False},
+    ("cluster", "ss-vq-vae"): {"layout": "marked"},
 }
 _STEPS = {
     "classify": {"method": "none"},

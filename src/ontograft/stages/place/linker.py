@@ -24,7 +24,12 @@ class Method(linker.Settings, frozen=True):
         weights = dict(state)
         tree, members = _tree(known, weights.pop("names")), [cluster.vectors for cluster in clusters]
         scores = linker.predict(weights, tree, known.examples.vectors, known.labels, members, self)
-        return [descend(known, by_type, expit(by_type) if self.link else by_type) for by_type in scores]
+        if not self.link:
+            return [descend(known, cosines, cosines) for cosines in scores]
+        # Training never shows the root as a false parent, so its own logit would beat every child's.
+        for logits in scores:
+            logits[known.types.index(known.ontology.root)] = 0
+        return [descend(known, logits, expit(logits)) for logits in scores]
 
 
 def _tree(known: Known, names: Floats) -> linker.Tree:
