@@ -131,3 +131,8 @@ def test_records_of_another_language_need_no_trigger():
     project = ontograft.expand([*falls, *burns, {"text": "Ein Maler fiel vom Balkon.", "type": None}], language="de")
     unseen = [{"text": "Der Dachdecker ist aus großer Höhe gefallen."}, {"text": "Heiße Suppe verbrühte ihre Hand."}]
     assert [answer.type for answer in project.assign(unseen)] == ["Sturz", "Verbrennung"]
+
+
+def test_english_from_a_template_is_not_taken_for_another_language(services):
+    texts = [f"Guards in Town {number} apprehended a man." for number in range(10)]
+    assert services.check_legible(texts) is None

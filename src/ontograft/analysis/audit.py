@@ -35,7 +35,9 @@ def audit(snapshot: Snapshot) -> list[Question]:
 def _mixed(snapshot: Snapshot, codes: Ints) -> Iterator[Question]:
     unrelated = snapshot.similarities.unrelated
     curation = snapshot.curation
-    already_split = {source for part, source in curation.splits.items() if curation.tree.heir(part) != source}
+    already_split = {
+        source for part, source in curation.splits.items() if curation.tree.successor_in_use(part) != source
+    }
     for id in (id for code in codes if (id := curation.ids[code]) and id not in already_split):
         groups, side, likeness = senses(snapshot, id)
         sizes, means = snapshot.sizes[groups], snapshot.groups.means[groups]

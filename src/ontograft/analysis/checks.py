@@ -67,15 +67,15 @@ def disagreements(snapshot: Snapshot) -> Iterator[Question]:
         checks = _valid_checks(snapshot, id)
         verdicts, name = _verdicts(checks), snapshot.name(id)
         rows, _ = _disputed_groups(snapshot, id, checks)
-        for row, handle in zip(rows.tolist(), snapshot.handles(mentions.at(snapshot.db, rows)), strict=True):
+        for row, mention_id in zip(rows.tolist(), snapshot.mention_ids(mentions.at(snapshot.db, rows)), strict=True):
             if (key := f"disagreement:{row}:{id}") not in snapshot.curation.kept:
                 reason = " ".join(f"{who} said {'yes' if right else 'no'}." for who, right in verdicts[row].items())
                 answers = (
-                    Answer(f"Yes, {name}", actions.Retype((handle,), id)),
-                    Answer("Give it no type", actions.Retype((handle,), None)),
+                    Answer(f"Yes, {name}", actions.Retype((mention_id,), id)),
+                    Answer("Give it no type", actions.Retype((mention_id,), None)),
                 )
                 title = f"Reviewers differ: is this {name}?"
-                yield Question(key, "disagreement", title, reason, (id,), (handle,), answers, 1.0)
+                yield Question(key, "disagreement", title, reason, (id,), (mention_id,), answers, 1.0)
 
 
 def _valid_checks(snapshot: Snapshot, id: str) -> list[Checked]:

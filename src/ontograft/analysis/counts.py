@@ -23,9 +23,9 @@ class Counts:
 
     @cached_property
     def _pile(self) -> tuple[Ints, Ints]:
-        """The positions of the pile's mentions, and the code of each one's owner."""
+        """The positions of the pile's mentions, and the code of each one's type."""
         positions = self.snapshot.positions(np.flatnonzero(self.snapshot.kinds == PILE))
-        return positions, self.curation.owners[self.snapshot.index.group[positions]]
+        return positions, self.curation.group_codes[self.snapshot.index.group[positions]]
 
     @cached_property
     def sizes(self) -> Ints:
@@ -48,11 +48,11 @@ class Counts:
     def triggers(self) -> dict[int, list[tuple[str, int]]]:
         """Each code's commonest triggers. A type that the pile lacks has those of its labelled mentions."""
         snapshot, index = self.snapshot, self.snapshot.index
-        in_pile = self.sizes[self.curation.owners] > 0
+        in_pile = self.sizes[self.curation.group_codes] > 0
         positions = snapshot.positions(np.flatnonzero((snapshot.kinds == PILE) | ~in_pile))
         # A record that has no key word has an empty one.
         positions = positions[np.array(list(map(bool, index.triggers)), bool)[index.trigger[positions]]]
-        keys = self.curation.owners[index.group[positions]] * len(index.triggers) + index.trigger[positions]
+        keys = self.curation.group_codes[index.group[positions]] * len(index.triggers) + index.trigger[positions]
         pairs, counts = np.unique(keys, return_counts=True)
         codes, triggers = np.divmod(pairs, len(index.triggers))
         order = np.lexsort((-counts, codes))

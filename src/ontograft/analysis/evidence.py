@@ -34,7 +34,7 @@ class Analysis:
     def overview(self) -> Overview:
         """Without `undo` and `redo`, which differ between reviewers."""
         snapshot, curation = self.snapshot, self.curation
-        aside = [id for id, fate in curation.tree.fates.items() if fate in ("rejected", "merged")]
+        aside = [id for id, removal in curation.tree.removals.items() if removal in ("rejected", "merged")]
         last_review = self.counts.last_review
         return Overview(
             revision=len(snapshot.log),
@@ -66,7 +66,7 @@ class Analysis:
         type_ = self.snapshot.ontology.get(id) or curation.tree.types[id]
         draft = curation.drafts.get(id) if type_.new else None
         # The mentions of a type that was retired without a replacement are leftovers, and are counted there.
-        size = 0 if curation.tree.fates.get(id) == "retired" else int(self.counts.sizes[code])
+        size = 0 if curation.tree.removals.get(id) == "retired" else int(self.counts.sizes[code])
         confidence = None
         if draft:
             # A place that the curator chose is certain.
@@ -74,7 +74,7 @@ class Analysis:
         return TypeRow(
             id=id,
             name=type_.name,
-            parent=curation.tree.host(type_.parent),
+            parent=curation.tree.adoptive_parent(type_.parent),
             standing=curation.standing(id),
             definition=type_.definition,
             size=size,
@@ -86,7 +86,9 @@ class Analysis:
             fresh=type_.new and id in self.counts.fresh,
             confidence=confidence,
             weak=bool(draft and draft.weak and draft.name == type_.name),
-            replaced_by=curation.tree.heir(type_.replaced_by) if id in curation.tree.fates else type_.replaced_by,
+            replaced_by=curation.tree.successor_in_use(type_.replaced_by)
+            if id in curation.tree.removals
+            else type_.replaced_by,
             documents=int(self.counts.documents[code]),
             sources=int(self.counts.sources[code]),
         )

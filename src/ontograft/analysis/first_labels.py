@@ -48,12 +48,12 @@ def _doubts(snapshot: Snapshot, groups: Ints, given: Ints, similarities: Floats)
     """Roughly, the chance that each group is wrongly inside its given type, or wrongly outside all of them."""
     inside = (1 - mean_scores(snapshot, groups)).clip(LEAST_DOUBT)
     outside = (similarities.max(axis=1).clip(0) ** 1.5).clip(LEAST_DOUBT)
-    return np.where(np.isin(snapshot.curation.owners[groups], given), inside, outside)
+    return np.where(np.isin(snapshot.curation.group_codes[groups], given), inside, outside)
 
 
 def _question(snapshot: Snapshot, group: int, nearest: list[str], stake: float) -> Question:
     ontology, word = snapshot.ontology, snapshot.groups[group].key
-    current = snapshot.curation.ids[snapshot.curation.owners[group]]
+    current = snapshot.curation.ids[snapshot.curation.group_codes[group]]
     key, shown = f"word:{group}:{current or ''}", mention_ids(snapshot, group, MOST_SHOWN)
     if current and not ontology[current].new:
         nearest = list(dict.fromkeys([current, *nearest]))[:TYPES_OFFERED]

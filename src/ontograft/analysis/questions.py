@@ -22,7 +22,7 @@ def by_stake(question: Question) -> float:
 
 def mention_ids(snapshot: Snapshot, group: int, most: int) -> tuple[str, ...]:
     positions = np.flatnonzero(snapshot.index.group == group)
-    return tuple(snapshot.handles(snapshot.stored(positions[:: 1 + (len(positions) - 1) // most])))
+    return tuple(snapshot.mention_ids(snapshot.stored(positions[:: 1 + (len(positions) - 1) // most])))
 
 
 def given_types(snapshot: Snapshot) -> list[str]:
@@ -34,7 +34,7 @@ def open_groups(snapshot: Snapshot) -> Bools:
     """The pile's undecided groups. Those of a proposal wait for the decision on the proposal."""
     curation = snapshot.curation
     reviewed = np.array([id is None or curation.standing(id) in ("given", "accepted") for id in curation.ids])
-    is_open: Bools = (snapshot.kinds == PILE) & ~curation.decided & reviewed[curation.owners]
+    is_open: Bools = (snapshot.kinds == PILE) & ~curation.decided & reviewed[curation.group_codes]
     return is_open
 
 

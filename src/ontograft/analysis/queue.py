@@ -100,7 +100,7 @@ def _words(snapshot: Snapshot) -> Iterator[Question]:
         [curation.tree.in_use(id) and not snapshot.ontology[id or ""].deprecated for id in curation.ids]
     )
     rivals = rivals[np.argsort(-snapshot.tally(PILE)[rivals], kind="stable")[:500]]
-    codes = curation.owners[groups]
+    codes = curation.group_codes[groups]
     similarities = snapshot.typed.directions[groups] @ snapshot.typed.centres[rivals].T * (codes[:, None] != rivals)
     stakes = snapshot.sizes[groups] * _doubts(snapshot, groups, similarities.max(axis=1))
     for row in np.argsort(-stakes, kind="stable")[: np.count_nonzero(stakes >= LEAST_STAKE)].tolist():
@@ -124,6 +124,7 @@ def _words(snapshot: Snapshot) -> Iterator[Question]:
 
 def _doubts(snapshot: Snapshot, groups: Ints, nearest_other: Floats) -> Floats:
     """Roughly, the chance that each group has the wrong type."""
-    codes, fits, scores = snapshot.curation.owners[groups], snapshot.typed.fits(groups), mean_scores(snapshot, groups)
+    codes = snapshot.curation.group_codes[groups]
+    fits, scores = snapshot.typed.fits(groups), mean_scores(snapshot, groups)
     doubts: Floats = np.where(codes > 0, (1 - scores + (nearest_other - fits).clip(0)).clip(0, 1) ** 2, 0.8)
     return doubts

@@ -34,11 +34,11 @@ def doubtful(snapshot: Snapshot) -> Iterator[Question]:
     chances = np.asarray(answers.probabilities) * curation.in_use
     scores = chances[np.arange(len(codes)), codes]
     rows, gains = most_informative(batch.vectors, scores, MOST_ASKED)
-    for row, gain, handle in zip(rows, gains, snapshot.handles(snapshot.stored(positions[rows])), strict=True):
+    for row, gain, mention_id in zip(rows, gains, snapshot.mention_ids(snapshot.stored(positions[rows])), strict=True):
         key = f"record:{index.row[positions[row]]}:{curation.ids[codes[row]] or ''}"
         if scores[row] < UNSURE and key not in curation.kept and (codes[row] or chances[row].any()):
             stake = round(float(gain) * len(open_positions) / len(positions), 1)
-            yield _which_code(snapshot, key, handle, int(codes[row]), chances[row], stake)
+            yield _which_code(snapshot, key, mention_id, int(codes[row]), chances[row], stake)
 
 
 def miscoded(snapshot: Snapshot) -> Iterator[Question]:
@@ -55,27 +55,27 @@ def miscoded(snapshot: Snapshot) -> Iterator[Question]:
     suspects = suspects[np.argsort(-leads[suspects], kind="stable")]
     keys = {n: f"label:row-{snapshot.index.row[positions[n]]}:{curation.ids[codes[labels[n]]]}" for n in suspects}
     suspects = np.array([n for n in suspects if keys[n] not in curation.kept][:MOST_MISCODED], np.intp)
-    for number, handle in zip(suspects, snapshot.handles(snapshot.stored(positions[suspects])), strict=True):
+    for number, mention_id in zip(suspects, snapshot.mention_ids(snapshot.stored(positions[suspects])), strict=True):
         id, other = (curation.ids[codes[label]] or "" for label in (labels[number], scores[number].argmax()))
         answers = (
-            Answer(f"Make it {snapshot.name(other)}", actions.Retype((handle,), other)),
+            Answer(f"Make it {snapshot.name(other)}", actions.Retype((mention_id,), other)),
             Answer(f"Leave it as {snapshot.name(id)}", actions.Keep(keys[number])),
         )
         title = f"A record of {snapshot.name(id)} looks miscoded"
         reason = f"The other coded records make it {snapshot.name(other)}."
         stake = round(float(leads[number]), 1)
-        yield Question(keys[number], "label", title, reason, (id, other), (handle,), answers, stake)
+        yield Question(keys[number], "label", title, reason, (id, other), (mention_id,), answers, stake)
 
 
-def _which_code(snapshot: Snapshot, key: str, handle: str, code: int, chances: Floats, stake: float) -> Question:
+def _which_code(snapshot: Snapshot, key: str, mention_id: str, code: int, chances: Floats, stake: float) -> Question:
     ids = snapshot.curation.ids
     others = [other for other in np.argsort(-chances).tolist() if other != code and chances[other] > 0][:OTHER_CODES]
     offered = {ids[one] or "": chances[one] for one in ([code, *others] if code else others)}
-    answers = [Answer(f"{snapshot.name(id)} ({p:.0%})", actions.Retype((handle,), id)) for id, p in offered.items()]
-    answers.append(Answer("None of them: give it no type", actions.Retype((handle,), None)))
+    answers = [Answer(f"{snapshot.name(id)} ({p:.0%})", actions.Retype((mention_id,), id)) for id, p in offered.items()]
+    answers.append(Answer("None of them: give it no type", actions.Retype((mention_id,), None)))
     title = f"Is this {snapshot.name(ids[code])}?" if code else "What is this record?"
     reason = "The coder is unsure of it, and learns from your answer."
-    return Question(key, "record", title, reason, tuple(offered), (handle,), tuple(answers), stake)
+    return Question(key, "record", title, reason, tuple(offered), (mention_id,), tuple(answers), stake)
 
 
 def _leave_one_out(vectors: Floats, labels: Ints) -> Floats:

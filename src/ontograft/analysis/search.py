@@ -89,4 +89,4 @@ def _groups_below(snapshot: Snapshot, id: str | None) -> Ints:
     if id is None:
         return np.arange(len(snapshot.groups))
     ids = snapshot.ontology.descend(id) if id in snapshot.ontology else [id]
-    return np.flatnonzero(np.isin(snapshot.curation.owners, [snapshot.curation.codes[below] for below in ids]))
+    return np.flatnonzero(np.isin(snapshot.curation.group_codes, [snapshot.curation.codes[below] for below in ids]))

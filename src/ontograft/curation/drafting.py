@@ -19,9 +19,9 @@ def described(snapshot: Snapshot, pipeline: Pipeline, positions: Ints, parent: s
     """Named and defined by the default method, which answers at once whatever the project's recipe."""
     cluster = pipeline.keyed(snapshot.batch(thinned(positions, NAMING_SAMPLE)))
     known = pipeline.known(snapshot.ontology, Batch([], cluster.vectors[:0]))
-    host = snapshot.curation.tree.host(parent) or snapshot.ontology.root
+    current_parent = snapshot.curation.tree.adoptive_parent(parent) or snapshot.ontology.root
     recipe = configure(DEFAULT_RECIPES[pipeline.run.recipe.unit], {})
-    return pipeline.name(known, [cluster], [Placement(host, 1.0)], recipe)[0]
+    return pipeline.name(known, [cluster], [Placement(current_parent, 1.0)], recipe)[0]
 
 
 def new_draft(snapshot: Snapshot, pipeline: Pipeline, positions: Ints, parent: str, name: str | None) -> Draft:

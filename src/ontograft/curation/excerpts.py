@@ -22,7 +22,7 @@ def excerpts(snapshot: Snapshot, stored: Sequence[Stored]) -> list[Excerpt]:
     if snapshot.of_records:
         codes = curation.types[[one.group for one in stored]]
         phrases = Predictor(snapshot, snapshot.pipeline).evidence([one.mention for one in stored], codes)
-    ids, answers = snapshot.handles(stored), snapshot.answers(stored)
+    ids, answers = snapshot.mention_ids(stored), snapshot.answers(stored)
     for one, id, answer, highlights in zip(stored, ids, answers, phrases, strict=True):
         mention = _centred_on(one.mention, highlights[0]) if highlights else one.mention
         state = one.labelled, bool(curation.decided[one.group])

@@ -70,7 +70,9 @@ class Merger:
         """For each of the master's types that the project has, its id here. A new id is matched by IRI, or by name."""
         tree = self.tree
         local_ids = {id: id for id in self.new if id in tree.types}
-        unmatched = [type_ for id, type_ in tree.types.items() if id not in self.new and tree.fates.get(id) != "void"]
+        unmatched = [
+            type_ for id, type_ in tree.types.items() if id not in self.new and tree.removals.get(id) != "void"
+        ]
         by_iri = {self.iris[type_.id]: type_.id for type_ in unmatched if type_.id in self.iris}
         local_ids |= {id: by_iri[id] for id in self.new if id in by_iri and id not in local_ids}
         by_name: dict[str, list[str]] = {}
@@ -123,17 +125,19 @@ class Merger:
 
     def _inherit_fate(self, id: str, local: EventType) -> None:
         tree, incoming, before = self.tree, self.new[id], self.old.get(local.id)
-        fate = tree.fates.pop(local.id, None)
+        removal = tree.removals.pop(local.id, None)
         newly_retired = incoming.deprecated and not (before and before.deprecated)
         successor = self._ids.get(local.replaced_by or "", local.replaced_by)
         if local.id != id:
             tree.end(local.id, "merged", id)
-        if fate in ("rejected", "merged"):
-            reason = f"The master tree has {incoming.name}, which was {fate} here. It is back in use."
+        if removal in ("rejected", "merged"):
+            reason = f"The master tree has {incoming.name}, which was {removal} here. It is back in use."
             label = f"Retire it in favour of {self._name(successor)}" if successor else "Retire it"
-            answer = Answer(f"{label}, since it was {fate} here", actions.Retire(id, successor))
+            answer = Answer(f"{label}, since it was {removal} here", actions.Retire(id, successor))
             self._conflict(id, "returned", reason, "Keep it in use, as in the master", answer)
-        elif fate == "retired" and (incoming.deprecated or not (before and before.deprecated)) and id != self.new.root:
+        elif (
+            removal == "retired" and (incoming.deprecated or not (before and before.deprecated)) and id != self.new.root
+        ):
             tree.end(id, "retired", successor or incoming.replaced_by)
             if incoming.deprecated and incoming.replaced_by not in (None, tree.types[id].replaced_by):
                 in_master, here = self._name(incoming.replaced_by), self._name(successor)
@@ -155,7 +159,7 @@ class Merger:
             trail, above = set(), tree.types[id].parent
             while tree.types[id].parent != incoming.parent and above in tree.types and above not in trail:
                 trail.add(above)
-                above = (tree.heir(above) if above in tree.fates else None) or tree.types[above].parent
+                above = (tree.successor_in_use(above) if above in tree.removals else None) or tree.types[above].parent
             if id in trail:
                 parent = tree.types[id].parent or ""
                 here, in_master = self._name(parent), self._name(incoming.parent)

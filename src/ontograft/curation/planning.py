@@ -149,11 +149,12 @@ class _Planner:
         if not yes | no or yes & no:
             raise InputError(f"A spot check needs one answer, yes or no, for each of its {self.snapshot.noun}s.")
         verdicts = {}
-        for handle, stored in zip(handles := sorted(yes | no), self.snapshot.find_mentions(handles), strict=True):
+        mention_ids = sorted(yes | no)
+        for mention_id, stored in zip(mention_ids, self.snapshot.find_mentions(mention_ids), strict=True):
             if self.snapshot.curation.types[stored.group] != code:
-                cause = f"{self.snapshot.noun.title()} {handle!r} is not of {self.snapshot.name(id)}."
+                cause = f"{self.snapshot.noun.title()} {mention_id!r} is not of {self.snapshot.name(id)}."
                 raise InputError(cause, "Draw again.")
-            verdicts[stored.row] = handle in yes
+            verdicts[stored.row] = mention_id in yes
         return log.Checked(id, len(yes), len(no), int(self.snapshot.tally(PILE)[code]), verdicts)
 
     def reviewed(self, action: actions.Reviewed) -> Entry:
@@ -175,9 +176,9 @@ class _Planner:
     def redo(self, action: actions.Redo) -> Entry:
         if (number := self.snapshot.curation.stacks.last_undone(self.who)) is None:
             raise InputError("There is nothing to redo.")
-        decision, fates = self.snapshot.log[number - 1], self.snapshot.curation.tree.fates
+        decision, removals = self.snapshot.log[number - 1], self.snapshot.curation.tree.removals
         for id in log.named_types(decision).difference(log.new_types(decision)):
-            if fates.get(id) == "void":
+            if removals.get(id) == "void":
                 raise InputError(f"That cannot be redone, since {self.snapshot.name(id)} is gone.", "Decide anew.")
         return log.Redone(number)
 

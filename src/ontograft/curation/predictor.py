@@ -83,7 +83,8 @@ class Predictor:
         direct = self._label_codes[:-1].tolist()
         # A type's own label replaces that of a type which was merged into it.
         label_of = {
-            code: label for label, code in [*enumerate(self.snapshot.curation.heirs[direct]), *enumerate(direct)]
+            code: label
+            for label, code in [*enumerate(self.snapshot.curation.successors_in_use[direct]), *enumerate(direct)]
         }
         words: list[tuple[str, ...]] = [()] * len(mentions)
         if rows := [row for row, code in enumerate(codes.tolist()) if code and code in label_of]:
@@ -115,7 +116,7 @@ class Predictor:
     def visible_types(self, answers: Answers) -> Ints:
         """Each mention's code after all decisions, with 0 for a type that is no longer in use."""
         curation = self.snapshot.curation
-        codes: Ints = curation.heirs[answers.types]
+        codes: Ints = curation.successors_in_use[answers.types]
         guided = answers.guides != NO_GUIDE
         codes[guided] = curation.types[answers.guides[guided]]
         return codes
@@ -159,6 +160,7 @@ class Predictor:
         """A split by participant goes on sending mentions with that participant to the new type."""
         curation, run = self.snapshot.curation, self.snapshot.run
         for source, words, group in curation.rules:
-            for row in np.flatnonzero(self.visible_types(answers) == curation.codes[curation.tree.heir(source)]):
+            source_code = curation.codes[curation.tree.successor_in_use(source)]
+            for row in np.flatnonzero(self.visible_types(answers) == source_code):
                 if participants.takes_part(participants.near_words(batch.mentions[int(row)], run), words):
                     answers.guides[row] = group

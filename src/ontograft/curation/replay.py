@@ -87,15 +87,15 @@ class Curation:
         return {id: code for code, id in enumerate(self.ids)}
 
     @cached_property
-    def owners(self) -> Ints:
+    def group_codes(self) -> Ints:
         """Each group's code. It may be that of a type which was rejected, or retired without a replacement."""
-        heirs = {id: self.owner(id) for id in set(self._placed)}
-        return np.array([self.codes[heirs[id]] for id in self._placed], np.intp)
+        current = {id: self.current_type(id) for id in set(self._placed)}
+        return np.array([self.codes[current[id]] for id in self._placed], np.intp)
 
     @cached_property
     def types(self) -> Ints:
         """Each group's code, as users see it."""
-        return np.where(self.in_use[self.owners], self.owners, 0)
+        return np.where(self.in_use[self.group_codes], self.group_codes, 0)
 
     @cached_property
     def in_use(self) -> Bools:
@@ -105,10 +105,10 @@ class Curation:
     @cached_property
     def successors(self) -> Ints:
         """For each code, that of the type which has its mentions today, even if that was rejected."""
-        return np.array([self.codes[self.owner(id)] for id in self.ids], np.intp)
+        return np.array([self.codes[self.current_type(id)] for id in self.ids], np.intp)
 
     @cached_property
-    def heirs(self) -> Ints:
+    def successors_in_use(self) -> Ints:
         """As `successors`, but as users see it."""
         return np.where(self.in_use[self.successors], self.successors, 0)
 
@@ -116,20 +116,20 @@ class Curation:
     def free(self) -> Bools:
         """The groups of the pile that the machine may still move."""
         settled = self._settled_at
-        settled_at = {id: max(settled.get(id, 0), settled.get(self.owner(id), 0)) for id in set(self._placed)}
+        settled_at = {id: max(settled.get(id, 0), settled.get(self.current_type(id), 0)) for id in set(self._placed)}
         groups = zip(self._groups.records, self._placed, strict=True)
         unsettled = [group.kind == PILE and group.size > 0 and settled_at[id] <= group.since for group, id in groups]
         free: Bools = np.array(unsettled, bool) & ~self.decided
         return free
 
-    def owner(self, id: str | None) -> str | None:
-        last = self.tree.last_heir(id)
-        return None if self.tree.fates.get(last or "") == "void" else last
+    def current_type(self, id: str | None) -> str | None:
+        last = self.tree.last_successor(id)
+        return None if self.tree.removals.get(last or "") == "void" else last
 
     def standing(self, id: str) -> Standing:
-        type_, fate = self.tree.types[id], self.tree.fates.get(id)
-        if fate or type_.deprecated:
-            return "merged" if fate == "void" else fate or "retired"
+        type_, removal = self.tree.types[id], self.tree.removals.get(id)
+        if removal or type_.deprecated:
+            return "merged" if removal == "void" else removal or "retired"
         return "deferred" if id in self.deferred and type_.status == "proposed" else type_.status or "given"
 
     def _replay(self, entries: Sequence[log.Entry]) -> None:
@@ -149,7 +149,7 @@ class Curation:
             self.summaries[entry.number] = summariser.summary(entry)
             if isinstance(entry, log.Undoable):
                 placed = {self._placed[group] for group in entry.groups} if isinstance(entry, log.Transfer) else set()
-                self.footprints[entry.number] = Footprint.of(entry, self.tree, set(map(self.owner, placed)))
+                self.footprints[entry.number] = Footprint.of(entry, self.tree, set(map(self.current_type, placed)))
             if entry.number in self.stacks.in_force:
                 self._apply(entry)
             elif isinstance(entry, log.Added):
@@ -221,11 +221,13 @@ class Curation:
         for id in self.checks.keys() & ids:
             self.checks[id] = [check for check in self.checks[id] if check.type_size is not None]
 
-    def _hand_over(self, id: str, heir: str | None, retire: bool) -> None:
+    def _hand_over(self, id: str, successor: str | None, retire: bool) -> None:
         tree = self.tree
-        if heir is not None and id in reachable([heir], lambda below: [tree.host(tree.types[below].parent)]):
-            tree.change(heir, parent=tree.types[id].parent)
-        tree.end(id, "retired" if retire else "merged", heir)
+        if successor is not None and id in reachable(
+            [successor], lambda below: [tree.adoptive_parent(tree.types[below].parent)]
+        ):
+            tree.change(successor, parent=tree.types[id].parent)
+        tree.end(id, "retired" if retire else "merged", successor)
 
     def _take_master(self, entry: log.MasterTaken) -> None:
         old, new = next(self._versions)

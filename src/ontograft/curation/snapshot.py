@@ -100,7 +100,7 @@ class Snapshot:
             sizes=self.sizes,
             kinds=self.kinds,
             keys=[group.key for group in records],
-            types=curation.owners,
+            types=curation.group_codes,
             origins=np.array([curation.codes.get(group.origin, 0) for group in records], np.intp),
             decided=curation.decided,
             by_rule=curation.by_rule,
@@ -137,7 +137,7 @@ class Snapshot:
 
     def groups_of(self, id: str | None, labelled: bool = False) -> Ints:
         """A type's groups in the pile, and with `labelled` also its others that hold mentions."""
-        of_type = self.curation.owners == self.curation.codes[id] if id else self.curation.types == 0
+        of_type = self.curation.group_codes == self.curation.codes[id] if id else self.curation.types == 0
         return np.flatnonzero(of_type & (self.sizes > 0) & (labelled | (self.kinds == PILE)))
 
     def positions(self, groups: Ints | Sequence[int]) -> Ints:
@@ -187,7 +187,7 @@ class Snapshot:
         """A mention that has left the type for which it was scored gets its similarity to its new one."""
         curation = self.curation
         scores = scores * (codes > 0)
-        if len(moved := np.flatnonzero((codes > 0) & (codes != curation.heirs[scored_as]))):
+        if len(moved := np.flatnonzero((codes > 0) & (codes != curation.successors_in_use[scored_as]))):
             scores[moved] = (unit(vectors(moved)) * self.typed.centres[codes[moved]]).sum(axis=1).clip(0, 1)
         return [(curation.ids[code], score) for code, score in zip(codes, scores.round(3).tolist(), strict=True)]
 
@@ -196,7 +196,7 @@ class Snapshot:
         """For scoring and explaining stored mentions. That loads no model, so it needs nothing that the user gave."""
         return Pipeline(self.run, Services().for_project(self.run, self.trees[-1]), self.store.states())
 
-    def handles(self, stored: Sequence[Stored]) -> list[str]:
+    def mention_ids(self, stored: Sequence[Stored]) -> list[str]:
         """Ids that `find_mentions` takes. A labelled mention whose id the pile has too gets a prefix."""
         in_pile = mentions.with_ids(self.db, (one.mention.id for one in stored if one.labelled), False)
         return [LABELLED_PREFIX * (one.labelled and one.mention.id in in_pile) + one.mention.id for one in stored]
@@ -218,15 +218,17 @@ class Snapshot:
         try:
             return self.ontology.find(label)
         except InputError:
-            ended = [id for id, fate in tree.fates.items() if fate in ("rejected", "merged")]
+            ended = [id for id, removal in tree.removals.items() if removal in ("rejected", "merged")]
             named = [id for id in ended if label == id or name_key(label) == name_key(tree.types[id].name)]
             if not named:
                 raise
         if set_aside:
             return named[-1]
-        name, heir = tree.types[named[-1]].name, tree.heir(named[-1])
-        if heir:
-            raise InputError(f"{name} was merged into {tree.types[heir].name}.", "Use that type, or undo the merge.")
+        name, successor = tree.types[named[-1]].name, tree.successor_in_use(named[-1])
+        if successor:
+            raise InputError(
+                f"{name} was merged into {tree.types[successor].name}.", "Use that type, or undo the merge."
+            )
         raise InputError(f"{name} was rejected.", "Accept it to bring it back.")
 
     def name(self, id: str | None) -> str:

@@ -61,13 +61,13 @@ def listed(snapshot: Snapshot, who: str) -> tuple[Suggestion, ...]:
     """A line for each family of words and type that would lose mentions, the largest first."""
     if (move := suggested_move(snapshot, who)) is None:
         return ()
-    owners = snapshot.index.group[move.positions]
+    moving_groups = snapshot.index.group[move.positions]
     by_word: dict[tuple[str, int], list[int]] = {}
-    for group in np.unique(owners).tolist():
+    for group in np.unique(moving_groups).tolist():
         by_word.setdefault((snapshot.groups[group].key, snapshot.curation.types[group]), []).append(group)
     lines = []
     for (_, code), groups in by_word.items():
-        positions = move.positions[np.isin(owners, groups)]
+        positions = move.positions[np.isin(moving_groups, groups)]
         examples, source = excerpts_at(snapshot, positions[:EXAMPLES]), snapshot.curation.ids[code]
         lines.append(Suggestion(label(snapshot, positions), len(positions), source, move.target, examples))
     return tuple(sorted(lines, key=lambda suggestion: -suggestion.size))
@@ -75,10 +75,10 @@ def listed(snapshot: Snapshot, who: str) -> tuple[Suggestion, ...]:
 
 def _belonging(snapshot: Snapshot, groups: Ints) -> Floats:
     """How well each group fits the rest of its type, or the type's nearest labels."""
-    codes = snapshot.curation.owners[groups]
+    codes = snapshot.curation.group_codes[groups]
     labelled = np.flatnonzero(snapshot.kinds == LABELLED)
     near = snapshot.typed.directions[groups] @ snapshot.typed.directions[labelled].T
-    support = (near * (codes[:, None] == snapshot.curation.owners[labelled])).max(axis=1, initial=0)
+    support = (near * (codes[:, None] == snapshot.curation.group_codes[labelled])).max(axis=1, initial=0)
     belonging: Floats = np.where(codes > 0, np.maximum(snapshot.typed.fits(groups), support), 0)
     return belonging
 
@@ -87,8 +87,8 @@ def _like_the_decided(snapshot: Snapshot, group: int, decided: Ints) -> Ints:
     """The group's mentions that are more like a decided one than like the others of the group, or its type's labels."""
     positions = snapshot.positions([group])
     vectors = snapshot.vectors(positions)
-    family, owners = snapshot.groups[group].key, snapshot.curation.owners
-    others = np.flatnonzero((owners == owners[group]) & ((snapshot.kinds != PILE) | ~snapshot.curation.free))
+    family, codes = snapshot.groups[group].key, snapshot.curation.group_codes
+    others = np.flatnonzero((codes == codes[group]) & ((snapshot.kinds != PILE) | ~snapshot.curation.free))
     confirmed = [other for other in others if snapshot.groups[other].key == family]
     support = (vectors @ snapshot.typed.directions[confirmed].T).max(axis=1, initial=snapshot.similarities.same_type)
     if len(positions) > 1:

@@ -11,17 +11,17 @@ from ontograft.model.ontology import EventType, Ontology, Source
 from ontograft.model.state import Draft
 
 # A void type was made by a decision that is undone, or has left the master tree.
-Fate = Literal["retired", "rejected", "merged", "void"]
+Removal = Literal["retired", "rejected", "merged", "void"]
 
 
 class Tree:
-    """A type that is given a fate keeps its record. Its children and mentions are led elsewhere when they are read,
+    """A type that is removed keeps its record. Its children and mentions are led elsewhere when they are read,
     so that they come back with it.
     """
 
     def __init__(self, given: Ontology) -> None:
         self.types = dict(given)
-        self.fates: dict[str, Fate] = {}
+        self.removals: dict[str, Removal] = {}
 
     def add(self, draft: Draft) -> None:
         self.types[draft.id] = EventType(
@@ -31,49 +31,51 @@ class Tree:
     def change(self, id: str, **fields: object) -> None:
         self.types[id] = replace(self.types[id], **fields)
 
-    def end(self, id: str, fate: Fate, successor: str | None) -> None:
-        self.fates[id] = fate
-        self.change(id, replaced_by=successor, deprecated=fate == "retired")
+    def end(self, id: str, removal: Removal, successor: str | None) -> None:
+        self.removals[id] = removal
+        self.change(id, replaced_by=successor, deprecated=removal == "retired")
 
     def restore(self, id: str) -> None:
-        if self.fates.pop(id, None):
+        if self.removals.pop(id, None):
             self.change(id, replaced_by=None, deprecated=False)
 
     def in_use(self, id: str | None) -> bool:
-        return id in self.types and id not in self.fates
+        return id in self.types and id not in self.removals
 
-    def last_heir(self, id: str | None) -> str | None:
+    def last_successor(self, id: str | None) -> str | None:
         """The end of a type's line of successors: a type in use, or one that ended without any."""
         trail = set()
-        while id in self.fates and id not in trail and (successor := self.types[id].replaced_by) in self.types:
+        while id in self.removals and id not in trail and (successor := self.types[id].replaced_by) in self.types:
             trail.add(id)
             id = successor
         return id if id in self.types else None
 
-    def heir(self, id: str | None) -> str | None:
+    def successor_in_use(self, id: str | None) -> str | None:
         """The type that has this one's mentions today."""
-        return last if self.in_use(last := self.last_heir(id)) else None
+        return last if self.in_use(last := self.last_successor(id)) else None
 
-    def host(self, id: str | None) -> str | None:
+    def adoptive_parent(self, id: str | None) -> str | None:
         """The type that has this one's children today."""
         trail = set()
-        while id in self.fates:
+        while id in self.removals:
             if id in trail:
                 raise InputError(f"That would put {self.types[id].name} under itself.", "Move it elsewhere first.")
             trail.add(id)
-            id = self.heir(id) or self.types[id].parent
+            id = self.successor_in_use(id) or self.types[id].parent
         return id
 
     def standing_types(self) -> Iterable[EventType]:
         """The types of today's tree. A retired one stays in it, since others may rely on its id."""
         for id, type_ in self.types.items():
-            if self.fates.get(id, "retired") != "retired":
+            if self.removals.get(id, "retired") != "retired":
                 continue
-            parent = self.host(type_.parent)
-            if parent != type_.parent or id in self.fates or any(o in self.fates for o in type_.other_parents):
-                others = (other for other in map(self.host, type_.other_parents) if other not in (id, parent, None))
+            parent = self.adoptive_parent(type_.parent)
+            if parent != type_.parent or id in self.removals or any(o in self.removals for o in type_.other_parents):
+                others = (
+                    other for other in map(self.adoptive_parent, type_.other_parents) if other not in (id, parent, None)
+                )
                 successor = type_.replaced_by
-                successor = self.heir(successor) if successor in self.types else successor
+                successor = self.successor_in_use(successor) if successor in self.types else successor
                 type_ = replace(type_, parent=parent, other_parents=tuple(dict.fromkeys(others)), replaced_by=successor)
             yield type_
 

@@ -9,7 +9,8 @@ from ontograft.errors import InputError
 
 SAMPLE = 400
 # In English text, technical text too, a word takes well under this many pieces of an English vocabulary.
-MOST_PIECES_A_WORD, FEWEST_WORDS = 1.55, 30
+MOST_PIECES_A_WORD = 1.55
+FEWEST_WORDS, FEWEST_DISTINCT_WORDS = 30, 15
 # A sentence on its own, as a service gets it, may hold a few very long terms.
 SPARE_PIECES = 15
 MOST_UNREADABLE_SHARE = 0.05
@@ -29,7 +30,9 @@ def check_legible(tokenizer: Tokenizer, texts: Sequence[str], english_only: bool
         # Names and numbers are split in any language, so only words in lower case count.
         words = [word for text in sample for word in text.split() if word.isalpha() and word.islower()]
         pieces = len(tokenizer.encode(" ".join(words), add_special_tokens=False)) - SPARE_PIECES * (len(sample) == 1)
-        unreadable = sample if len(words) >= FEWEST_WORDS and pieces > MOST_PIECES_A_WORD * len(words) else []
+        # A few long words that recur, as in text from a template, say nothing about the language.
+        is_enough = len(words) >= FEWEST_WORDS and len(set(words)) >= FEWEST_DISTINCT_WORDS
+        unreadable = sample if is_enough and pieces > MOST_PIECES_A_WORD * len(words) else []
     if len(unreadable) > MOST_UNREADABLE_SHARE * len(sample):
         if english_only:
             raise _not_english(unreadable[0])

@@ -104,7 +104,7 @@ class AssignMethods(QueryMethods):
         with self._reading() as snapshot:
             base, ontology, tree = snapshot.trees[-1], snapshot.ontology, snapshot.curation.tree
         ids = {label: evaluation.given_id(base, label) for label in set(labels) if label}
-        ids = {label: tree.heir(id) or id for label, id in ids.items()}
+        ids = {label: tree.successor_in_use(id) or id for label, id in ids.items()}
         ids |= {label: label for label in (key.new if key else ())}
         paths = key.paths_in(base) if key else {}
         scorer = evaluation.bertscorer(bertscore) if bertscore else None

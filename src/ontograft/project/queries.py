@@ -71,7 +71,7 @@ class QueryMethods(Base):
         """For each type that was merged away or rejected, the type that has its mentions, or None."""
         with self._reading() as snapshot:
             tree = snapshot.curation.tree
-            return {id: tree.heir(id) for id, fate in tree.fates.items() if fate != "retired"}
+            return {id: tree.successor_in_use(id) for id, removal in tree.removals.items() if removal != "retired"}
 
     @property
     def splits(self) -> dict[str, str]:
@@ -135,7 +135,7 @@ class QueryMethods(Base):
         with self._reading() as snapshot:
             positions = snapshot.positions_of(None)[offset:][:limit]
             ids, groups = snapshot.curation.ids, snapshot.index.group[positions]
-            rejected = [ids[code] for code in snapshot.curation.owners[groups]]
+            rejected = [ids[code] for code in snapshot.curation.group_codes[groups]]
             nearest = [ids[code] for code in snapshot.typed.nearest_types(snapshot.vectors(positions))]
             return list(map(Leftover, excerpts_at(snapshot, positions), nearest, rejected))
 

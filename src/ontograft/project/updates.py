@@ -46,7 +46,8 @@ class UpdateMethods(Base):
             with self._reading() as snapshot:
                 after = with_master(snapshot, master)
                 tree = after.curation.tree
-                return after.ontology, {id: heir for id in tree.fates if (heir := tree.heir(id))}
+                successors = {id: successor for id in tree.removals if (successor := tree.successor_in_use(id))}
+                return after.ontology, successors
 
         with database.explained():
             return self._take_in(read_inputs(pile, ontology, labelled, how, types), None, note, who)

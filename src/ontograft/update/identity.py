@@ -163,7 +163,7 @@ class _Comparison:
         if labelled and stored.labelled:
             # The same file again must not undo a label that the curator has corrected since.
             current = curation.ids[curation.types[stored.group]]
-            return mention.type not in {group.origin, curation.tree.heir(group.origin), current}
+            return mention.type not in {group.origin, curation.tree.successor_in_use(group.origin), current}
         if stored.labelled:
             # A file without any code says nothing about codes.
             return bool(mention.type or self.inputs.labelled)

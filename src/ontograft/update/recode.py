@@ -24,7 +24,7 @@ def recode(snapshot: Snapshot, pipeline: Pipeline) -> Snapshot:
         batch = pipeline.keyed(snapshot.batch(positions))
         answers = predictor.answer(pipeline.predict(batch))
         scores[positions] = answers.scores
-        rows = np.flatnonzero(curation.successors[answers.types] != curation.owners[column[positions]])
+        rows = np.flatnonzero(curation.successors[answers.types] != curation.group_codes[column[positions]])
         leaving, sources = batch.take(rows), column[positions[rows]]
         for source in np.unique(sources).tolist():
             grouper.take_out(source, leaving.vectors[sources == source])

@@ -84,16 +84,16 @@ def refit(
     after = after.but(facts=replace(after.facts, model=model), groups=snapshot.groups.copy())
     curation = snapshot.curation
     for number in np.flatnonzero(votes != NOT_SAMPLED).tolist():
-        group, owner = snapshot.groups[number], curation.ids[curation.owners[number]]
+        group, current = snapshot.groups[number], curation.ids[curation.group_codes[number]]
         predicted = None if votes[number] == NO_LABEL else ids[votes[number]]
-        agrees = predicted in curation.codes and curation.owner(predicted) == owner
+        agrees = predicted in curation.codes and curation.current_type(predicted) == current
         if movable[number] and pipeline.run.recipe.has("classify"):
             # Its mentions are typed again one by one.
             changed = replace(group, held=False)
         elif movable[number] and (predicted is not None or (votes[number] == NO_LABEL and not prediction.all_new)):
             changed = replace(group, origin=group.origin if predicted and agrees else predicted, held=False)
         else:
-            changed = replace(group, held=owner is not None and not agrees)
+            changed = replace(group, held=current is not None and not agrees)
         if changed != group:
             after.groups.put(number, changed)
     return after, prediction if sample.batch.weights is None else None
@@ -143,11 +143,11 @@ def _sample(snapshot: Snapshot, pipeline: Pipeline, arrivals: Arrivals) -> _Samp
     if len(arriving) and len(snapshot.groups):
         answers = Predictor(snapshot, pipeline).answer(pipeline.predict(arriving))
         guided = answers.guides != NO_GUIDE
-        types = np.where(guided, curation.owners[answers.guides], curation.successors[answers.types])
+        types = np.where(guided, curation.group_codes[answers.guides], curation.successors[answers.types])
         origins, settled = answers.types, guided & curation.decided[answers.guides]
     groups = snapshot.index.group[positions]
     batch = with_fields(Batch.join([arriving, pipeline.keyed(snapshot.batch(positions))]), weights=weights)
-    types, origins = np.append(types, curation.owners[groups]), np.append(origins, snapshot.typed.origins[groups])
+    types, origins = np.append(types, curation.group_codes[groups]), np.append(origins, snapshot.typed.origins[groups])
     return _Sample(batch, groups, types, origins, np.append(settled, ~curation.free[groups]))
 
 
@@ -190,7 +190,7 @@ def _cores(snapshot: Snapshot, votes: Ints, ids: list[str | None]) -> Bools:
     for id in curation.drafts:
         groups = snapshot.groups_of(id)
         leaving = (
-            curation.free[group] and votes[group] != NOT_SAMPLED and curation.owner(ids[votes[group]]) != id
+            curation.free[group] and votes[group] != NOT_SAMPLED and curation.current_type(ids[votes[group]]) != id
             for group in groups
         )
         if curation.tree.in_use(id) and len(groups) and all(leaving):

@@ -36,7 +36,7 @@ class Changes:
             return same.get(id, id)
 
         self._new_ids = {spell(id): id for id, type_ in new.items() if not type_.synthetic}
-        self._successors = {spell(id): heir and spell(heir) for id, heir in successors.items()}
+        self._successors = {spell(id): replacement and spell(replacement) for id, replacement in successors.items()}
         self._splits = {spell(id): spell(origin) for id, origin in splits.items()}
         self._before = before = {id: _plain(Term.of(t, old)) for id, t in old.items() if not t.synthetic}
         self._after = after = {id: _plain(Term.of(new[new_id], new, spell)) for id, new_id in self._new_ids.items()}
@@ -79,29 +79,41 @@ class Changes:
         rows: dict[str, dict[str | None, str]] = {}
         for change in self._changes:
             if change.kind in ("merged", "retired"):
-                rows[change.id] = {self._heir(change.id): change.kind}
+                rows[change.id] = {self._replacement(change.id): change.kind}
             elif change.kind == "removed":
                 alike = [] if change.id in self._successors else namesakes.get(name_key(change.name), [])
                 rows[change.id] = {alike[0]: "same name"} if len(alike) == 1 else {None: "removed"}
             elif change.kind == "renamed":
-                rows[change.id] = {self._heir(change.id): "renamed"}
+                rows[change.id] = {self._replacement(change.id): "renamed"}
         for change in self._changes:
             if change.kind == "split":
                 (origin,) = change.before
-                rows.setdefault(origin, {self._heir(origin): "split"}).setdefault(self._heir(change.id), "split")
+                rows.setdefault(origin, {self._replacement(origin): "split"}).setdefault(
+                    self._replacement(change.id), "split"
+                )
         return [
-            Relabelling(id, term.name, heir and self._new_ids[heir], heir and self._after[heir].name, change)
+            Relabelling(
+                id,
+                term.name,
+                replacement and self._new_ids[replacement],
+                replacement and self._after[replacement].name,
+                change,
+            )
             for id, term in self._before.items()
-            for heir, change in rows.get(id, {}).items()
+            for replacement, change in rows.get(id, {}).items()
         ]
 
-    def _heir(self, id: str | None) -> str | None:
+    def _replacement(self, id: str | None) -> str | None:
         """The live type at the end of a chain of merges and replacements."""
 
         def successor(id: str) -> list[str | None]:
             return [(id in self._after and self._after[id].replaced_by) or self._successors.get(id)]
 
-        live = (heir for heir in reachable([id], successor) if heir in self._after and not self._after[heir].deprecated)
+        live = (
+            replacement
+            for replacement in reachable([id], successor)
+            if replacement in self._after and not self._after[replacement].deprecated
+        )
         return next(live, None)
 
     def _origin(self, id: str | None) -> str | None:
@@ -116,8 +128,8 @@ class Changes:
         for edit in self.edits:
             yield from _changes_of(edit)
         for term in self.removed:
-            heir = self._heir(term.id)
-            yield Change("merged" if heir else "removed", term.id, term.name, after=_some(heir))
+            replacement = self._replacement(term.id)
+            yield Change("merged" if replacement else "removed", term.id, term.name, after=_some(replacement))
 
 
 def compare(

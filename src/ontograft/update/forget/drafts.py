@@ -24,7 +24,7 @@ def redescribed(
     curation, drafts, withdrawn, renamed = snapshot.curation, [], [], []
     spoken_of = {id for entry in snapshot.log for id in log.named_types(entry)}
     spoken_of |= {draft.parent for draft in snapshot.drafts} | curation.adopted | set(curation.recognised)
-    had_them = {curation.ids[curation.owners[stored.group]] for stored in gone}
+    had_them = {curation.ids[curation.group_codes[stored.group]] for stored in gone}
     # A name that the curator has typed or accepted is theirs, and stays.
     named = {e.type for e in curation.done if isinstance(e, log.Accepted)}
     named -= {e.type for e in curation.done if isinstance(e, log.Renamed)}
