@@ -37,7 +37,7 @@ def neighbourhood(views: Tensor, related: Tensor, temperature: float) -> Tensor:
 
 
 def path_margin(triples: Tensor, margins: Tensor) -> Tensor:
-    anchors, positives, negatives = triples
+    anchors, positives, negatives = torch.unbind(triples)
     return ((anchors * (negatives - positives)).sum(dim=1) + margins).relu().sum()
 
 
