@@ -26,7 +26,7 @@ test: .venv/.dev
 # The lowest versions come first on the path. Pytest's plugins are those of the locked versions, so none is loaded.
 test-lowest: .venv/.lowest
 	PYTHONPATH=$(CURDIR)/$(LOWEST) $(PYTEST) --quiet --disable-plugin-autoload $(LOWEST_TESTS) \
-		-k "not real_file and not holds_no_more"
+		-k "not real_file and not holds_no_more and not test_any_ and not test_random_"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

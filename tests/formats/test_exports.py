@@ -10,7 +10,7 @@ import openpyxl
 import polars as pl
 import pytest
 import rdflib
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from kgcl_schema.grammar.parser import parse as parse_kgcl
 from msgspec.structs import replace
@@ -228,9 +228,10 @@ def test_jsonl_and_parquet():
         "score": 0.5,
         "document": "d1",
         "offset": 40,
+        "trigger": "attacked",
     }
     assert third["type"] is None
-    empty = dict.fromkeys(["document", "offset", "type_name", "date", "source", "modality"])
+    empty = dict.fromkeys(["document", "offset", "type_name", "date", "source", "modality", "trigger"])
     assert pl.read_parquet(written("parquet")).to_dicts() == [empty | first, empty | second, empty | third]
 
 
@@ -468,6 +469,7 @@ def mentions(draw):
 @pytest.mark.parametrize("format", MENTION_WRITERS)
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(mentions())
+@example([Mention("0", "😀a'a", 1, 3)])
 def test_random_mentions_come_back(format, given):
     content = written(format, None, [(mention, None) for mention in given])
     reread = read_scored(File(Path("export"), io.BytesIO(content)), Reading())

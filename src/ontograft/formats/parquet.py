@@ -50,7 +50,8 @@ def write(export: Export, stream: BinaryIO) -> None:
         # Whole records have the user's columns, whose types are known only after the last row.
         table = list(rows)
         return typed_table.write("parquet", lambda: table, (), stream)
-    schema = pa.schema([(name, kind) for name, kind in _MENTION_COLUMNS.items() if export.text or name != "text"])
+    columns = (_MENTION_COLUMNS | {"trigger": "string"}).items()
+    schema = pa.schema([(name, kind) for name, kind in columns if export.text or name not in ("text", "trigger")])
     with pq.ParquetWriter(stream, schema) as writer:
         while batch := list(islice(rows, 20_000)):
             writer.write_table(pa.Table.from_pylist(batch, schema))

@@ -169,6 +169,9 @@ def records(export: Export) -> Iterator[dict[str, Any]]:
             del record["start"], record["end"]
         if not export.text:
             del record["text"]
+        elif mention.end and not mention.text.isascii() and max(mention.text) > "\uffff":
+            # Some tools count such a character twice, and the words tell a reader that these offsets do not.
+            record["trigger"] = mention.trigger
         if export.from_project:
             record |= {"type": mention.type, "score": score and float(score)}
         if (name := export.type_name(mention.type)) != mention.type:
