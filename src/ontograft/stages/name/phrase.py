@@ -86,16 +86,12 @@ def _centroid(records: Batch, services: Services) -> Floats:
 
 def _options(phrases: Sequence[Phrase], wordings: Sequence[Wording], parent_word: str) -> Iterator[Option]:
     """`parent_word` is the noun for an event with which the parent's name starts, if any."""
-    things = [phrase for phrase in phrases if phrase.kind == "thing"]
     for phrase in [phrase for phrase in phrases if phrase.kind != "thing"][:PHRASES_TRIED] or phrases[:1]:
         first, *rest = phrase.words
         verb = (verb_of(first) or first) if phrase.kind == "action" else None
         words = (gerund(verb) if verb else first, *rest)
         repeats_parent = bool(parent_word) and parent_word.startswith(verb or first)
-        if phrase.kind == "passive" and not rest and not first.endswith("ing"):
-            # A lone participle, such as "struck", is only the start of a name.
-            yield from (Option((first, "by", *thing.words), phrase, 0) for thing in things[:TOPICS_TRIED])
-        elif rest or not repeats_parent:
+        if rest or not repeats_parent:
             yield Option(words, phrase, BY_KIND[phrase.kind] + SINGLE_WORD * (not rest))
         if verb and parent_word and not (rest or repeats_parent):
             yield Option((parent_word, "due", "to", *words), phrase, BY_KIND["action"])
