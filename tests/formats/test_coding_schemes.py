@@ -212,3 +212,15 @@ def test_any_text_gives_a_sound_tree_or_a_refusal(files, suffix):
             assert all(type_.id and type_.name.strip() for type_ in tree.values())
             read += 1
     assert read > 100
+
+
+@pytest.mark.parametrize(
+    "text", ["Our codes\n\nDamage\n  Crack\nDelay\n", "Our codes\n1. Damage\na. Crack\n2. Delay\n"]
+)
+def test_a_line_that_may_be_a_title_is_reported(files, text):
+    assert "Our codes" in files.links("a.txt", text)
+    assert "If it is a title, start it with #" in files.notes
+    assert files.links("a.txt", "# " + text) == {"Damage": [], "Crack": ["Damage"], "Delay": []}
+    assert "title" not in files.notes
+    files.links("a.txt", "Damage\n  Crack\n\nDelay\n")
+    assert not files.notes

@@ -280,3 +280,27 @@ def test_real_ontologies(files, shared, name, counts):
 )
 def test_real_branches(files, shared, name, root, below):
     assert len(files.tree(shared / "ontologies" / name, root=root)) == 1 + below
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.obo", "[Term]\nid: x:1\nname: Storm\n\n[Term]\nid: x:2\nname: Hail\nis_a: x:1\n"),
+        ("annotation.conf", "[events]\nStorm\n\tHail\n"),
+    ],
+)
+def test_lines_may_end_in_a_carriage_return_alone(files, name, text):
+    assert files.links(name, text.replace("\n", "\r")) == {"Storm": [], "Hail": ["Storm"]}
+
+
+@pytest.mark.parametrize("declared", [[{"id": "gr\xeale", "name": "gr\xeale"}], []])
+def test_a_parent_is_one_type_however_its_accent_is_encoded(files, declared):
+    types = [{"id": "a", "name": "A", "parent": "gr\xeale"}, {"id": "b", "name": "B", "parent": "gre\u0302le"}]
+    links = files.links("a.json", {"types": declared + types})
+    assert links == {"gr\xeale": [], "A": ["gr\xeale"], "B": ["gr\xeale"]}
+
+
+def test_a_class_in_obo_graphs_may_be_typed_in_any_case(files):
+    nodes = [{"id": "x:1", "lbl": "Storm", "type": "Class "}, {"id": "x:2", "lbl": "Hail", "type": "CLASS"}]
+    graph = {"nodes": nodes, "edges": [{"sub": "x:2", "pred": "is_a", "obj": "x:1"}]}
+    assert files.links("a.json", {"graphs": [graph]}) == {"Storm": [], "Hail": ["Storm"]}

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import shutil
 import sys
 import tempfile
@@ -79,6 +80,10 @@ class File:
     def text(self, limit: int = limits.TREE_FILE) -> str:
         self.check_size(limit)
         return "".join(self.pieces(limits.MEGABYTE))
+
+    def text_with_line_feeds(self) -> str:
+        """For a format whose lines end in LF or CRLF alone."""
+        return re.sub(r"\r(?!\n)", "\n", self.text())
 
     def check_size(self, limit: int) -> None:
         if self.size > limit:

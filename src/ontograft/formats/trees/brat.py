@@ -82,7 +82,7 @@ def _parse(text: str, name: str) -> tuple[_Entry, list[_Entry], list[str]]:
 
 
 def read(file: File, context: Context) -> ParsedTree:
-    text = file.text()
+    text = file.text_with_line_feeds()
     nodes = []
     for entry in _parse(text, file.name)[1]:
         where = f"{file.name}:{entry.number}"

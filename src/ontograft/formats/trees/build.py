@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 from typing import Any
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
@@ -47,10 +48,10 @@ def build(parsed: ParsedTree, name: str, context: Context, *, add_root: bool = F
     nodes = _index(parsed.nodes, name)
     if imports := ", ".join(islice(parsed.imports, 10)):
         context.note(f"The ontology imports other files, which were not fetched: {imports}.")
+    _declare_parents(nodes, context)
     for node in nodes.values():
         if where := node.parents.pop(node.id, None):
             context.note("A link from a type to itself was passed over.", f"{node.name!r} at {where}")
-    _add_stubs(nodes, context)
     _check_links(nodes)
     types = [_as_type(node, nodes) for node in nodes.values()]
     tops = [type_ for type_ in types if type_.parent is None]
@@ -115,9 +116,14 @@ def _index(stated: Iterable[Node], name: str) -> dict[str, Node]:
     return nodes
 
 
-def _add_stubs(nodes: dict[str, Node], context: Context) -> None:
+def _declare_parents(nodes: dict[str, Node], context: Context) -> None:
+    # An accent may be a part of its letter in one place and follow it in another, and the two ids look the same.
+    by_look = {normalize("NFC", id): id for id in nodes}
     for node in list(nodes.values()):
-        for parent, where in node.parents.items():
+        links, node.parents = node.parents, {}
+        for stated, where in links.items():
+            parent = stated if stated in nodes else by_look.setdefault(normalize("NFC", stated), stated)
+            node.parents.setdefault(parent, where)
             if parent not in nodes:
                 nodes[parent] = Node(parent, local_name(parent), where)
                 context.note("A parent that is never declared was added as a top type.", f"{parent!r} at {where}")

@@ -26,7 +26,7 @@ _CLAUSES = re.compile(rf"^[ \t]*+(def|synonym):[ \t]*+({_QUOTED}).*|{_PASSED_OVE
 
 
 def read(file: File, context: Context) -> ParsedTree:
-    text = file.text()
+    text = file.text_with_line_feeds()
     places = (
         f"{file.name}:{number}" for number, line in enumerate(text.split("\n"), 1) if line.lstrip().startswith("[Term]")
     )

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ontograft.formats.fields import Shape, as_shape, as_text
 from ontograft.formats.file import File
+from ontograft.formats.labels import spelling
 from ontograft.formats.reading import at
 from ontograft.formats.trees.build import Node, ParsedTree
 from ontograft.formats.trees.edits import Edit, Term
@@ -64,9 +65,8 @@ def from_document(document: Mapping[str, Any], file: File) -> ParsedTree:
     nodes: dict[str, Node] = {}
     no_classes = set()
     for where, stated in _shaped([graph.nodes for graph in graphs], _Node, file):
-        is_class = (
-            stated.type == "CLASS" if stated.type else stated.id in linked or (stated.lbl and stated.id not in others)
-        )
+        kind = spelling(stated.type or "")
+        is_class = kind == "class" if kind else stated.id in linked or (stated.lbl and stated.id not in others)
         if is_class and not stated.id.endswith("owl#Thing"):
             nodes.setdefault(obo_curie(stated.id), _node(stated, where))
         else:
@@ -122,7 +122,9 @@ class _Writer:
             self._links.setdefault((obo_curie(edge["sub"]), obo_curie(edge["obj"])), []).append(edge)
         self._first |= {part: self._first.get(part) or [] for part in ("nodes", "edges")}
         nodes = [node for graph in self._graphs for node in graph.get("nodes") or []]
-        self._nodes = {obo_curie(node["id"]): node for node in reversed(nodes) if node.get("type") in ("CLASS", None)}
+        self._nodes = {
+            obo_curie(node["id"]): node for node in reversed(nodes) if spelling(node.get("type") or "") in ("class", "")
+        }
 
     def apply(self, edit: Edit) -> None:
         term = edit.after

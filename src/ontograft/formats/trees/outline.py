@@ -25,7 +25,8 @@ _INDENT = re.compile(r"[\s│├└─]*")
 _LETTER_CODE = r"[A-Z]{1,6}(?=: [A-Z][a-z][^.]{0,40}$)"
 _CODED = re.compile(rf"((?>{CODE.pattern})|{_LETTER_CODE})\*?(?:\s*+[:=)]\s*+|\s++(?:[-–—]\s++)?)([^\t]+)")
 _ONLY_CELL = re.compile(r'([,;]*+)(?:"((?:[^"]|"")*+)"|([^,;]++))[,;]*+')
-_HEADERS = ("name", "type", "types", "label", "eventtype", "eventtypes")
+_HEADERS = ("name", "type", "types", "label", "eventtype", "eventtypes", "category", "categories", "code", "codes")
+_GAP_BELOW_TITLE = re.compile(r"\s*+(?:[^\s#].*+\n){1,3}?[ \t\r]*+\n")
 _DEFINITION = re.compile(r"\t|: | [-—–=] ")
 
 
@@ -66,6 +67,8 @@ def read(file: File, context: Context, *, paths: bool | None = None) -> ParsedTr
         return ParsedTree(coded)
     if len(lines) > 1 and plain_key(lines[0].text) in _HEADERS and lines[0].level[:2] == lines[1].level[:2]:
         context.note("The first line was read as a header.", lines.pop(0).where)
+    elif _may_be_a_title(lines, file):
+        context.note("The first line was read as a type. If it is a title, start it with #.", lines[0].where)
     is_flat = paths or (paths is None and len({line.level for line in lines}) == 1)
     if not is_flat:
         lines = _with_definitions_joined(lines, context)
@@ -160,6 +163,13 @@ def _coded(lines: list[_Line], context: Context) -> list[Node]:
     else:
         link_by_codes(nodes, context)
     return nodes
+
+
+def _may_be_a_title(lines: list[_Line], file: File) -> bool:
+    """The first line has no mark, and stands above a gap or is the only one without a mark."""
+    if len(lines) < 3 or lines[0].mark:
+        return False
+    return all(line.mark for line in lines[1:]) or bool(_GAP_BELOW_TITLE.match(file.head))
 
 
 def _is_sentence(text: str, least_words: int) -> bool:
