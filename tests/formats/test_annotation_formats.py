@@ -198,8 +198,9 @@ def test_brat_gives_sentences_that_lead_back_to_the_document(files):
     assert (second.id, second.text, second.document, second.offset) == ("a:T3", TEXT[24:], "a", 25)
 
 
-def test_brat_whose_line_ends_were_changed(files):
-    files.write("a.txt", TEXT.replace(". ", ".\n"))
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_brat_whose_line_ends_were_changed(files, end):
+    files.write("a.txt", TEXT.replace(". ", f".{end}"))
     assert files.triggers("a.ann", BRAT) == EXPECTED
     assert "each line break as CRLF" in files.notes
 
@@ -220,9 +221,10 @@ def test_bad_brat(files):
     assert "a.ann:1: The line is not" in files.refusal(files.mentions, "a.ann", "T1\tA zero five\tCrews\n")
 
 
-def test_ace_counts_without_tags_and_with_entities_as_written(files):
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_ace_counts_without_tags_and_with_entities_as_written(files, end):
     source = f"<DOC>\n<DOCID> d1 </DOCID>\n<SLUG>Port &amp; Co</SLUG>\n\n<TEXT>{TEXT}</TEXT></DOC>"
-    files.write("ace/d1.sgm", source)
+    files.write("ace/d1.sgm", source.replace("\n", end))
     events = "".join(
         f'<event ID="e{n}" TYPE="{type_.split(":")[0]}" SUBTYPE="{type_.split(":")[1]}">\n'
         f'<event_mention ID="d1-e{n}-1">'

@@ -81,10 +81,6 @@ class File:
         self.check_size(limit)
         return "".join(self.pieces(limits.MEGABYTE))
 
-    def text_with_line_feeds(self) -> str:
-        """For a format whose lines end in LF or CRLF alone."""
-        return re.sub(r"\r(?!\n)", "\n", self.text())
-
     def check_size(self, limit: int) -> None:
         if self.size > limit:
             raise limits.too_large("The file", limit, self.name)
@@ -118,6 +114,11 @@ class File:
         finally:
             if not reader.closed:
                 reader.detach()
+
+
+def with_line_feeds(text: str) -> str:
+    """For a library that takes LF and CRLF as the end of a line, and not CR alone. No character moves."""
+    return re.sub(r"\r(?!\n)", "\n", text)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from sentencex import get_sentence_boundaries
 
 from ontograft.errors import InputError
 from ontograft.formats import limits
-from ontograft.formats.file import File, opened
+from ontograft.formats.file import File, opened, with_line_feeds
 from ontograft.formats.mentions.offsets import Passage, Span
 from ontograft.formats.reading import Context
 
@@ -28,7 +28,7 @@ def sentence_starts(text: str, context: Context) -> list[int]:
 
 def document(text: str, spans: list[Span], name: str, context: Context, *, line_ends_sentence: bool = False) -> Passage:
     """A passage whose mentions will be cut down to their sentences."""
-    blocks = text.splitlines(keepends=True) if line_ends_sentence else [text]
+    blocks = text.splitlines(keepends=True) if line_ends_sentence else [with_line_feeds(text)]
     starts = [
         offset + start
         for offset, block in zip(accumulate(map(len, blocks), initial=0), blocks, strict=False)

@@ -53,7 +53,7 @@ INCLUSIVE = "with an inclusive end"
 _WIDTHS: dict[str, Callable[[str], int]] = {
     UTF16: lambda character: 1 + (character > "\uffff"),
     "with CRLF as one character": lambda character: int(character != "\r"),
-    "with each line break as CRLF": lambda character: 1 + (character == "\n"),
+    "with each line break as CRLF": lambda character: 1 + (character in "\r\n"),
     "in UTF-16 units with CRLF as one": lambda character: (character != "\r") + (character > "\uffff"),
     "in UTF-8 bytes": lambda character: len(character.encode()),
 }

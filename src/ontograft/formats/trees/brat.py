@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from ontograft.errors import InputError
 from ontograft.formats import limits
-from ontograft.formats.file import File
+from ontograft.formats.file import File, with_line_feeds
 from ontograft.formats.reading import Context
 from ontograft.formats.trees.build import Node, ParsedTree
 from ontograft.formats.trees.edits import Edit, Term
@@ -82,7 +82,7 @@ def _parse(text: str, name: str) -> tuple[_Entry, list[_Entry], list[str]]:
 
 
 def read(file: File, context: Context) -> ParsedTree:
-    text = file.text_with_line_feeds()
+    text = with_line_feeds(file.text())
     nodes = []
     for entry in _parse(text, file.name)[1]:
         where = f"{file.name}:{entry.number}"

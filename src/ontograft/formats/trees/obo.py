@@ -9,7 +9,7 @@ import fastobo
 
 from ontograft.errors import InputError
 from ontograft.formats import limits
-from ontograft.formats.file import File
+from ontograft.formats.file import File, with_line_feeds
 from ontograft.formats.reading import Context
 from ontograft.formats.trees.build import Node, ParsedTree
 from ontograft.formats.trees.iris import OBO
@@ -26,7 +26,7 @@ _CLAUSES = re.compile(rf"^[ \t]*+(def|synonym):[ \t]*+({_QUOTED}).*|{_PASSED_OVE
 
 
 def read(file: File, context: Context) -> ParsedTree:
-    text = file.text_with_line_feeds()
+    text = with_line_feeds(file.text())
     places = (
         f"{file.name}:{number}" for number, line in enumerate(text.split("\n"), 1) if line.lstrip().startswith("[Term]")
     )
