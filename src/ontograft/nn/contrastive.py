@@ -14,7 +14,7 @@ from ontograft.nn import losses
 from ontograft.nn.corpus import Corpus
 from ontograft.nn.device import array, device, seeded, tensor
 from ontograft.nn.neighbourhoods import Whitening, agreement, nearest, neighbour_count
-from ontograft.nn.parts import K_MEANS_STARTS, PAIR_MARGIN, Head, Task, k_means, perceptron
+from ontograft.nn.parts import K_MEANS_STARTS, PAIR_MARGIN, Head, Task, k_means, perceptron, start_at_centres
 from ontograft.nn.training import (
     CLUSTERING,
     Count,
@@ -32,8 +32,6 @@ from ontograft.nn.triples import triples, triples_by_pair
 HIDDEN_WIDTH, CODE_WIDTH = 512, 256
 # Of the fusion layer's first output. The concept's name and description share the rest.
 TRIGGER_SHARE = 2 / 3
-# The new head's first logit for a centre is this times the squared distance to it, in mean squared lengths.
-FIRST_SHARPNESS = 15
 
 
 class Settings(Schedule, frozen=True):
@@ -162,7 +160,7 @@ class Trainer:
             codes[task.labelled :], task.count, K_MEANS_STARTS if first else 1, seed
         )
         if first and not self.settings.has_autoencoder:
-            self._start_head_at_centres(float(codes.square().sum(dim=1).mean()))
+            start_at_centres(network.new[0], network.centres, codes)
         known_centres = tensor(group_means(array(codes[: task.labelled]), task.labels, task.types))
         labelled, pool = (nearest(array(part), self.neighbours + 1) for part in compared.tensor_split([task.labelled]))
         return Targets(pseudo_labels, known_centres, np.concatenate([labelled, pool + task.labelled]))
@@ -174,13 +172,6 @@ class Trainer:
         pool = self._vectors[self.task.labelled :]
         neighbours = nearest(array(network.whiten(pool)), self.neighbours + 1)
         return agreement(array(network.logits(pool, self.settings).argmax(dim=1)), neighbours)
-
-    def _start_head_at_centres(self, squared_length: float) -> None:
-        """From a random start, the head needs more steps to catch up with k-means than a small pool gives it."""
-        centres, scale = self.network.centres, FIRST_SHARPNESS / max(squared_length, losses.EPSILON)
-        self.network.new[0].load_state_dict(
-            {"weight": 2 * scale * centres, "bias": -scale * centres.square().sum(dim=1)}
-        )
 
     def loss(self, labelled: Ints, pool: Ints, targets: Targets, epoch: int, rng: Generator) -> Tensor:
         """One step's loss, from one pass over all the rows that its terms need."""

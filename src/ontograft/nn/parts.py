@@ -13,10 +13,13 @@ from torch import Tensor, nn
 from ontograft.arrays import Ints
 from ontograft.nn.corpus import Corpus
 from ontograft.nn.device import array, mixed_precision, tensor
+from ontograft.nn.losses import EPSILON
 from ontograft.nn.training import batches
 
 PAIR_MARGIN = 2.0
 K_MEANS_STARTS = 10
+# A head's first logit for a centre is this times the squared distance to it, in mean squared lengths.
+FIRST_SHARPNESS = 15
 
 
 @dataclass(frozen=True)
@@ -74,3 +77,9 @@ def k_means(vectors: Tensor, count: int, starts: int, seed: int) -> tuple[Tensor
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         fitted = KMeans(count, n_init=starts, random_state=seed).fit(array(vectors))
     return tensor(fitted.cluster_centers_), tensor(fitted.labels_).long()
+
+
+def start_at_centres(layer: nn.Module, centres: Tensor, inputs: Tensor) -> None:
+    """From a random start, a head needs more steps to catch up with k-means than a small pool gives it."""
+    scale = FIRST_SHARPNESS / max(float(inputs.square().sum(dim=1).mean()), EPSILON)
+    layer.load_state_dict({"weight": 2 * scale * centres, "bias": -scale * centres.square().sum(dim=1)})

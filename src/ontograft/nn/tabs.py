@@ -15,7 +15,7 @@ from ontograft.arrays import Floats, Ints, State
 from ontograft.nn import losses
 from ontograft.nn.corpus import Corpus
 from ontograft.nn.device import array, device, seeded, tensor
-from ontograft.nn.parts import K_MEANS_STARTS, PAIR_MARGIN, Task, k_means, perceptron
+from ontograft.nn.parts import K_MEANS_STARTS, PAIR_MARGIN, Task, k_means, perceptron, start_at_centres
 from ontograft.nn.training import (
     CLUSTERING,
     Count,
@@ -93,6 +93,8 @@ def fit(task: Task, settings: Settings) -> State:
         view.known, view.new = unused.known, unused.new
 
     def epoch(number: int, rng: Generator) -> Iterator[Tensor]:
+        if number == 0:
+            _start_new_heads(network, task)
         guesses = _pseudo_labels(network, task)
         smoothing = SMOOTHING * max(0, 1 - number / SMOOTHED_EPOCHS)
         for update in zip(*[task.batches(settings.batch, rng)] * BATCHES_PER_UPDATE, strict=True):
@@ -145,6 +147,19 @@ def _job(title: str, task: Task, settings: Settings, examples: int) -> Job:
 def _pool_each(network: Network, task: Task, rows: list[Ints]) -> tuple[Tensor, ...]:
     """The batches of one update share one pass through the block."""
     return torch.split(task.corpus.pool(network.block, np.concatenate(rows)), [len(batch) for batch in rows])
+
+
+@torch.no_grad()
+def _start_new_heads(network: Network, task: Task) -> None:
+    """At the centres of one k-means on both views, so that the two heads number the clusters alike."""
+    views, vectors = (network.token, network.mask), task.corpus.pool_all(network.block).chunk(2, dim=1)
+    # The labelled rows take part in the batch normalisation, as they do in training.
+    hidden = [
+        view.new[1](view.new[0](view.project(part)))[task.labelled :] for view, part in zip(views, vectors, strict=True)
+    ]
+    centres = k_means(torch.cat(hidden, dim=1), task.count, K_MEANS_STARTS, task.seed)[0].chunk(2, dim=1)
+    for view, own, inputs in zip(views, centres, hidden, strict=True):
+        start_at_centres(view.new[2], own, inputs)
 
 
 @torch.no_grad()
