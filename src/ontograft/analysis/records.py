@@ -6,7 +6,7 @@ import numpy as np
 
 from ontograft import actions
 from ontograft.analysis.questions import open_groups
-from ontograft.arrays import Floats, Ints, thinned, unit
+from ontograft.arrays import Floats, Ints, group_sums, thinned
 from ontograft.curation.predictor import Predictor
 from ontograft.curation.snapshot import Snapshot
 from ontograft.stages.teaching import most_informative
@@ -19,6 +19,7 @@ MOST_ASKED = 20
 OTHER_CODES = 3
 # A record looks miscoded where a model of the other records puts another code this far ahead, from 0 to 1.
 LEAST_LEAD, RIDGE_PENALTY, MOST_MISCODED = 0.45, 1.0, 50
+MANY_CODED = 2000
 
 
 def doubtful(snapshot: Snapshot) -> Iterator[Question]:
@@ -80,10 +81,12 @@ def _which_code(snapshot: Snapshot, key: str, mention_id: str, code: int, chance
 
 def _leave_one_out(vectors: Floats, labels: Ints) -> Floats:
     """Each record's score for each label, from a ridge regression on all the others, in closed form."""
-    targets = np.eye(labels.max() + 1, dtype=np.float32)[labels]
-    features = np.column_stack([unit(vectors), np.ones(len(vectors), np.float32)])
+    rows, features = np.arange(len(labels)), np.pad(vectors, ((0, 0), (0, 1)), constant_values=1)
     inverse = np.linalg.inv(features.T @ features + RIDGE_PENALTY * np.eye(features.shape[1])).astype(np.float32)
-    solved = features @ inverse
-    leverages = np.einsum("ij,ij->i", features, solved)[:, None]
-    scores: Floats = (features @ (solved.T @ targets) - leverages * targets) / (1 - leverages)
+    scores: Floats = features @ (inverse @ group_sums(features, labels, labels.max() + 1).T)
+    # A record that fits its code is no suspect, and among many its own part in the model is small.
+    unsure = np.flatnonzero(scores[rows, labels] < scores.max(axis=1)) if len(rows) > MANY_CODED else rows
+    leverages = np.einsum("ij,ij->i", features[unsure], features[unsure] @ inverse)
+    scores[unsure, labels[unsure]] -= leverages
+    scores[unsure] /= 1 - leverages[:, None]
     return scores

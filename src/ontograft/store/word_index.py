@@ -1,6 +1,5 @@
 """Which texts hold which words, in SQLite's full-text index. A database of format 2 has none."""
 
-import json
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,10 +37,8 @@ def rebuild(db: sqlite3.Connection) -> None:
 
 def rows(db: sqlite3.Connection, phrases: Sequence[str]) -> Ints:
     """The mentions whose text has the words of each phrase side by side, whatever signs stand between them."""
-    (listed,) = db.execute(
-        f"SELECT json_group_array(m.row) {_MATCHING} WHERE words MATCH ?", [_query(phrases)]
-    ).fetchone()
-    return np.array(json.loads(listed), np.intp)
+    (listed,) = db.execute(f"SELECT group_concat(m.row) {_MATCHING} WHERE words MATCH ?", [_query(phrases)]).fetchone()
+    return np.fromstring(listed or "", np.intp, sep=",")
 
 
 def candidates(db: sqlite3.Connection, phrases: Sequence[str]) -> Iterator[tuple[int, str]]:
