@@ -74,7 +74,9 @@ def _mentions(source: Any, context: Context) -> Iterator[Mention]:
     except StopIteration:
         raise InputError("There are no mentions.", " ".join([*context.sentences(), "Check the file."]), name) from None
     except InputError as error:
-        raise as_tree if isinstance(source, File) and _has_links(source, context.reading) else error from None
+        if isinstance(source, File) and _has_links(source, context.reading):
+            raise InputError(as_tree.cause, f"{as_tree.remedy} Read as mentions: {error.cause}", name) from None
+        raise
     context.check_columns()
     return chain([first], mentions)
 

@@ -42,7 +42,7 @@ def _lines(file: File, context: Context) -> Iterator[tuple[str, Any]]:
 
 def broken(detail: str, where: str) -> InputError:
     detail = detail.removesuffix(" at").removesuffix(" starting")
-    remedy = "Check its quotes, commas and brackets, and write a line break inside a string as \\n."
+    remedy = "Check its quotes, commas and brackets. Write a line break inside a string as \\n, and NaN as null."
     return InputError(f"This is not valid JSON: {detail[:1].lower()}{detail[1:]}.", remedy, where)
 
 
