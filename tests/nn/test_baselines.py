@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 import torch
 
+from ontograft.encoders.passages import Writer
+from ontograft.model.mention import Mention
 from ontograft.nn import etypeclus, ss_vq_vae, tabs
 from ontograft.nn.corpus import Corpus
 from ontograft.nn.device import array, tensor
+from ontograft.nn.parts import Task
 from tests.nn.small import small_bert
 
 
@@ -63,3 +66,15 @@ def test_each_of_tabs_views_learns_from_the_others_pseudo_labels(monkeypatch):
     loss = network.loss(torch.empty(0), tensor(np.array([0])), [apart, together], smoothing=0.1, weight=0)
     both_ways = (0.9 - 0.5) * log(0.9 / 0.5) + (0.1 - 0.5) * log(0.1 / 0.5)
     assert loss.item() == pytest.approx(2 * log(3) + 2 * both_ways / 4 + 2 * (2 + 2) / 4, rel=1e-4)
+
+
+def test_both_of_tabs_heads_start_with_the_same_clusters_and_use_them_all():
+    texts = [f"They {verb} {when}." for verb in ("married", "perished", "sang") for when in ("today", "there", "again")]
+    passages = [Writer(small_bert()).cloze(Mention("", text, 5, text.rindex(" "))) for text in texts]
+    corpus = Corpus(small_bert(), passages, 2)
+    state = tabs.fit(Task(corpus, np.empty(0, int), 3, 0), tabs.Settings(epochs=1))
+    # Batch normalisation has seen too few steps to stand in for the batch.
+    views = tabs.trained(state, corpus).train()(corpus.pool_all(small_bert().last_block()))
+    token, mask = (logits[:, 1:].argmax(dim=1).tolist() for logits in views)
+    assert len(set(token)) == 3
+    assert np.equal(token, mask).mean() > 2 / 3

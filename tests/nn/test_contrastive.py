@@ -120,3 +120,10 @@ def test_training_learns_the_labels_and_leaves_the_pretrained_block_alone():
         shares = training.network.known(training.network.vectors(training.task.corpus)[:4]).softmax(dim=1)
     assert shares[range(4), LABELS].min() > 0.8
     assert np.array_equal(training.task.corpus.untrained(), before)
+
+
+def test_a_small_corpus_is_not_trained_on_until_it_is_known_by_heart(monkeypatch):
+    epochs = []
+    monkeypatch.setattr(Trainer, "progress", lambda _: epochs.append(None) or 0.9)
+    trainer(rate=2e-4).fit()
+    assert len(epochs) == 11

@@ -32,12 +32,14 @@ from ontograft.nn.triples import triples, triples_by_pair
 HIDDEN_WIDTH, CODE_WIDTH = 512, 256
 # Of the fusion layer's first output. The concept's name and description share the rest.
 TRIGGER_SHARE = 2 / 3
+# A small corpus has one step an epoch. Over many epochs the block learns it by heart, and the clusters fall apart.
+MOST_IDLE_EPOCHS = 10
 
 
 class Settings(Schedule, frozen=True):
     """The defaults are HALTON's. The settings from `ce` on weigh the losses, and 0 switches one off.
 
-    Training ends early once `patience` steps have not brought more of the pool's neighbours into one cluster.
+    Training ends early once `patience` steps, or ten epochs, have not brought more of the pool's neighbours together.
     """
 
     epochs: Count = 100
@@ -136,7 +138,8 @@ class Trainer:
     def fit(self) -> State:
         task, network = self.task, self.network
         job = Job(CLUSTERING, self.settings, task.seed, (task.identity, self.margins), max(task.labelled, task.pooled))
-        train(network, job, self.epoch, EarlyStop(self.progress, -(-self.settings.patience // job.steps)))
+        patience = min(-(-self.settings.patience // job.steps), MOST_IDLE_EPOCHS)
+        train(network, job, self.epoch, EarlyStop(self.progress, patience))
         if not self.settings.bce:
             self.targets()  # The centres answer, so they must be those of the final weights.
         return to_state(network)

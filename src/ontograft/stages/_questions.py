@@ -31,13 +31,14 @@ Group B
 At the level of detail of those types, do both groups show one and the same type of event?
 Reply in JSON: {{"same": true}} or {{"same": false}}."""
 
+# These two show no sample of a reply, since a small model would copy it.
 PLACE = """\
 A group of event mentions shows a type that an event ontology lacks.
 
 {cluster}
 
 Which of these types is it a kind of? {choices}
-Reply in JSON, with one name from that list: {{"parent": "..."}}."""
+Reply with a JSON object whose key "parent" holds one name from that list."""
 
 NAME = """\
 A group of event mentions shows a type that an event ontology lacks. It belongs under {parent}.
@@ -45,7 +46,7 @@ A group of event mentions shows a type that an event ontology lacks. It belongs 
 {cluster}
 
 Name the type in one to three words that cover the whole group. These names are taken, and show the style: {types}.
-Reply in JSON: {{"name": "..."}}."""
+Reply with a JSON object whose key "name" holds your name for the type."""
 
 
 class Same(Struct):

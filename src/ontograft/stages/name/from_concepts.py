@@ -25,7 +25,7 @@ The commonest concepts among its mentions:
 
 Give a short, reusable name for the whole type. It must be narrower than the parent, cover all of these concepts, and \
 fit the style. Write no sentence and no explanation.
-Reply with JSON only, in the form {{"event_type_name": "..."}}."""
+Reply with nothing but a JSON object whose key "event_type_name" holds that name."""
 
 
 class Reply(Struct):
