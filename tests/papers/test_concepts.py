@@ -113,3 +113,10 @@ def test_bad_lines_can_be_skipped_and_a_number_is_an_id(tmp_path):
     file.write_text("\ufeff" + GOOD.replace('"p1"', "7") + "\r\n{}\r\n", "utf-8")
     assert read_concepts(file, True, notes.append) == {"7": Concept("Theft", "Something is stolen.")}
     assert notes[0] == "Skipped 1 bad record."
+
+
+def test_events_that_were_not_asked_for_are_passed_over(server, with_llm):
+    extra = {"trigger": {"text": "after", "concept_name": "Order", "concept_description": "One follows another."}}
+    server.script = lambda prompt, request: conceptualise(prompt, request, lambda events: [extra, *events, extra])
+    assert [concept.name for concept in with_llm.concepts.of([ARRESTED, FLED])] == ["ARRESTED", "FLED"]
+    assert len(server.requests) == 1

@@ -62,20 +62,31 @@ def ask(llm: Client, mentions: Sequence[Mention], ontology: Ontology | None) -> 
         for text, rows in requests
     ]
 
-    def valid(number: int, reply: Events) -> bool:
-        triggers = [event.trigger for event in reply.events]
-        filled = all(trigger.concept_name.strip() and trigger.concept_description.strip() for trigger in triggers)
-        return filled and [trigger.text for trigger in triggers] == [mentions[r].trigger for r in requests[number][1]]
+    def answers(number: int, reply: Events) -> list[Concept | None]:
+        """A model may list further events that it sees in the sentence."""
+        unread = (event.trigger for event in reply.events)
+        asked = (mentions[row].trigger for row in requests[number][1])
+        return [next((_concept(trigger) for trigger in unread if trigger.text == text), None) for text in asked]
 
     prompts = [PROMPT.format(style=style, query=quoted(query)) for query in queries]
     replies = llm.ask(
-        "concepts", prompts, Events, valid, system=SYSTEM, decoding=replace(CONCEPTE_DECODING, limit=1024)
+        "concepts",
+        prompts,
+        Events,
+        lambda *reply: all(answers(*reply)),
+        system=SYSTEM,
+        decoding=replace(CONCEPTE_DECODING, limit=1024),
     )
     concepts: list[Concept | None] = [None] * len(mentions)
-    for (_, rows), reply in zip(requests, replies, strict=True):
-        for row, event in zip(rows, reply.events if reply else (), strict=False):
-            concepts[row] = Concept(event.trigger.concept_name.strip(), event.trigger.concept_description.strip())
+    for number, reply in enumerate(replies):
+        for row, concept in zip(requests[number][1], answers(number, reply) if reply else (), strict=False):
+            concepts[row] = concept
     return concepts
+
+
+def _concept(trigger: Trigger) -> Concept | None:
+    name, description = trigger.concept_name.strip(), trigger.concept_description.strip()
+    return Concept(name, description) if name and description else None
 
 
 def _style(ontology: Ontology | None) -> str:
