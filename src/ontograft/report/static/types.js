@@ -20,7 +20,7 @@ export const typesView = {
 async function summary(app, { route, model }) {
   const { types, set_aside, mentions, notes } = model.overview;
   const grown = types.filter(isNew).sort((one, other) => other.size - one.size);
-  const { items, pager } = await paged(route, 100, slices([...grown, ...set_aside]));
+  const { items, pager } = await paged(route, 50, slices([...grown, ...set_aside]));
   const columns = [
     ["Type", (row) => typeLink(app, row.id)],
     ["Status", (row) => badge(row.standing)],
