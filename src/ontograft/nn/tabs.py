@@ -56,9 +56,13 @@ class View(nn.Module):
 
     def forward(self, vectors: Tensor) -> Tensor:
         """The known types' logits, and then the new types'."""
-        # Batch normalisation cannot train on one row.
-        codes = self.project(vectors.repeat(2, 1))[:1] if len(vectors) == 1 else self.project(vectors)
+        codes = self.codes(vectors)
         return torch.cat([self.known(codes), self.new(codes)], dim=1)
+
+    def codes(self, vectors: Tensor) -> Tensor:
+        # Batch normalisation cannot train on one row.
+        codes: Tensor = self.project(vectors.repeat(2, 1))[:1] if len(vectors) == 1 else self.project(vectors)
+        return codes
 
 
 class Network(nn.Module):
@@ -155,7 +159,7 @@ def _start_new_heads(network: Network, task: Task) -> None:
     views, vectors = (network.token, network.mask), task.corpus.pool_all(network.block).chunk(2, dim=1)
     # The labelled rows take part in the batch normalisation, as they do in training.
     hidden = [
-        view.new[1](view.new[0](view.project(part)))[task.labelled :] for view, part in zip(views, vectors, strict=True)
+        view.new[1](view.new[0](view.codes(part)))[task.labelled :] for view, part in zip(views, vectors, strict=True)
     ]
     centres = k_means(torch.cat(hidden, dim=1), task.count, K_MEANS_STARTS, task.seed)[0].chunk(2, dim=1)
     for view, own, inputs in zip(views, centres, hidden, strict=True):
