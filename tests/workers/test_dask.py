@@ -1,5 +1,6 @@
 """A real scheduler and real workers, as processes on loopback that share no folder with the client."""
 
+import gc
 import json
 import os
 import socket
@@ -83,6 +84,8 @@ def cluster(tmp_path_factory, monkeypatch):
         started.start_scheduler()
         yield started
     finally:
+        while dask._clients:
+            dask._clients.popitem()[1].close()
         for process in started.processes:
             process.kill()
             process.wait()
@@ -158,6 +161,15 @@ def test_a_failed_batch_leaves_no_text_in_the_logs(cluster, pile, cache_folder):
         list(Services(scheduler=cluster.address).encoder.map(Encoder.triggers, [pile], "Failing"))
     wait_for(lambda: b"AttributeError" in cluster.written())
     assert pile[0].text[:20].encode() not in cluster.written()
+
+
+def test_the_garbage_collector_closes_no_connection(cluster):
+    cluster.start_workers(1)
+    for _ in range(2):
+        Services(scheduler=cluster.address).connect()
+        gc.collect()
+    log = (cluster.folder / "0.log").read_text()
+    assert (log.count("Receive client connection"), log.count("Remove client")) == (1, 0)
 
 
 def test_a_scheduler_without_workers_is_refused(cluster, monkeypatch):

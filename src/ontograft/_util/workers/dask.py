@@ -1,7 +1,7 @@
 """The executor on a Dask cluster. Needs the `dask` extra."""
 
+import atexit
 import time
-import weakref
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -22,6 +22,9 @@ _CLIENT_VERSION = version("ontograft")
 _RESUME = "Run the command again: what was encoded so far is in the cache."
 _SAME_VERSION = "Install the same ontograft[dask] on the scheduler and on every worker."
 
+# By address, until the process ends. A client that the garbage collector closes can deadlock with one that starts.
+_clients: dict[str, Any] = {}
+
 
 class Cluster:
     """All goes through the scheduler: workers reach neither the client, nor each other, nor a model hub."""
@@ -33,12 +36,11 @@ class Cluster:
         if not address.strip():
             raise InputError("The scheduler's address is empty.", remedy)
         try:
-            self._client: Any = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client = _connected(address)
         except OSError as error:
             raise OntograftError("No Dask scheduler answers here.", remedy, address) from error
         except (ValueError, TypeError, OverflowError, RuntimeError) as error:
             raise InputError(f"This scheduler's address cannot be used ({error}).", remedy, address) from error
-        weakref.finalize(self, self._client.close)
         with self._explained():
             threads = self._threads(SECONDS_TO_CONNECT)
             self._check_versions()
@@ -101,6 +103,13 @@ class Cluster:
             if isinstance(error, ImportError) or "deserialization" in str(error):
                 raise OntograftError("The cluster cannot load ontograft.", _SAME_VERSION, self._address) from error
             raise
+
+
+def _connected(address: str) -> Any:
+    if address not in _clients or _clients[address].status != "running":
+        _clients[address] = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
+        atexit.register(_clients[address].close)
+    return _clients[address]
 
 
 class _Holder(WorkerPlugin):
