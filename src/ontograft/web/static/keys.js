@@ -34,7 +34,8 @@ export function listenToKeys(app) {
   addEventListener("keydown", async (event) => {
     if (!app.scene || event.altKey || event.key === "Shift" || document.querySelector("dialog[open]")) return;
     if (event.key === "Escape") return app.main.focus();
-    if (event.target.matches(TEXT_FIELD)) return;
+    // The field of a form that has just closed may keep the focus until the next frame.
+    if (event.target.matches(TEXT_FIELD) && !event.target.closest("dialog")) return;
     const command = commandFor(event);
     if (!command) return;
     event.preventDefault();
