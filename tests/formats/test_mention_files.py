@@ -186,6 +186,7 @@ def test_a_missing_file(files):
         ("🔥🔥 They attacked us", 10, 18, "in UTF-16 units"),
         ("One.\r\nTwo.\r\nThey attacked us", 15, 23, "with CRLF as one character"),
         ("One.\nTwo.\nThey attacked us", 17, 25, "with each line break as CRLF"),
+        ("One.\r\nTwo.\nThree.\rThey attacked us", 25, 33, "with each line break as CRLF"),
         ("Жители attacked us", 13, 21, "in UTF-8 bytes"),
         ("They attacked us", 5, 12, "with an inclusive end"),
         ("They attacked us", 6, 13, "from one, with an inclusive end"),

@@ -50,12 +50,12 @@ AS_GIVEN = "in code points"
 UTF16 = "in UTF-16 units"
 INCLUSIVE = "with an inclusive end"
 # How many units each character takes, in the ways that other programs count.
-_WIDTHS: dict[str, Callable[[str], int]] = {
-    UTF16: lambda character: 1 + (character > "\uffff"),
-    "with CRLF as one character": lambda character: int(character != "\r"),
-    "with each line break as CRLF": lambda character: 1 + (character in "\r\n"),
-    "in UTF-16 units with CRLF as one": lambda character: (character != "\r") + (character > "\uffff"),
-    "in UTF-8 bytes": lambda character: len(character.encode()),
+_WIDTHS: dict[str, Callable[[str], Iterator[int]]] = {
+    UTF16: lambda text: (1 + (sign > "\uffff") for sign in text),
+    "with CRLF as one character": lambda text: (int(sign != "\r") for sign in text),
+    "with each line break as CRLF": lambda text: (1 + (sign in "\r\n") for sign in text.replace("\r\n", "  ")),
+    "in UTF-16 units with CRLF as one": lambda text: ((sign != "\r") + (sign > "\uffff") for sign in text),
+    "in UTF-8 bytes": lambda text: (len(sign.encode()) for sign in text),
 }
 _SHIFTS: dict[str, Counting] = {
     AS_GIVEN: lambda start, end: (start, end),
@@ -101,7 +101,7 @@ def _choose_counting(passage: Passage, where: str, context: Context) -> Counting
 
 def _counting(name: str, passage: Passage) -> Counting:
     if name in _WIDTHS:
-        units = [0, *accumulate(map(_WIDTHS[name], passage.text))]
+        units = [0, *accumulate(_WIDTHS[name](passage.text))]
         return lambda start, end: (bisect_left(units, start) if start >= 0 else start, bisect_left(units, end))
     if (tokens := passage.tokens) is None:
         return _SHIFTS[name]
