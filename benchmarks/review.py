@@ -20,9 +20,10 @@ import ontograft
 from tests.web.driver import AT_REST, Tab, chromium
 
 # Started before a key is pressed, it resolves in the first frame that shows the key's result.
-STOPWATCH = f"""() => {{
+STOPWATCH = f"""(shown) => {{
     window.elapsed = new Promise((done) => addEventListener("keydown", async (event) => {{
-        do await new Promise((next) => setTimeout(next, 1)); while (!({AT_REST})());
+        do await new Promise((next) => setTimeout(next, 1));
+        while (!({AT_REST})() || !document.querySelector(shown));
         requestAnimationFrame(() => done(performance.now() - event.timeStamp));
     }}, {{ once: true }}));
 }}"""
@@ -35,8 +36,8 @@ SEARCH = f"""(words) => new Promise(async (done) => {{
 }})"""
 
 
-def timed(tab: Tab, key: str) -> float:
-    tab.page.evaluate(STOPWATCH)
+def timed(tab: Tab, key: str, shown: str = "body") -> float:
+    tab.page.evaluate(STOPWATCH, shown)
     tab.page.keyboard.press(key)
     return tab.page.evaluate("window.elapsed")
 
@@ -57,6 +58,12 @@ def decide(tab: Tab, key: str) -> float:
 def review(tab: Tab) -> dict[str, float]:
     """The milliseconds of each kind of decision, each made on the next proposal of the queue."""
 
+    def read_form() -> None:
+        """Previews and parts are fetched while the curator reads the form."""
+        tab.page.wait_for_timeout(500)
+        revision(tab)
+        tab.rest()
+
     def prepare(*keys: str, text: str = "") -> None:
         while tab.text(".question .badge") != "Proposal":
             tab.press("j")
@@ -65,10 +72,7 @@ def review(tab: Tab) -> dict[str, float]:
             tab.type(text)
         if keys == ("s",):
             tab.page.locator(".parts input").last.check()
-        # Previews and parts are fetched while the curator reads the form.
-        tab.page.wait_for_timeout(500)
-        revision(tab)
-        tab.rest()
+        read_form()
 
     steps = {
         "accept": ([], "", "a"),
@@ -84,6 +88,12 @@ def review(tab: Tab) -> dict[str, float]:
     for kind, (keys, text, key) in steps.items():
         prepare(*keys, text=text)
         times[kind] = decide(tab, key)
+    prepare("s")
+    tab.page.locator(".ways input").last.focus()
+    times["parts by word"] = timed(tab, "Space", "form:has(.ways :last-child > :checked) .parts input")
+    tab.page.locator(".parts input").last.check()
+    read_form()
+    times["split by word"] = decide(tab, "Enter")
     for view in ("types", "emerging", "audit", "leftovers", "map", "search"):
         tab.press("Escape", "g")
         times[f"open {view}"] = timed(tab, view[0])

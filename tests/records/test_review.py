@@ -4,6 +4,7 @@ import pytest
 
 import ontograft
 from ontograft import InputError
+from ontograft.analysis import records
 
 COLUMNS = {"id": "Report", "text": "Narrative", "type": "Category"}
 
@@ -21,7 +22,9 @@ def test_the_queue_asks_about_proposals_and_then_about_unsure_records(scheme):
     assert question.mentions not in [other.mentions for other in scheme.queue()]
 
 
-def test_the_audit_lists_a_miscoded_row(incidents):
+@pytest.mark.parametrize("many_coded", [records.MANY_CODED, 0])
+def test_the_audit_lists_a_miscoded_row(incidents, monkeypatch, many_coded):
+    monkeypatch.setattr(records, "MANY_CODED", many_coded)
     wrong = next(row for row in incidents if row["Category"].endswith("Flat tyre") and "tyre" in row["Narrative"])
     assault = next(row["Category"] for row in incidents if row["Category"].endswith("Assault"))
     rows = [row | {"Category": assault} if row is wrong else row for row in incidents]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
@@ -18,7 +19,7 @@ _CLAUSE_BREAK = re.compile(r"[,;:.!?](?:\s|$)|[()—，。；]")
 def near_words(mention: Mention, run: Run) -> dict[str, int]:
     """The base form of each word near the trigger, with its distance in words. In a record, every word is near."""
     if not mention.trigger:
-        return {base_form(word, run.language): 1 for word in _WORD.findall(mention.text)}
+        return dict.fromkeys(map(base_form, _WORD.findall(mention.text), repeat(run.language)), 1)
     before = _CLAUSE_BREAK.split(mention.text[max(0, mention.start - 150) : mention.start])[-1]
     after = _CLAUSE_BREAK.split(mention.text[mention.end : mention.end + 150])[0]
     distances: dict[str, int] = {}
@@ -29,12 +30,15 @@ def near_words(mention: Mention, run: Run) -> dict[str, int]:
     return distances
 
 
+def occurrences(word: str, among: Collection[str]) -> list[str]:
+    """The word itself or, in a script without spaces, the runs of letters that hold it."""
+    if word >= "\u0e00":
+        return [run for run in among if word in run]
+    return [word] if word in among else []
+
+
 def takes_part(near: Collection[str], words: Collection[str]) -> bool:
-    """In a script without spaces, a word is somewhere inside a run of letters."""
-    for word in words:  # noqa: SIM110 (speed)
-        if word in near or (word >= "\u0e00" and any(word in run for run in near)):
-            return True
-    return False
+    return any(occurrences(word, near) for word in words)
 
 
 def likeliest(near: Sequence[dict[str, int]], most: int) -> list[str]:

@@ -1,6 +1,7 @@
 """The parts into which a type's mentions in the pile can be divided."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -147,12 +148,16 @@ def _by_word(snapshot: Snapshot, id: str, positions: Ints, asked: Sequence[str])
     near_in_sample = [near[number] for number in sample]
     if not asked and snapshot.of_records:
         asked = participants.most_dividing(near_in_sample, snapshot.vectors(positions[sample]), MOST_WORDS)
+    having: defaultdict[str, list[int]] = defaultdict(list)
+    for number, words in enumerate(near):
+        for word in words:
+            having[word].append(number)
     # An offered word is a base form already, and reducing it again may give another word.
-    present = set().union(*near)
-    bases = {word: word if word in present else participants.base_form(word, run.language) for word in asked}
+    bases = {word: word if word in having else participants.base_form(word, run.language) for word in asked}
     parts: list[Piece] = []
     for word in dict.fromkeys(bases.values() or participants.likeliest(near_in_sample, MOST_WORDS)):
-        if len(part := positions[[participants.takes_part(words, [word]) for words in near]]):
+        if found := participants.occurrences(word, having):
+            part = positions[np.unique(np.concatenate([having[form] for form in found]))]
             parts.append(Piece(word, word, part, not parts, tuple(name for name in bases if bases[name] == word)))
     if not parts and not asked:
         raise InputError(f"No word recurs in some of {snapshot.name(id)}'s {snapshot.noun}s.", "Name the word.")
