@@ -171,3 +171,9 @@ def test_the_smallest_piles_are_coded_without_error(sheet, labelled):
     project = ontograft.expand([{"text": text} for text in sheet], labelled=labelled, unit="record")
     assert all(0 <= answer.score <= 1 for answer in project.assign([{"text": "Rain fell."}]))
     assert sum(proposal.size for proposal in project.proposals if not proposal.children) <= len(sheet)
+
+
+def test_the_default_encoder_skips_a_records_determiners_and_punctuation(services, encoded):
+    services.encoder.records(["The theatre's roof fell (again), and 5% of her ANT farm burnt."])
+    (ids,) = encoded
+    assert services.encoder.tokenizer.decode(ids) == "theatre ' s roof fell again and 5 % of ant farm burnt"

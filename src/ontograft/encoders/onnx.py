@@ -1,5 +1,6 @@
 """A sentence encoder on onnxruntime."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
@@ -16,7 +17,7 @@ from ontograft._util.progress import track
 from ontograft._util.workers import Executor, Item, Result, Threads, Tool, batched
 from ontograft.arrays import Floats, Ints, unit
 from ontograft.encoders.hub import checked_file, unloadable
-from ontograft.encoders.network import Network
+from ontograft.encoders.network import FUSED_FINGERPRINT, Network
 from ontograft.encoders.windows import special_ids, trigger_pieces, windows
 from ontograft.model.mention import Mention
 
@@ -25,6 +26,8 @@ TEXTS_A_BATCH, FEWEST_A_BATCH = 64, 8
 # Raise it when a change to the code changes the states, so that cached ones are not taken for new. Saved projects
 # check it, and then need a migration.
 VERSION = 1
+# English determiners and punctuation are up to a quarter of a record's pieces, and its mean state is as good without.
+_SKIPPED_IN_RECORDS = re.compile(r'\b(?:an?|the|his|her|its|their)\b|[.,;:!?"()/-]', re.IGNORECASE)
 
 
 class Pieces(NamedTuple):
@@ -78,7 +81,7 @@ class Encoder:
         return self._unpacked(self.cache.through([_key(mention) for mention in mentions], encode))
 
     def records(self, texts: Sequence[str]) -> Floats:
-        """For each text, the mean state of all its pieces, as a unit vector. A long text is read whole."""
+        """For each text, the mean state of its pieces, as a unit vector. A long text is read whole."""
 
         def encode(missing: list[int]) -> Iterable[Entry]:
             batches = _batches([texts[row] for row in missing])
@@ -164,7 +167,9 @@ def _trigger_entries(mentions: list[Mention], encoder: Encoder) -> list[Entry]:
 
 def _record_entries(texts: Sequence[str], encoder: Encoder) -> list[Entry]:
     opening, closing = special_ids(encoder.tokenizer)
-    tokenised = (np.array(encoder.tokenizer.encode(text, add_special_tokens=False).ids, int) for text in texts)
+    is_english = encoder.fingerprint == FUSED_FINGERPRINT
+    shortened = [_SKIPPED_IN_RECORDS.sub(" ", text) for text in texts] if is_english else texts
+    tokenised = (np.array(encoder.tokenizer.encode(text, add_special_tokens=False).ids, int) for text in shortened)
     # Windows of equal length, so that the last one is not a few pieces without context.
     by_text = [np.array_split(ids, ceil(len(ids) / WINDOW) or 1) for ids in tokenised]
     states = encoder.network.states([[*opening, *ids.tolist(), *closing] for ids in chain(*by_text)])
@@ -173,7 +178,7 @@ def _record_entries(texts: Sequence[str], encoder: Encoder) -> list[Entry]:
 
 
 def _record_key(text: str) -> bytes:
-    return sentence_key(text, "whole")
+    return sentence_key(text, "record")
 
 
 def _mean_states(texts: Sequence[str], encoder: Encoder) -> Floats:
