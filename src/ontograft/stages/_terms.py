@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -44,7 +45,8 @@ def hashes(text: str) -> Ints:
 
 def fit_vocabulary(texts: Sequence[str]) -> State:
     """The commonest terms, with their inverse document frequencies."""
-    terms, counts = np.unique(np.concatenate([np.unique(hashes(text)) for text in texts]), return_counts=True)
+    once_a_text = chain.from_iterable(set(hashes(text).tolist()) for text in texts)
+    terms, counts = np.unique(np.fromiter(once_a_text, np.uint32), return_counts=True)
     kept = np.sort(np.argsort(-counts, kind="stable")[: min(MOST_TERMS, (counts >= FEWEST_TEXTS).sum())])
     return {"terms": terms[kept], "idf": (1 + np.log((1 + len(texts)) / (1 + counts[kept]))).astype(np.float32)}
 
