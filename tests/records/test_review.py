@@ -1,10 +1,12 @@
 """Reviewing records: the queue, the audit, splits and the words that users read."""
 
+import numpy as np
 import pytest
 
 import ontograft
 from ontograft import InputError
 from ontograft.analysis import records
+from ontograft.arrays import unit
 
 COLUMNS = {"id": "Report", "text": "Narrative", "type": "Category"}
 
@@ -22,9 +24,22 @@ def test_the_queue_asks_about_proposals_and_then_about_unsure_records(scheme):
     assert question.mentions not in [other.mentions for other in scheme.queue()]
 
 
-@pytest.mark.parametrize("many_coded", [records.MANY_CODED, 0])
-def test_the_audit_lists_a_miscoded_row(incidents, monkeypatch, many_coded):
-    monkeypatch.setattr(records, "MANY_CODED", many_coded)
+def test_among_many_coded_rows_the_audit_finds_the_suspects_of_the_full_computation(monkeypatch):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(12, size=records.MANY_CODED + 1)
+    vectors = unit(rng.normal(size=(12, 160))[labels] + 1.5 * rng.normal(size=(len(labels), 160))).astype(np.float32)
+    labels[:30] = (labels[:30] + 1) % 12
+
+    def suspects():
+        scores = records._leave_one_out(vectors, labels)
+        return np.flatnonzero(scores.max(axis=1) - scores[np.arange(len(labels)), labels] >= records.LEAST_LEAD)
+
+    found = suspects()
+    monkeypatch.setattr(records, "MANY_CODED", len(labels))
+    assert found.tolist() == suspects().tolist() == list(range(30))
+
+
+def test_the_audit_lists_a_miscoded_row(incidents):
     wrong = next(row for row in incidents if row["Category"].endswith("Flat tyre") and "tyre" in row["Narrative"])
     assault = next(row["Category"] for row in incidents if row["Category"].endswith("Assault"))
     rows = [row | {"Category": assault} if row is wrong else row for row in incidents]
