@@ -174,6 +174,6 @@ def test_the_smallest_piles_are_coded_without_error(sheet, labelled):
 
 
 def test_the_default_encoder_skips_a_records_determiners_and_punctuation(services, encoded):
-    services.encoder.records(["The theatre's roof fell (again), and 5% of her ANT farm burnt."])
+    services.encoder.records(["The the\u0301a\u0302tre roof fell (again), and 5 of her ANT farm burnt."])
     (ids,) = encoded
-    assert services.encoder.tokenizer.decode(ids) == "theatre ' s roof fell again and 5 % of ant farm burnt"
+    assert services.encoder.tokenizer.decode(ids) == "theatre roof fell again and 5 of ant farm burnt"

@@ -7,6 +7,7 @@ from itertools import chain
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -27,7 +28,7 @@ TEXTS_A_BATCH, FEWEST_A_BATCH = 64, 8
 # check it, and then need a migration.
 VERSION = 1
 # English determiners and punctuation are up to a quarter of a record's pieces, and its mean state is as good without.
-_SKIPPED_IN_RECORDS = re.compile(r'\b(?:an?|the|his|her|its|their)\b|[.,;:!?"()/-]', re.IGNORECASE)
+_SKIPPED_IN_RECORDS = re.compile(r"\b(?:an?|the|his|her|its|their)\b|[^\w\s]", re.IGNORECASE)
 
 
 class Pieces(NamedTuple):
@@ -168,7 +169,7 @@ def _trigger_entries(mentions: list[Mention], encoder: Encoder) -> list[Entry]:
 def _record_entries(texts: Sequence[str], encoder: Encoder) -> list[Entry]:
     opening, closing = special_ids(encoder.tokenizer)
     is_english = encoder.fingerprint == FUSED_FINGERPRINT
-    shortened = [_SKIPPED_IN_RECORDS.sub(" ", text) for text in texts] if is_english else texts
+    shortened = [_SKIPPED_IN_RECORDS.sub(" ", normalize("NFC", text)) for text in texts] if is_english else texts
     tokenised = (np.array(encoder.tokenizer.encode(text, add_special_tokens=False).ids, int) for text in shortened)
     # Windows of equal length, so that the last one is not a few pieces without context.
     by_text = [np.array_split(ids, ceil(len(ids) / WINDOW) or 1) for ids in tokenised]
