@@ -18,7 +18,9 @@ def test_an_analyst_reviews_a_sheet(open_tab, serve, tmp_path):
 
     tab.find("flat tyre")
     highlights = project.evidence("Flat tyre").typical[0].highlights
-    assert set(tab.page.locator(".sentence").first.locator("mark").all_inner_texts()) == set(highlights)
+    # Highlights that overlap are drawn as marks side by side.
+    marked = tab.page.locator(".sentence").first.locator("mark").all_inner_texts()
+    assert set(" ".join(marked).split()) == set(" ".join(highlights).split())
     texts = []
     for key in "sivx?o":
         tab.press(key)
