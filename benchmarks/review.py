@@ -8,6 +8,7 @@ sends it until the next question is drawn. Each figure is the median of the roun
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -107,6 +108,8 @@ def review(tab: Tab) -> dict[str, float]:
 def measure(browser, folder: Path) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch, browser.new_context() as context:
         copy = shutil.copytree(folder, Path(scratch, "project"))
+        # Or the first decision would wait for the whole copy to reach the disk.
+        os.sync()
         command = [sys.executable, "-m", "ontograft", "review", copy, "--no-browser"]
         start = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from sklearn.linear_model import Ridge
 
 import ontograft
 from ontograft import InputError
 from ontograft.analysis import records
-from ontograft.arrays import unit
 
 COLUMNS = {"id": "Report", "text": "Narrative", "type": "Category"}
 
@@ -24,22 +24,27 @@ def test_the_queue_asks_about_proposals_and_then_about_unsure_records(scheme):
     assert question.mentions not in [other.mentions for other in scheme.queue()]
 
 
-def test_among_many_coded_rows_the_audit_finds_the_suspects_of_the_full_computation(monkeypatch):
-    rng = np.random.default_rng(0)
-    labels = rng.integers(12, size=records.MANY_CODED + 1)
-    vectors = unit(rng.normal(size=(12, 160))[labels] + 1.5 * rng.normal(size=(len(labels), 160))).astype(np.float32)
-    labels[:30] = (labels[:30] + 1) % 12
-
-    def suspects():
-        scores = records._leave_one_out(vectors, labels)
-        return np.flatnonzero(scores.max(axis=1) - scores[np.arange(len(labels)), labels] >= records.LEAST_LEAD)
-
-    found = suspects()
-    monkeypatch.setattr(records, "MANY_CODED", len(labels))
-    assert found.tolist() == suspects().tolist() == list(range(30))
+def test_the_audit_scores_a_coded_row_as_a_regression_without_it_does(scheme):
+    with scheme._reading() as snapshot:
+        positions = snapshot.labelled_positions()
+        groups, of_record = np.unique(snapshot.index.group[positions], return_inverse=True)
+        of_group = np.unique(snapshot.curation.types[groups], return_inverse=True)[1]
+        features, labels = records._with_constant(snapshot.vectors(positions)), of_group[of_record]
+        scores = records._leave_one_out(features, labels, *records._ridge(snapshot, positions, groups, of_group))
+    others = Ridge(records.RIDGE_PENALTY, fit_intercept=False).fit(features[1:], np.eye(labels.max() + 1)[labels[1:]])
+    assert scores[0] == pytest.approx(others.predict(features[:1])[0], abs=0.01)
 
 
-def test_the_audit_lists_a_miscoded_row(incidents):
+def test_a_decision_leaves_the_other_candidates_of_the_queue_in_place():
+    positions = np.arange(10_000)
+    before, after = (records._steady_sample(part, 800) for part in (positions, positions[positions % 100 > 0]))
+    assert len(before) == len(after) == 800
+    assert set(before[before % 100 > 0]) <= set(after)
+
+
+@pytest.mark.parametrize("most_audited", [records.MOST_AUDITED, 100])
+def test_the_audit_lists_a_miscoded_row(incidents, most_audited, monkeypatch):
+    monkeypatch.setattr(records, "MOST_AUDITED", most_audited)
     wrong = next(row for row in incidents if row["Category"].endswith("Flat tyre") and "tyre" in row["Narrative"])
     assault = next(row["Category"] for row in incidents if row["Category"].endswith("Assault"))
     rows = [row | {"Category": assault} if row is wrong else row for row in incidents]

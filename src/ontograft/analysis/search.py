@@ -69,9 +69,10 @@ def _holding(snapshot: Snapshot, terms: Sequence[str]) -> Bools:
     """For each mention, whether its text has every term. The index knows no signs, so "50%" is sought in the text."""
     db, patterns = snapshot.db, [_pattern(term) for term in terms]
     if word_index.exists(db) and all(map(_is_plain, terms)):
-        return np.isin(snapshot.index.row, word_index.rows(db, terms))
-    rows = [row for row, text in word_index.candidates(db, terms) if all(pattern.search(text) for pattern in patterns)]
-    return np.isin(snapshot.index.row, rows)
+        texts = word_index.matching(db, terms)
+    else:
+        texts = np.array([id for id, text in word_index.candidates(db, terms) if all(p.search(text) for p in patterns)])
+    return np.isin(word_index.text_ids(db, snapshot.index.row), texts)
 
 
 def _is_plain(term: str) -> bool:

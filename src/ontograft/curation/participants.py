@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import chain, repeat
 
 import numpy as np
 
 from ontograft.arrays import Floats
+from ontograft.lexicon.word_classes import is_function_word
 from ontograft.model.mention import Mention
 from ontograft.model.recipe import Run
 
@@ -41,26 +42,22 @@ def takes_part(near: Collection[str], words: Collection[str]) -> bool:
     return any(occurrences(word, near) for word in words)
 
 
-def likeliest(near: Sequence[dict[str, int]], most: int) -> list[str]:
+def likeliest(near: Sequence[dict[str, int]], most: int, language: str) -> list[str]:
     """The words that are most often, and most closely, beside the triggers."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
     closeness: dict[str, float] = {}
     for words in near:
-        telling = (word for word in sorted(words, key=words.__getitem__) if word not in ENGLISH_STOP_WORDS)
-        for rank, word in enumerate(filter(_may_be_a_noun, telling), 1):
+        telling = (word for word in sorted(words, key=words.__getitem__) if _may_be_a_noun(word, language))
+        for rank, word in enumerate(telling, 1):
             closeness[word] = closeness.get(word, 0) + 1 / rank
     counts = Counter(word for words in near for word in words)
     dividing = [word for word in closeness if 2 <= counts[word] < len(near)]
     return sorted(dividing, key=lambda word: (-closeness[word], word))[:most]
 
 
-def most_dividing(texts: Sequence[Collection[str]], vectors: Floats, most: int) -> list[str]:
+def most_dividing(texts: Sequence[Collection[str]], vectors: Floats, most: int, language: str) -> list[str]:
     """The words, each in at most half of the texts, whose presence explains most of the vectors' variance."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    counts = Counter(word for text in texts for word in text if word not in ENGLISH_STOP_WORDS and _may_be_a_noun(word))
-    words = [word for word, count in counts.most_common() if 2 <= count <= len(texts) / 2][: 10 * most]
+    counts = Counter(chain.from_iterable(texts)).most_common()
+    words = [word for word, n in counts if 2 <= n <= len(texts) / 2 and _may_be_a_noun(word, language)][: 10 * most]
     has_word = np.array([[word in text for text in texts] for word in words], np.float32).reshape(-1, len(texts))
     sizes = has_word.sum(axis=1)
     explained = ((has_word @ (vectors - vectors.mean(axis=0))) ** 2).sum(axis=1) / (sizes * (len(texts) - sizes))
@@ -76,5 +73,5 @@ def base_form(word: str, language: str) -> str:
     return simplemma.lemmatize(word, language).lower() if language in SUPPORTED_LANGUAGES else word
 
 
-def _may_be_a_noun(word: str) -> bool:
-    return not word.isascii() or (len(word) > 2 and not (len(word) > 6 and word.endswith("ly")))
+def _may_be_a_noun(word: str, language: str) -> bool:
+    return not is_function_word(word, language) and not (len(word) > 6 and word.endswith("ly"))

@@ -88,11 +88,14 @@ class _Planner:
         source, by_participant = self.ontology[id], action.by in splitting.BY_WORD
         # A part of a given type, or of any type by its participant, is a narrower kind. A mixed proposal is two kinds.
         parent = source.parent if source.new and not by_participant and source.parent else id
-        draft = new_draft(self.snapshot, self.pipeline, positions, parent, name)
         if by_participant:
             named = name or name_by_participants(self.snapshot, self.pipeline, source.name, keys)
             definition = f"{source.name} that involves {' or '.join(f'“{key}”' for key in keys)}."
-            draft = replace(draft, name=named, definition=definition, weak=False)
+            draft = replace(
+                new_draft(self.snapshot, self.pipeline, positions[:0], parent, named), definition=definition
+            )
+        else:
+            draft = new_draft(self.snapshot, self.pipeline, positions, parent, name)
         if parent != id and (first := self.snapshot.curation.drafts.get(id)):
             draft = replace(draft, confidence=first.confidence, likely_parents=first.likely_parents)
         after, groups = split_groups(self.snapshot, positions)

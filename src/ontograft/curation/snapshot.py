@@ -77,6 +77,11 @@ class Snapshot:
         return self.loaded_index
 
     @cached_property
+    def memo(self) -> dict[str, Any]:
+        """What one request has worked out, for the next."""
+        return {}
+
+    @cached_property
     def curation(self) -> Curation:
         return Curation(self.run, self.trees, self.drafts, self.log, self.groups)
 
@@ -143,7 +148,7 @@ class Snapshot:
     def positions(self, groups: Ints | Sequence[int]) -> Ints:
         chosen = np.zeros(len(self.groups), bool)
         chosen[np.asarray(groups, np.intp)] = True
-        return np.flatnonzero(chosen[self.index.group])
+        return np.flatnonzero(chosen.take(self.index.group))
 
     def positions_of(self, id: str | None, labelled: bool = False) -> Ints:
         return self.positions(self.groups_of(id, labelled))

@@ -142,23 +142,30 @@ def _joined(families: list[str]) -> list[str]:
 
 
 def _by_word(snapshot: Snapshot, id: str, positions: Ints, asked: Sequence[str]) -> list[Piece]:
-    run = snapshot.run
-    near = [participants.near_words(stored.mention, run) for stored in snapshot.stored(positions)]
-    sample = thinned(np.arange(len(near)), WORD_SAMPLE)
-    near_in_sample = [near[number] for number in sample]
+    language, sample = snapshot.run.language, thinned(positions, WORD_SAMPLE)
+    # A split's parts, its preview and its saving all need them.
+    if snapshot.memo.get("split type") != id:
+        snapshot.memo.update({"split type": id, "split words": _near_words(snapshot, positions)})
+    near_in_sample, having = snapshot.memo["split words"]
     if not asked and snapshot.of_records:
-        asked = participants.most_dividing(near_in_sample, snapshot.vectors(positions[sample]), MOST_WORDS)
-    having: defaultdict[str, list[int]] = defaultdict(list)
-    for number, words in enumerate(near):
-        for word in words:
-            having[word].append(number)
+        asked = participants.most_dividing(near_in_sample, snapshot.vectors(sample), MOST_WORDS, language)
     # An offered word is a base form already, and reducing it again may give another word.
-    bases = {word: word if word in having else participants.base_form(word, run.language) for word in asked}
+    bases = {word: word if word in having else participants.base_form(word, language) for word in asked}
     parts: list[Piece] = []
-    for word in dict.fromkeys(bases.values() or participants.likeliest(near_in_sample, MOST_WORDS)):
+    for word in dict.fromkeys(bases.values() or participants.likeliest(near_in_sample, MOST_WORDS, language)):
         if found := participants.occurrences(word, having):
             part = positions[np.unique(np.concatenate([having[form] for form in found]))]
             parts.append(Piece(word, word, part, not parts, tuple(name for name in bases if bases[name] == word)))
     if not parts and not asked:
         raise InputError(f"No word recurs in some of {snapshot.name(id)}'s {snapshot.noun}s.", "Name the word.")
     return parts
+
+
+def _near_words(snapshot: Snapshot, positions: Ints) -> tuple[list[dict[str, int]], dict[str, list[int]]]:
+    """The words of a sample of these mentions, and for each word the numbers of all that have it."""
+    near = [participants.near_words(stored.mention, snapshot.run) for stored in snapshot.stored(positions)]
+    having: defaultdict[str, list[int]] = defaultdict(list)
+    for number, words in enumerate(near):
+        for word in words:
+            having[word].append(number)
+    return [near[number] for number in thinned(np.arange(len(near)), WORD_SAMPLE)], dict(having)

@@ -41,7 +41,7 @@ FORMAT_3 = (
     "CREATE TABLE record_files (id TEXT PRIMARY KEY, file TEXT NOT NULL) WITHOUT ROWID",
     "CREATE TABLE user_rows (row INTEGER PRIMARY KEY, batch INTEGER, position INTEGER, cells BLOB NOT NULL)",
     "CREATE VIRTUAL TABLE words USING fts5 (text, content = '', columnsize = 0, tokenize = 'ascii')",
-    "CREATE INDEX mentions_by_text ON mentions (text)",
+    "CREATE TABLE text_ids (position INTEGER PRIMARY KEY, ids BLOB NOT NULL)",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 _SETTINGS = """

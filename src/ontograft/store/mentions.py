@@ -53,7 +53,7 @@ def insert(
     )
     texts = {text: number for number, text in enumerate(dict.fromkeys(m.text for m in mentions), first_text)}
     db.executemany("INSERT INTO texts (text, id) VALUES (?, ?)", texts.items())
-    word_index.insert(db, texts.items())
+    word_index.insert(db, texts.items(), [texts[m.text] for m in mentions])
     db.executemany("INSERT INTO vectors VALUES (?, ?)", enumerate(map(bytes, vectors.astype("<f2")), first_row))
     batch, days, labelled = arrival
     rows = (
@@ -147,8 +147,8 @@ def delete(db: sqlite3.Connection, rows: Sequence[int]) -> None:
     db.execute(f"DELETE FROM record_files WHERE id IN ({ids})", [wanted])
     for table in ("mentions", "vectors", "user_rows"):
         db.execute(f"DELETE FROM {table} WHERE row IN (SELECT value FROM json_each(?))", [wanted])
-    if db.execute("DELETE FROM texts WHERE id NOT IN (SELECT text FROM mentions)").rowcount:
-        word_index.rebuild(db)
+    db.execute("DELETE FROM texts WHERE id NOT IN (SELECT text FROM mentions)")
+    word_index.rebuild(db)
 
 
 def _selected(db: sqlite3.Connection, values: Iterable[str], *sources: str) -> list[Stored]:
