@@ -19,8 +19,10 @@ def test_an_analyst_reviews_a_sheet(open_tab, serve, tmp_path):
     tab.find("flat tyre")
     highlights = project.evidence("Flat tyre").typical[0].highlights
     # Highlights that overlap are drawn as marks side by side.
-    marked = tab.page.locator(".sentence").first.locator("mark").all_inner_texts()
-    assert set(" ".join(marked).split()) == set(" ".join(highlights).split())
+    runs = "(one) => [...one.childNodes].map((node) => (node.tagName === 'MARK' ? node.textContent : '\\n')).join('')"
+    marked = tab.page.locator(".sentence").first.evaluate(runs)
+    assert all(phrase in marked for phrase in highlights)
+    assert set(marked.split()) == set(" ".join(highlights).split())
     texts = []
     for key in "sivx?o":
         tab.press(key)
