@@ -36,6 +36,17 @@ def test_the_index_finds_what_a_scan_finds(editable, monkeypatch):
     assert sum(map(bool, indexed)) > 50
 
 
+def test_a_mention_that_takes_a_forgotten_ones_row_is_found_by_its_own_words(editable):
+    editable.add([record(f"{name} [flooded] the river.") | {"id": name} for name in ("Amberlee", "Quillfeather")])
+    editable.forget("Quillfeather")
+    editable.add([record("Thistledown [flooded] the lane.") | {"id": "Thistledown"}])
+    assert [ids(editable, name) for name in ("Amberlee", "Quillfeather", "Thistledown")] == [
+        ["Amberlee"],
+        [],
+        ["Thistledown"],
+    ]
+
+
 def test_forgotten_words_leave_the_index(editable, folder):
     def indexed_words():
         with closing(sqlite3.connect(folder / "project.sqlite")) as db:
