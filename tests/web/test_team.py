@@ -95,6 +95,19 @@ def test_an_open_page_stops_showing_what_is_forgotten(tab, folder):
     forget_what_is_in(".parts .sentence")
 
 
+def test_a_split_form_keeps_its_focus_when_a_colleague_decides(open_tab, url, folder, cli):
+    tab = two_tabs(open_tab, url)[0]
+    tab.find("Flood")
+    tab.press("s")
+    tab.page.locator(".parts input").last.check()
+    tab.preview()
+    tab.page.evaluate("document.activeElement.classList.add('earlier')")
+    cli("edit", folder, "define", "Fire", "Something burns.", "--who", "Cy")
+    tab.page.locator(".parts .earlier").wait_for(state="detached")
+    tab.press("Enter")
+    assert ontograft.load(folder).history(1)[0].summary.startswith("Split")
+
+
 def test_random_decisions_of_two_tabs_and_the_command_line_equal_their_previews(open_tab, url, folder, cli):
     tabs, project, rng = two_tabs(open_tab, url), ontograft.load(folder), random.Random(0)
     saved = refused = 0

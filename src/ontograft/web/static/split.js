@@ -34,6 +34,8 @@ export function splitForm(app, { id, name }) {
   }
 
   function show(offered, instead) {
+    // A colleague's decision draws the parts again. Without the focus in the form, Enter would do nothing.
+    const focused = parts[[...list.querySelectorAll("input")].indexOf(document.activeElement)];
     parts = offered;
     const item = ({ key, label, size, examples, suggested }) => {
       const onchange = (event) => ticked[event.target.checked ? "add" : "delete"](key);
@@ -41,6 +43,7 @@ export function splitForm(app, { id, name }) {
       return h("li", choice({ type: "checkbox", onchange }, h("b", label), hint), examples.map(brief).map(sentence));
     };
     setChildren(list, instead ? h("li.quiet", instead) : parts.map(item));
+    if (focused) (list.querySelectorAll("input")[parts.findIndex(({ key }) => key === focused.key)] ?? title).focus();
     tick(parts.filter((part) => ticked.has(part.key)));
   }
 
